@@ -1,0 +1,8 @@
+"""Data that ships with the app: the bridge, its prompt templates, the translations and the icon."""
+
+from pathlib import Path
+
+ROOT = Path(__file__).parent
+BRIDGE = ROOT / "bridge"
+LOCALES = ROOT / "locales"
+ICONS = ROOT / "icons"

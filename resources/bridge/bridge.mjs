@@ -1,0 +1,123 @@
+// Holds the live sessions, and decides how each engine call goes. A fault in either leaves DSH's stock behaviour.
+import { Catalogue } from './catalogue.mjs'
+import { Engines } from './engines.mjs'
+import { Faults } from './faults.mjs'
+import { Feed } from './feed.mjs'
+import { appendHistory } from './history.mjs'
+import { Host } from './host.mjs'
+import { planFor } from './plan.mjs'
+import { keyOf } from './policy.mjs'
+import { PolicyFile } from './policy-file.mjs'
+import { Request } from './requests.mjs'
+import { Tracker } from './tracker.mjs'
+
+export class Bridge {
+  /** @param {Context} ctx @param {string} folder `<DSH home>/compact-tray` */
+  constructor(ctx, folder) {
+    this.ctx = ctx
+    this.folder = folder
+    /** @type {Map<string, Tracker>} */
+    this.trackers = new Map()
+    this.feed = new Feed(this)
+    this.faults = new Faults((part) => (part === 'events' ? this.feed.touchAll() : this.feed.schedule()))
+    this.host = new Host(ctx, this.faults)
+    this.engines = new Engines(ctx, (call) => this.intercept(call))
+    this.policyFile = new PolicyFile(folder, this.faults, () => {
+      for (const tracker of this.trackers.values()) tracker.breaker.reset()
+      this.feed.touchAll()
+    })
+  }
+
+  /** @param {Agent} agent @returns {Engine | string} */
+  engineFor(agent) {
+    return this.host.supported ? this.engines.adopt(agent) : 'unsupported'
+  }
+
+  /** @param {Agent} agent @param {string | null} source */
+  track(agent, source) {
+    this.engineFor(agent)
+    if (this.trackers.get(agent.id)?.agent === agent) return
+    const tracker = new Tracker(this.ctx, agent, source)
+    this.trackers.set(agent.id, tracker)
+    this.feed.touch(agent.id)
+    if (tracker.resumed && this.policyFile.current().guard.prewarm) {
+      // Later, so that the page gets its session first.
+      setImmediate(() => {
+        this.faults.attempt('usage', () => tracker.usage.measure())
+        this.feed.touch(agent.id)
+      }).unref()
+    }
+  }
+
+  /** @param {Agent} agent */
+  forget(agent) {
+    this.trackers.get(agent.id)?.request?.cancel()
+    this.trackers.delete(agent.id)
+    this.feed.touch(agent.id)
+  }
+
+  /** @param {Session} session @param {SessionEvent} event */
+  observe(session, event) {
+    const tracker = this.trackers.get(session.id)
+    if (!tracker) return
+    this.feed.touch(session.id)
+    const record = tracker.observe(event)
+    if (!record) return
+    this.faults.attempt('files', () => appendHistory(this.folder, record))
+    this.feed.announce(record)
+  }
+
+  /** @param {Agent} agent @param {Catalogue} catalogue */
+  plan(agent, catalogue = new Catalogue(this.ctx)) {
+    // Without its events a tracker could wait for a reply for ever, and hold compaction back.
+    const engine = this.faults.parts.has('events') ? 'fault' : this.engineFor(agent)
+    return planFor({ ctx: this.ctx, catalogue, policy: this.policyFile.current() }, agent, engine)
+  }
+
+  /** @type {import('./engines.mjs').Interceptor} */
+  async intercept({ agent, trigger, proceed }) {
+    const tracker = this.trackers.get(agent.id)
+    const plan = tracker && (await this.faults.attemptAsync('trigger', () => this.plan(agent)))
+    if (!tracker || !plan?.config) return proceed(null)
+    if (trigger === 'pressure') {
+      if (plan.blockedBy || tracker.breaker.isOpen() || tracker.facts.awaitsReply) return null
+    }
+    // A `/compact` typed during a compaction is about to be refused, and must not relabel that one.
+    if (tracker.intent) return proceed(plan.config)
+    const requested = tracker.request?.running ? tracker.request.cause : 'manual'
+    tracker.intent = {
+      cause: trigger === 'manual' ? requested : trigger === 'pressure' ? 'threshold' : 'overflow',
+      // Before the engine prunes old tool results, so that undo brings those back too.
+      restoreSeq: agent.session.seq - 1,
+      trigger: plan.limits?.trigger ?? null,
+      summariser: plan.summariser && keyOf(plan.summariser),
+    }
+    try {
+      return await proceed(plan.config)
+    } finally {
+      tracker.intent = null
+    }
+  }
+
+  /**
+   * A second request joins the first.
+   * @param {Tracker} tracker
+   * @param {import('./requests.mjs').Options} options
+   * @returns {Promise<Outcome>}
+   */
+  async compact(tracker, options) {
+    if (tracker.request) return options.wait ? tracker.request.outcome : { status: 'busy' }
+    this.engineFor(tracker.agent)
+    const engine = this.engines.serviceFor(tracker.agent)
+    if (!engine) return { status: 'failed', error: 'this session has no compaction engine' }
+    tracker.request = new Request(tracker, engine, options, () => this.feed.touch(tracker.agent.id))
+    return tracker.request.outcome
+  }
+
+  /** A compaction that has begun is left to finish. */
+  close() {
+    this.engines.release()
+    for (const { request } of this.trackers.values()) if (!request?.running) request?.cancel()
+    this.feed.close()
+  }
+}

@@ -1,0 +1,67 @@
+// Reads the text of policy.json by the table in policy-rules.json, which the app reads too.
+import fs from 'node:fs'
+
+const VERSION = 1
+const RULES = JSON.parse(fs.readFileSync(new URL('./policy-rules.json', import.meta.url), 'utf8'))
+
+/** @param {any} value */
+const isObject = (value) => typeof value === 'object' && value !== null && !Array.isArray(value)
+
+/** @param {any} rule @param {any} value */
+function accepts(rule, value) {
+  if (value === null) return rule.nullable === true
+  if (rule.type === 'flag') return typeof value === 'boolean'
+  if (rule.type === 'choice') return rule.choices.includes(value)
+  if (rule.type === 'model') return typeof value === 'string' && /^[^/]+\/.+$/s.test(value)
+  if (rule.type === 'text') return typeof value === 'string' && [...value].length <= rule.max
+  return Number.isInteger(value) && value >= rule.min && value <= rule.max
+}
+
+/** @param {boolean} holds @param {string} key */
+function insist(holds, key) {
+  if (!holds) throw new Error(`${key} is not valid`)
+}
+
+/** @param {any} entry @param {string} key */
+function checkThreshold(entry, key) {
+  insist(isObject(entry), key)
+  for (const [field, rule] of Object.entries(RULES.threshold)) {
+    insist(entry[field] === undefined || accepts(rule, entry[field]), `${key}.${field}`)
+  }
+  insist(!(entry.percent && entry.tokens), key)
+}
+
+/**
+ * @param {string} text
+ * @returns {Policy}
+ * @throws when any value is wrong: half a policy is never applied
+ */
+export function parsePolicy(text) {
+  const stored = JSON.parse(text)
+  insist(isObject(stored), 'the top level')
+  const policy = { version: VERSION, threshold: null, models: {}, sessions: {}, ...RULES.defaults, ...stored }
+  insist(policy.version === VERSION, 'version')
+  for (const group of ['models', 'sessions', 'summary', 'guard']) {
+    insist(isObject(policy[group]), group)
+    policy[group] = Object.assign(Object.create(null), RULES.defaults[group], policy[group])
+  }
+  for (const [key, rule] of Object.entries(RULES.settings)) {
+    const value = key.split('.').reduce((node, part) => node[part], policy)
+    insist(accepts(rule, value), key)
+  }
+  if (policy.threshold !== null) checkThreshold(policy.threshold, 'threshold')
+  for (const group of ['models', 'sessions']) {
+    for (const [name, entry] of Object.entries(policy[group])) checkThreshold(entry, `${group}.${name}`)
+  }
+  insist(policy.guard.warn_seq <= policy.guard.danger_seq, 'guard.warn_seq')
+  return policy
+}
+
+/** @param {string} key `PROVIDER/MODEL`, where the model's id may hold further slashes @returns {Route} */
+export function routeOf(key) {
+  const slash = key.indexOf('/')
+  return { provider: key.slice(0, slash), model: key.slice(slash + 1) }
+}
+
+/** @param {Route} route */
+export const keyOf = (route) => `${route.provider}/${route.model}`

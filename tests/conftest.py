@@ -1,0 +1,44 @@
+"""No test sees the real home, config, autostart folder, session bus or DSH."""
+
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.sandbox import sandbox_environment
+
+os.environ["QT_QPA_PLATFORM"] = "offscreen"
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=200, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+def _enter(patch, folder):
+    for name in ("DSH_HOME", "LANGUAGE", "LC_ALL", "LC_MESSAGES", "DISPLAY", "WAYLAND_DISPLAY", "APPIMAGE"):
+        patch.delenv(name, raising=False)
+    for name, value in sandbox_environment(folder).items():
+        patch.setenv(name, value)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _sandbox_for_shared_fixtures(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        _enter(patch, tmp_path_factory.mktemp("user"))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def user_folder(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("user")
+    _enter(monkeypatch, folder)
+    return folder
+
+
+@pytest.fixture
+def home(tmp_path):
+    from tray.dsh.home import Home
+
+    path = tmp_path / "my DSH 主目录"
+    path.mkdir()
+    return Home(path)

@@ -1,0 +1,209 @@
+"""Compact now, the summariser, the breaker, the result and undo."""
+
+import signal
+import sys
+
+import pytest
+
+from resources import BRIDGE
+from tests.support.cli import finish
+from tests.support.rig import key_of
+from tray.demo.harness import wait_for
+
+NATIVE = "You are now acting as a compaction engine"
+
+
+def test_now_prints_before_and_after(rig):
+    session = rig.session(120_000)
+    before = rig.report(session)["used_tokens"]
+    printed = rig.cli("now").stdout
+    report = rig.cli.session(session)
+    assert printed.startswith(f"{before:,} → {report['used_tokens']:,} tokens")
+    assert (len(rig.summaries(session)), report["last"]["cause"]) == (1, "manual")
+    assert report["nodes"] == 3
+    assert report["breakdown"]["tools"] > report["breakdown"]["messages"] > 0
+    assert rig.cli("checkpoint").stdout == f"{rig.model.summary}\n"
+
+
+def test_now_twice_in_a_row_makes_one_summary(rig):
+    session = rig.session(60_000)
+    rig.cli("now")
+    assert "nothing to compact" in rig.cli("now").stdout
+    assert len(rig.summaries(session)) == 1
+
+
+def test_now_on_a_new_or_unknown_session(rig):
+    session = rig.session()
+    assert "nothing to compact" in rig.cli("now").stdout
+    assert "no checkpoint" in rig.cli("checkpoint", status=1).stderr
+    assert "No turn yet" in rig.cli.session(session)["notes"][0]
+    assert '"nope"' in rig.cli("now", "--session", "nope", status=2).stderr
+
+
+def test_two_requests_while_running_are_one_compaction_after_the_turn(rig):
+    session = rig.session(60_000)
+    with rig.mid_turn(session, "steps=2"):
+        requests = [rig.cli.start("now"), rig.cli.start("now")]
+        assert all("when its turn ends" in request.stderr.readline() for request in requests)
+        rig.wait_for_report(session, queued=True)
+    first, second = (finish(request).stdout for request in requests)
+    assert "→" in first + second
+    kinds = [call.compaction for call in rig.model.calls if call.session_id == session]
+    assert (kinds.count(True), kinds[-4:]) == (1, [False, False, False, True])
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
+def test_ctrl_c_cancels_a_queued_compaction(rig):
+    session = rig.session(60_000)
+    with rig.mid_turn(session):
+        request = rig.cli.start("now")
+        rig.wait_for_report(session, queued=True)
+        request.send_signal(signal.SIGINT)
+        finish(request, status=1)
+        rig.wait_for_report(session, queued=False)
+    rig.dsh.say(session)
+    assert rig.summaries(session) == []
+
+
+def test_the_size_is_an_estimate_until_the_next_reply_and_fires_nothing(rig):
+    """DSH's meter takes Chinese for a quarter of its real size, so after this compaction it still reads over 150K."""
+    session = rig.session()
+    for _ in range(6):
+        rig.dsh.say(session, "压缩" * 18_000)
+    rig.cli("set", "150k")
+    report = rig.wait_for_report(session, just_compacted=True, state="idle")
+    assert report["estimated"]
+    assert report["used_tokens"] == report["last"]["after_tokens"] < 40_000 < 220_000 < report["last"]["before_tokens"]
+    rig.dsh.say(session)
+    report = rig.report(session)
+    assert (report["estimated"], report["breaker"], len(rig.summaries(session))) == (False, None, 1)
+
+
+@pytest.mark.parametrize("status", [400, 413])
+def test_the_breaker_holds_a_failing_summariser_back(rig, status):
+    session = rig.session(120_000)
+    rig.model.summary_status = status
+    rig.cli("set", "100k", "--no-compact")
+    rig.dsh.say(session, "steps=20")
+    assert len(rig.summaries(session)) == 1
+    report = rig.cli.session(session)
+    assert (report["last"]["ok"], report["last"]["error_status"], report["breaker"]["failures"]) == (False, status, 1)
+    assert "scripted summary failure" in report["notes"][0]
+
+    failure = rig.cli("now", status=1)
+    assert ("scripted summary failure" in failure.stderr, failure.stdout, len(rig.summaries(session))) == (True, "", 2)
+    rig.model.summary_status = 200
+    rig.cli("now")
+    assert rig.report(session)["breaker"] is None
+
+
+def test_a_policy_change_resets_the_breaker(rig):
+    session = rig.session(120_000)
+    rig.model.summary_status = 400
+    rig.cli("set", "100k", "--no-compact")
+    rig.dsh.say(session)
+    rig.model.summary_status = 200
+    rig.cli("set", "110k")
+    rig.dsh.say(session)
+    assert (len(rig.summaries(session)), rig.report(session)["last"]["ok"]) == (2, True)
+
+
+def test_the_breaker_opens_when_compaction_does_not_help(rig):
+    session = rig.session(120_000)
+    rig.cli("set", "100k", "--no-compact")
+    rig.model.reported_total = 100_000
+    rig.dsh.say(session, "steps=10")
+    assert (len(rig.summaries(session)), rig.report(session)["breaker"]["reason"]) == (1, "ineffective")
+
+
+@pytest.mark.parametrize("template", ["native", "default", "terse", "handoff", "custom"])
+def test_templates_reach_every_kind_of_compaction(rig, template):
+    notes = '- always keep "ports" & <ids> $1 保留'
+    rig.cli("config", "summary.prompt", notes)
+    rig.cli("config", "summary.template", template)
+    rig.cli("config", "summary.model", key_of("deepseek-v4-pro"))
+    session = rig.session(30_000, turns=2)
+    rig.cli("now")
+    rig.dsh.say(session, tokens=20_000)
+    assert rig.dsh.command(session, "/compact")["result"]["kind"] == "success"
+    rig.cli("set", "30k", "--session", session)
+    for _ in range(3):
+        rig.dsh.say(session, tokens=15_000)
+    calls = rig.summaries(session)
+    assert [call.model for call in calls] == ["deepseek-v4-pro"] * 3
+    for text in (call.last_text for call in calls):
+        assert (NATIVE in text) == (template in ("native", "default"))
+        assert text.endswith(notes) == (template in ("default", "custom"))
+        if template in ("terse", "handoff"):
+            assert text == (BRIDGE / "prompts" / f"{template}.md").read_text(encoding="utf-8").strip()
+
+
+def test_a_summariser_that_has_gone_gives_way_to_the_sessions_own(rig):
+    session = rig.session(30_000)
+    assert "does not offer" in rig.cli("config", "summary.model", key_of("retired")).stderr
+    rig.cli("now")
+    assert rig.summaries(session)[0].model == "deepseek-flash"
+    assert "does not offer" in rig.cli.session(session)["notes"][0]
+
+
+def test_warns_of_a_summariser_too_small_for_the_trigger(rig):
+    rig.session()
+    assert "200K window" in rig.cli("config", "summary.model", key_of("w200k")).stderr
+
+
+def test_a_session_too_large_for_its_new_model_recovers_with_a_larger_summariser(rig):
+    session = rig.session(291_000)
+    rig.model.windows = {"w200k": 200_000}
+    rig.cli("set", "off")
+    rig.dsh.select_model(session, "w200k")
+    rig.dsh.say(session)
+    rig.cli("set", "on", "--no-compact")
+    shown = rig.cli("status").stdout
+    assert "150% of the window" in shown
+    assert "Compaction will fail: w200k cannot read" in shown
+    rig.cli("now", status=1)
+
+    rig.cli("config", "summary.model", key_of("deepseek-v4-pro"))
+    rig.dsh.say(session)
+    assert rig.report(session)["last"]["ok"]
+    assert rig.model.replies(session)[-1].input_tokens < 200_000
+
+
+def test_the_first_step_after_such_a_switch_still_compacts_with_the_old_model(rig):
+    session = rig.session(291_000)
+    rig.model.windows = {"w200k": 200_000}
+    rig.dsh.select_model(session, "w200k")
+    assert "Compaction with w200k will fail" in rig.cli.session(session)["notes"][0]
+    rig.dsh.say(session)
+    assert [call.model for call in rig.summaries(session)] == ["deepseek-flash"]
+    assert rig.model.replies(session)[-1].input_tokens < 200_000
+
+
+@pytest.mark.parametrize("mid_turn", [False, True])
+def test_undo_gives_a_copy_with_the_whole_context(rig, mid_turn):
+    session = rig.session(240_000, title='<b>&"x"')
+    full = rig.model.replies(session)[-1].input_tokens
+    rig.cli("set", "20%", "--no-compact")
+    rig.dsh.say(session, "steps=1") if mid_turn else rig.cli("now")
+    original = rig.report(session)
+
+    printed = rig.cli("undo").stdout
+    copy = printed.splitlines()[-1]
+    assert "later turns stay in the original" in printed
+    rig.dsh.say(copy)
+    assert rig.model.replies(copy)[0].input_tokens >= full
+    report = rig.cli.session(copy)
+    assert report["title"].startswith("[Restored ")
+    assert report["title"].endswith('] <b>&"x"')
+    assert (report["trigger_tokens"], report["parent_id"], rig.summaries(copy)) == (None, None, [])
+    assert rig.report(session) == original
+    assert "no compaction to undo" in rig.cli("undo", "--session", copy, status=1).stderr
+
+
+def test_the_forecast_needs_three_turns_of_growth(rig):
+    session = rig.session(60_000, turns=3)
+    rig.cli("set", "200k")
+    assert rig.cli.session(session)["turns_to_go"] is None
+    rig.dsh.say(session, tokens=20_000)
+    wait_for(lambda: rig.cli.session(session)["turns_to_go"])
+    assert "about 6 turns to go" in rig.cli("status").stdout

@@ -1,0 +1,135 @@
+"""Whatever goes wrong around the bridge, DSH's turns go on and the user is told."""
+
+import json
+
+import pytest
+
+from tests.support.rig import plugin_row, preset_row, running_rig
+from tray.demo.harness import wait_for
+
+
+@pytest.fixture(scope="module")
+def _module_rig(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("dsh")
+    with running_rig(folder, [plugin_row(folder, "meddler"), preset_row("manual", auto=False)]) as rig:
+        yield rig
+
+
+@pytest.fixture
+def meddle(rig):
+    sessions = []
+
+    def run(session, what):
+        sessions.append(session)
+        assert rig.dsh.command(session, f"/meddle {what}")["result"]["kind"] == "success"
+
+    yield run
+    run(sessions[0], "mend")
+
+
+def shown(rig, session):
+    status = rig.cli.json("status")
+    return " ".join(status["problems"] + next(each for each in status["sessions"] if each["id"] == session)["notes"])
+
+
+@pytest.mark.parametrize("what", ["projections", "presets"])
+def test_an_exception_while_planning_leaves_stock_behaviour(rig, meddle, what):
+    session = rig.session(120_000)
+    rig.cli("set", "100k", "--no-compact")
+    meddle(session, what)
+    rig.dsh.say(session, "steps=2")
+    assert (rig.summaries(session), rig.cli.session(session)["trigger_tokens"]) == ([], None)
+    assert "DSH compacts it by its own settings" in shown(rig, session)
+    assert "Unavailable in this DSH" in shown(rig, session)
+    rig.dsh.say(rig.dsh.new_session())
+    meddle(session, "mend")
+    rig.dsh.say(session)
+    assert len(rig.summaries(session)) == 1
+
+
+def test_an_exception_in_the_event_listener_costs_no_turn_and_no_compaction(rig, meddle):
+    session = rig.session(120_000)
+    rig.cli("set", "100k", "--no-compact")
+    meddle(session, "meter")
+    rig.dsh.say(session, "steps=2")
+    assert len(rig.summaries(session)) == 1
+    assert "usage" in shown(rig, session)
+    assert rig.cli.json("history")[-1]["session_id"] == session
+
+
+def test_a_model_without_a_window(rig, meddle):
+    session = rig.session(30_000)
+    meddle(session, "window")
+    rig.dsh.say(session)
+    report = rig.cli.session(session)
+    assert (report["window_tokens"], report["trigger_tokens"]) == (None, None)
+    assert "does not know the window of deepseek-flash" in report["notes"][0]
+
+
+def test_a_foreign_engine_is_named_and_left_alone(rig, meddle):
+    session = rig.session(120_000)
+    meddle(session, "engine")
+    rig.cli("set", "100k")
+    rig.dsh.say(session)
+    assert (rig.summaries(session), rig.cli.session(session)["trigger_tokens"]) == ([], None)
+    assert "cannot be promised" in shown(rig, session)
+    assert "replaced or patched" in rig.cli("doctor").stdout
+    assert "→" in rig.cli("now").stdout
+
+
+def test_a_preset_with_auto_off(rig):
+    session = rig.dsh.new_session(preset="manual")
+    assert rig.cli.session(session)["trigger_tokens"] is None
+    assert "auto: false" in shown(rig, session)
+
+
+BROKEN_POLICIES = {
+    "": "is empty",
+    '{"version": 1, "threshold": {"perc': "not valid JSON at line 1",
+    '{"version": 1, "threshold": {"percent": "20"}}': "threshold.percent must be a whole number from 20 to 80",
+    '{"version": 1, "threshold": {"percent": 5}}': "from 20 to 80, not 5",
+    '{"version": 2, "threshold": {"percent": 20}}': "newer version",
+    json.dumps({"threshold": {"percent": 20}, "padding": "x" * 2**20}): "larger than the limit",
+}
+
+
+@pytest.mark.parametrize("text", BROKEN_POLICIES, ids=range(len(BROKEN_POLICIES)))
+def test_a_broken_policy_leaves_the_last_good_one_in_force(rig, text):
+    session = rig.session()
+    rig.cli("set", "30%")
+    rig.home.policy_file.write_text(text)
+    rig.dsh.say(session)
+    assert rig.cli.session(session)["trigger_tokens"] == 300_000
+    assert "policy.json" in shown(rig, session)
+    assert BROKEN_POLICIES[text] in shown(rig, session)
+    assert BROKEN_POLICIES[text] in rig.cli("doctor", status=1).stdout
+
+
+def test_an_editors_change_applies_and_outlasts_a_later_mistake_and_a_restart(own_rig):
+    rig = own_rig
+    session = rig.session()
+    rig.home.policy_file.write_bytes(b'\xef\xbb\xbf{\r\n  "threshold": {"percent": 35.0}\r\n}\r\n')
+    rig.wait_for_report(session, trigger_tokens=350_000)
+    rig.home.policy_file.write_text("{")
+    rig.restart()
+    assert rig.report(rig.session())["trigger_tokens"] == 350_000
+
+
+def test_a_dsh_without_a_settings_service_still_fires(tmp_path):
+    with running_rig(tmp_path, [{"id": "settings", "disabled": True}]) as rig:
+        rig.cli("set", "100k")
+        session = rig.session(120_000)
+        rig.dsh.say(session)
+        assert len(rig.summaries(session)) == 1
+        assert "Unavailable in this DSH: following DSH's language" in shown(rig, session)
+
+
+def test_an_old_dsh_is_left_at_stock_behaviour(tmp_path):
+    with running_rig(tmp_path, [plugin_row(tmp_path, "old-version")], connected=False) as rig:
+        rig.cli("connect")
+        wait_for(lambda: rig.cli.json("status")["state"] == "unsupported", "the verdict")
+        rig.cli("set", "100k")
+        session = rig.session(120_000)
+        rig.dsh.say(session)
+        assert rig.summaries(session) == []
+        assert "0.2.1 or later" in rig.cli("now", status=3).stderr

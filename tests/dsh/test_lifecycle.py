@@ -1,0 +1,121 @@
+"""Connecting, upgrading and disconnecting never break DSH."""
+
+import json
+import subprocess
+
+from tests.support.rig import MODELS, plugin_row, running_rig
+from tray.demo.harness import Harness, runtime_path, wait_for
+from tray.dsh import installer
+
+USER_PATCH = "\ufeff# 我的设置\r\n- id: office-to-pdf\r\n  disabled: !!js 1 + 1 === 2".encode()
+
+
+def install_older_bridge(home, monkeypatch):
+    older = {**installer._bundle(), "index.mjs": installer._bundle()["index.mjs"] + b"// an older release\n"}
+    with monkeypatch.context() as patch:
+        patch.setattr(installer, "_bundle", lambda: older)
+        installer.connect(home)
+
+
+def test_connect_mid_turn_set_restart_upgrade_disconnect(tmp_path, monkeypatch):
+    (tmp_path / "DSH 主目录").mkdir()
+    (tmp_path / "DSH 主目录" / "cordis.patch.yml").write_bytes(USER_PATCH)
+    with running_rig(tmp_path, [plugin_row(tmp_path, "meddler")], connected=False) as rig:
+        session = rig.session(240_000)
+        assert rig.cli.json("status")["state"] == "not_connected"
+        assert "dsh-compact connect" in rig.cli("now", status=3).stderr
+        with rig.mid_turn(session, "steps=1"):
+            rig.cli("connect")
+            wait_for(rig.address)
+            assert rig.cli.session(session)["state"] == "running"
+            rig.cli("set", "20%")
+        assert len(rig.summaries(session)) == 1
+
+        rig.dsh.stop()
+        assert (rig.cli.json("status")["state"], list(rig.home.run_folder.iterdir())) == ("not_running", [])
+        install_older_bridge(rig.home, monkeypatch)
+        rig.start()
+        session = rig.session(240_000, turns=4)
+        assert rig.report(session)["trigger_tokens"] == 200_000
+
+        old_token = rig.address()["token"]
+        assert "old or damaged" in rig.cli("doctor").stdout
+        rig.cli("connect")
+        wait_for(lambda: (rig.address() or {}).get("token") not in (None, old_token), "the new bridge")
+        assert [folder.name for folder in rig.home.folder.glob("bridge-*")] == [f"bridge-{installer.bridge_hash()}"]
+        rig.dsh.say(session)
+        assert (len(rig.summaries(session)), len(rig.cli.json("history"))) == (1, 2)
+        rig.restart()
+
+        session = rig.session(240_000, turns=4)
+        assert json.loads(rig.dsh.command(session, "/meddle wrappers")["result"]["text"]) == [
+            "compactIfNeeded",
+            "compactNow",
+        ]
+        rig.cli("disconnect")
+        assert rig.home.patch_file.read_bytes() == USER_PATCH
+        assert (rig.address(), list(rig.home.folder.glob("bridge-*"))) == (None, [])
+        assert rig.dsh.command(session, "/meddle wrappers")["result"]["text"] == "[]"
+        rig.dsh.say(session)
+        assert rig.summaries(session) == []
+        rig.dsh.stop()
+        rig.dsh.start()
+        rig.dsh.say(session)
+        assert rig.summaries(session) == []
+
+
+def test_two_processes_in_one_home(own_rig):
+    rig = own_rig
+    second = Harness(rig.home.path, rig.model, MODELS)
+    try:
+        second.start()
+        here, there = rig.session(30_000), second.new_session()
+        second.say(there, tokens=30_000)
+        second.say(there)
+        rig.cli("set", "30%")
+        sessions = {each["id"]: each for each in rig.cli.json("status")["sessions"]}
+        assert [(sessions[each]["pid"], sessions[each]["trigger_tokens"]) for each in (here, there)] == [
+            (rig.dsh.process.pid, 300_000),
+            (second.process.pid, 300_000),
+        ]
+        rig.cli("now")
+        assert (len(rig.summaries(here)), len(rig.summaries(there))) == (0, 1)
+    finally:
+        second.close()
+    assert [each["id"] for each in rig.cli.json("status")["sessions"]] == [here]
+
+
+def test_headless_dsh_obeys_the_policy_and_exits_with_a_reader_attached(own_rig):
+    rig = own_rig
+    rig.dsh.stop()
+    rig.cli("set", "20k")
+    rig.cli("config", "retain_tokens", "0")
+    watcher = rig.cli.start("watch")
+    try:
+        rig.model.delay, rig.model.reported_total = 0.3, 25_000
+        command = [runtime_path(), "headless", "steps=6" + " and" * 5_000]
+        done = subprocess.run(
+            command, cwd=rig.dsh.workspace, env=rig.dsh.environment(), capture_output=True, timeout=120
+        )
+    finally:
+        watcher.terminate()
+    assert done.returncode == 0, done.stderr
+    assert "compaction (automatic)" in watcher.communicate()[0]
+    assert any(call.compaction for call in rig.model.calls)
+
+
+def test_a_dead_proxy_changes_nothing(rig):
+    session = rig.session()
+    proxies = dict.fromkeys(("HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy"), "http://127.0.0.1:9")
+    rig.cli("set", "30%", env=proxies | {"NO_PROXY": "", "no_proxy": ""})
+    assert session in rig.cli("status", env=proxies | {"NO_PROXY": "", "no_proxy": ""}).stdout
+
+
+def test_the_language_follows_dsh_unless_it_is_chosen(rig):
+    rig.cli("set", "40%")
+    assert rig.cli("status").stdout.startswith("Auto-compact 40%\n")
+    rig.dsh.call("settings/update", ns="locale", patch={"preference": "zh"})
+    wait_for(lambda: rig.cli("status").stdout.startswith("自动压缩 40%\n"), "Chinese")
+    rig.cli("config", "language", "en")
+    assert rig.cli("status").stdout.startswith("Auto-compact 40%\n")
+    rig.dsh.call("settings/update", ns="locale", patch={"preference": "en"})

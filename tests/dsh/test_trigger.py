@@ -1,0 +1,189 @@
+"""The number on screen is the number that fires."""
+
+import pytest
+
+from tests.support.rig import key_of, preset_row, running_rig
+from tray.demo.harness import PROVIDER, wait_for
+
+
+def assert_fires_at(rig, session, trigger):
+    """One token below the trigger nothing is compacted; on it, the next step compacts once."""
+    assert rig.cli.session(session)["trigger_tokens"] == trigger
+    while (room := trigger * 0.9 - (rig.report(session)["used_tokens"] or 10_000)) > trigger / 20:
+        rig.dsh.say(session, tokens=int(min(room, trigger / 6)))
+    for total in (trigger - 1, trigger):
+        rig.model.reported_total = total
+        rig.dsh.say(session)
+        assert rig.report(session)["used_tokens"] == total
+        assert rig.summaries(session) == []
+    rig.model.reported_total = None
+    rig.dsh.say(session)
+    assert len(rig.summaries(session)) == 1
+    assert rig.model.replies(session)[-1].input_tokens < trigger
+
+
+@pytest.mark.parametrize(
+    ("model", "setting", "trigger", "limited_by"),
+    [
+        ("deepseek-flash", "default", 678_464, "window"),
+        ("deepseek-flash", "80%", 678_464, "window"),
+        ("deepseek-flash", "20%", 200_000, "setting"),
+        ("deepseek-flash", "100k", 100_000, "setting"),
+        ("w500k", "80%", 250_464, "window"),
+        ("w64k-r8k", "80%", 43_008, "window"),
+        ("w128k-r64k", "80%", 49_152, "window"),
+        ("w128k-r32k", "80%", 73_728, "window"),
+        ("w128k-r8k", "20%", 26_214, "setting"),
+    ],
+)
+def test_fires_on_the_reported_token(rig, model, setting, trigger, limited_by):
+    session = rig.session(model=model)
+    rig.cli("set", setting)
+    assert rig.report(session)["limited_by"] == limited_by
+    assert_fires_at(rig, session, trigger)
+
+
+@pytest.mark.parametrize(
+    ("model", "setting", "turns", "tokens", "compactions"),
+    [("w128k-r32k", "80%", 12, 5_000, 0), ("w128k-r8k", "20%", 16, 2_000, 2)],
+)
+def test_small_windows_do_not_thrash(rig, model, setting, turns, tokens, compactions):
+    rig.cli("set", setting, "--no-compact")
+    session = rig.session(turns * tokens, model, turns=turns)
+    assert len(rig.summaries(session)) == compactions
+
+
+def test_beats_a_model_policy_and_keeps_its_other_values(tmp_path):
+    entry = {"provider": PROVIDER, "model": "deepseek-flash", "thresholdRatio": 0.6, "retainTokens": 30_000}
+    with running_rig(tmp_path, [preset_row("tuned", modelPolicies=[entry])]) as rig:
+        session = rig.dsh.new_session(preset="tuned")
+        assert rig.report(session)["trigger_tokens"] == 600_000
+        rig.cli("set", "20%")
+        assert rig.report(session)["retain_tokens"] == 30_000
+        assert_fires_at(rig, session, 200_000)
+
+
+def test_lowering_compacts_only_the_current_idle_session(rig):
+    other, current = rig.session(300_000), rig.session(300_000)
+    rig.cli("set", "20%")
+    record = rig.wait_for_report(current, just_compacted=True, state="idle")["last"]
+    assert (len(rig.summaries(current)), record["cause"], rig.summaries(other)) == (1, "threshold", [])
+    rig.dsh.say(other)
+    assert len(rig.summaries(other)) == 1
+
+
+def test_raising_or_no_compact_compacts_nothing(rig):
+    session = rig.session(300_000)
+    assert "next step" in rig.cli("set", "20%", "--no-compact").stdout
+    rig.cli("set", "25%")
+    rig.cli("set", "40%")
+    rig.dsh.say(session)
+    assert rig.summaries(session) == []
+
+
+def test_lowering_mid_turn_compacts_at_the_next_step(rig):
+    session = rig.session(300_000)
+    with rig.mid_turn(session, "steps=2"):
+        rig.cli("set", "20%")
+        assert rig.summaries(session) == []
+    kinds = [call.compaction for call in rig.model.calls if call.session_id == session]
+    assert kinds[-4:] == [False, True, False, False]
+
+
+def test_a_subagent_takes_its_parents_threshold(rig):
+    parent = rig.session()
+    rig.cli("set", "30k", "--session", parent)
+    seen = {call.session_id for call in rig.model.calls} | {parent}
+    rig.dsh.say(parent, "delegate steps=6", tokens=0)
+    child = wait_for(lambda: next((call.session_id for call in rig.model.calls if call.session_id not in seen), None))
+    wait_for(lambda: len(rig.model.replies(child)) == 7, "the subagent to finish")
+    assert rig.summaries(child) == []
+
+    seen.add(child)
+    rig.dsh.wait_until_idle(parent)
+    rig.model.reported_total, rig.model.delay = 30_000, 0.3
+    rig.dsh.send(parent, "delegate steps=6", tokens=12_000)
+    child = wait_for(lambda: next((call.session_id for call in rig.model.calls if call.session_id not in seen), None))
+    report = rig.report(child)
+    assert (report["parent_id"], report["trigger_tokens"], report["threshold"]["owner"]) == (parent, 30_000, parent)
+    rig.cli("config", "retain_tokens", "0")
+    wait_for(lambda: rig.summaries(child), "the subagent to compact")
+    rig.model.reported_total, rig.model.delay = None, 0
+
+
+def test_two_sessions_of_one_preset_keep_their_own_triggers_while_running_at_once(rig):
+    low, high = rig.session(120_000), rig.session(120_000)
+    rig.cli("set", "100k", "--session", low, "--no-compact")
+    rig.cli("set", "200k", "--session", high)
+    rig.model.summarising.clear()
+    rig.dsh.send(low, "steps=5")
+    wait_for(lambda: rig.summaries(low))
+    rig.dsh.say(high, "steps=5")
+    rig.model.summarising.set()
+    rig.dsh.wait_until_idle(low)
+    assert (len(rig.summaries(low)), len(rig.summaries(high))) == (1, 0)
+
+
+def test_model_thresholds_follow_a_switch(rig):
+    rig.cli("set", "40%", "--model", key_of("deepseek-flash"))
+    rig.cli("set", "60%", "--model", key_of("deepseek-v4-pro"))
+    session = rig.session(450_000, "deepseek-v4-pro")
+    assert (rig.cli.session(session)["trigger_tokens"], rig.summaries(session)) == (600_000, [])
+    rig.dsh.select_model(session, "deepseek-flash")
+    report = rig.cli.session(session)
+    assert (report["model"], report["trigger_tokens"], report["threshold"]["scope"]) == (
+        "deepseek-flash",
+        400_000,
+        "model",
+    )
+    rig.dsh.say(session)
+    assert len(rig.summaries(session)) == 1
+
+
+def test_a_switch_to_a_larger_model_lifts_the_trigger_at_once(rig):
+    session = rig.session(140_000, "w200k", turns=2)
+    assert rig.report(session)["used_tokens"] > rig.report(session)["trigger_tokens"]
+    rig.dsh.select_model(session, "deepseek-flash")
+    rig.dsh.say(session)
+    assert (rig.report(session)["trigger_tokens"], rig.summaries(session)) == (678_464, [])
+
+
+def test_off_keeps_only_overflow_recovery_and_remembers_the_threshold(rig):
+    rig.cli("set", "40%", "--no-compact")
+    rig.cli("set", "off")
+    session = rig.session(700_000)
+    rig.dsh.say(session)
+    assert (rig.cli.session(session)["trigger_tokens"], rig.summaries(session)) == (None, [])
+    rig.model.windows = {"deepseek-flash": 720_000}
+    rig.dsh.say(session, tokens=20_000)
+    assert len(rig.summaries(session)) == 1
+    assert rig.model.replies(session)[-1].input_tokens < 100_000
+    assert [(each["cause"], each["ok"]) for each in rig.cli.json("history")][-1] == ("overflow", True)
+    assert "overflow recovery" in rig.cli("history").stdout
+    rig.cli("set", "on")
+    assert rig.report(session)["trigger_tokens"] == 400_000
+
+
+def test_the_tail_is_kept_and_bounded(rig):
+    rig.cli("set", "150k", "--no-compact")
+    rig.cli("config", "retain_tokens", "20k")
+    session = rig.session(150_000, turns=15)
+    rig.dsh.say(session)
+    assert (rig.report(session)["retain_tokens"], len(rig.summaries(session))) == (20_000, 1)
+    assert 20_000 < rig.model.replies(session)[-1].input_tokens - 9_000 < 40_000
+    rig.cli("config", "retain_tokens", "400k")
+    assert rig.report(session)["retain_tokens"] == 50_000
+
+
+def test_says_when_no_threshold_can_fire(rig):
+    rig.cli("config", "fit_small_windows", "false")
+    report = rig.cli.session(rig.session(model="w64k-r8k"))
+    assert (report["trigger_tokens"], report["blocked_by"]) == (None, "no_budget")
+    assert "Fit small windows" in report["notes"][0]
+
+
+def test_reset_leaves_dsh_its_own_numbers(rig):
+    session = rig.session(model="w128k-r32k")
+    rig.cli("set", "20%", "--session", session)
+    rig.cli("reset")
+    assert rig.report(session)["trigger_tokens"] == 131_072 - 32_768 - 65_536

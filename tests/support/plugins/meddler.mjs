@@ -1,0 +1,56 @@
+// Stands for bad luck inside DSH. Typing `/meddle NAME` breaks one thing, and `/meddle mend` puts everything back.
+export const inject = ['commands']
+
+const instanceOf = (service) => service[Symbol.for('cordis.original')]
+const calledByBridge = () => /compact-tray[\\/]bridge-/.test(new Error().stack.split('\n').slice(2, 7).join('\n'))
+
+export function apply(ctx) {
+  const mends = []
+  function replace(target, name, make) {
+    const original = target[name]
+    const own = Object.getOwnPropertyDescriptor(target, name)
+    Object.defineProperty(target, name, { value: make(original), configurable: true, writable: true })
+    mends.push(() => (own ? Object.defineProperty(target, name, own) : delete target[name]))
+  }
+  const failsForBridge = (original) =>
+    function (...args) {
+      if (calledByBridge()) throw new Error('meddled')
+      return original.apply(this, args)
+    }
+  const engineOf = (agent) => instanceOf(ctx.get('agentPresets').serviceFor(agent, 'compaction'))
+
+  const meddles = {
+    mend: () => {
+      for (const mend of mends.splice(0).reverse()) mend()
+    },
+    meter: () => replace(instanceOf(ctx.get('tokenMeter')), 'measure', failsForBridge),
+    projections: () => replace(instanceOf(ctx.get('sessionProjections')), 'snapshot', failsForBridge),
+    presets: () => replace(instanceOf(ctx.get('agentPresets')), 'serviceFor', failsForBridge),
+    window: () =>
+      replace(
+        instanceOf(ctx.get('llm')),
+        'resolveModelInfo',
+        (original) =>
+          async function (...args) {
+            return { ...(await original.apply(this, args)), context: undefined }
+          },
+      ),
+    engine: (agent) =>
+      replace(
+        engineOf(agent),
+        'compactIfNeeded',
+        (original) =>
+          function (...args) {
+            return original.apply(this, args)
+          },
+      ),
+    // Not faults: what a test cannot see from outside.
+    wrappers: (agent) => Object.keys(Object.getOwnPropertyDescriptors(engineOf(agent))).filter((key) => /^compact/.test(key)),
+  }
+  ctx.commands.register({
+    name: 'meddle',
+    description: 'Break something',
+    input: { hint: 'what' },
+    handler: ({ rawInput, agent }) => ({ kind: 'success', text: JSON.stringify(meddles[rawInput.trim()](agent) ?? null) }),
+  })
+}

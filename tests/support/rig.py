@@ -1,0 +1,139 @@
+"""The real DSH with the bridge in it, a scripted model, and the command line."""
+
+import json
+import shutil
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx
+
+from tests.support.cli import Cli
+from tray.demo.harness import PROVIDER, USUAL_MODELS, Harness, wait_for
+from tray.demo.model import ScriptedModel
+from tray.dsh import installer
+from tray.dsh.home import Home
+
+MODELS = {
+    **USUAL_MODELS,
+    "w500k": (500_000, 184_000),
+    "w200k": (200_000, 32_000),
+    "w64k-r8k": (65_536, 8_192),
+    "w128k-r64k": (131_072, 65_536),
+    "w128k-r32k": (131_072, 32_768),
+    "w128k-r8k": (131_072, 8_192),
+}
+PLUGINS = Path(__file__).parent / "plugins"
+
+
+def key_of(model):
+    return f"{PROVIDER}/{model}"
+
+
+class Rig:
+    def __init__(self, folder, patches=(), models=MODELS):
+        self.folder = folder
+        self.home = Home(folder / "DSH 主目录")
+        self.model = ScriptedModel()
+        self.dsh = Harness(self.home.path, self.model, models, patches)
+        self.cli = Cli(self.home)
+
+    def close(self):
+        self.dsh.close()
+        self.model.close()
+
+    def start(self):
+        self.dsh.start()
+        wait_for(self.address, "the bridge to listen")
+
+    def restart(self):
+        self.dsh.stop()
+        self.start()
+
+    def address(self):
+        file = self.home.run_folder / f"{self.dsh.process.pid}.json"
+        return json.loads(file.read_bytes()) if file.exists() else None
+
+    def bridge(self, method, path, body=None):
+        """Straight to the bridge, where the command line's start-up would only cost time."""
+        address = self.address()
+        url, headers = f"http://127.0.0.1:{address['port']}{path}", {"authorization": f"Bearer {address['token']}"}
+        response = httpx.request(method, url, headers=headers, json=body, trust_env=False, timeout=60, verify=False)
+        return response.raise_for_status().json()
+
+    def report(self, session_id):
+        return next((each for each in self.bridge("GET", "/v1/state")["sessions"] if each["id"] == session_id), None)
+
+    def wait_for_report(self, session_id, **wanted):
+        def matching():
+            report = self.report(session_id)
+            return report if report and wanted.items() <= report.items() else None
+
+        return wait_for(matching, f"a report with {wanted}")
+
+    def session(self, tokens=0, model="deepseek-flash", title=None, turns=6):
+        """A new session that has grown by `tokens` over a few turns."""
+        session_id = self.dsh.new_session(title, model)
+        for _ in range(turns if tokens else 0):
+            self.dsh.say(session_id, tokens=tokens // turns)
+        return session_id
+
+    def summaries(self, session_id):
+        return self.model.summaries(session_id)
+
+    @contextmanager
+    def mid_turn(self, session_id, text="go on"):
+        """Inside the block, the session waits for the model's first reply."""
+        seen = len(self.model.replies(session_id))
+        self.model.replying.clear()
+        try:
+            self.dsh.send(session_id, text)
+            wait_for(lambda: len(self.model.replies(session_id)) > seen, "the turn to start")
+            yield
+        finally:
+            self.model.replying.set()
+        self.dsh.wait_until_idle(session_id)
+
+    def forget_settings(self):
+        self.home.policy_file.unlink(missing_ok=True)
+        self.bridge("POST", "/v1/policy/reload")
+        model = self.model
+        model.summary_status, model.reported_total, model.windows, model.delay = 200, None, {}, 0
+        model.replying.set()
+        model.summarising.set()
+
+
+def plugin_row(folder, name, **config):
+    """A patch row that loads one of the test plugins, which stand for other people's."""
+    copy = shutil.copy(PLUGINS / f"{name}.mjs", folder)
+    return {"insert": [{"id": f"test-{name}", "name": str(copy), "config": config}]}
+
+
+def preset_row(name, **config):
+    """A patch row that declares a small preset, with DSH's engine configured so."""
+    engine = {"id": "compaction-basic", "name": "@deepseek-ai/dsh-compaction-basic", "config": config}
+    plugins = [
+        {"id": "tool-todo", "name": "@deepseek-ai/dsh-tool-todo", "config": {"allowParallelInProgress": True}},
+        {
+            "id": "compaction",
+            "name": "cordis:group",
+            "group": True,
+            "isolate": {"compaction": True},
+            "config": [engine],
+        },
+    ]
+    row = {"id": f"preset-{name}", "name": "@deepseek-ai/dsh-agent-preset", "config": {"id": name, "plugins": plugins}}
+    return {"insert": [row]}
+
+
+@contextmanager
+def running_rig(folder, patches=(), connected=True, models=MODELS):
+    rig = Rig(folder, patches, models)
+    try:
+        if connected:
+            installer.connect(rig.home)
+            rig.start()
+        else:
+            rig.dsh.start()
+        yield rig
+    finally:
+        rig.close()

@@ -1,0 +1,1 @@
+"""Desktop notifications: what deserves one, and how it is sent."""

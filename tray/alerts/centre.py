@@ -1,0 +1,105 @@
+"""Keeps every alert for the history window, and notifies of those that the user wants, a burst at a time."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from tray.alerts.alert import Alert
+from tray.alerts.rules import AlertRules
+from tray.bridge.wire import Compaction
+from tray.controller import Controller
+from tray.i18n import message
+from tray.labels.sessions import NEAR_SHARE
+from tray.state import Snapshot
+
+ALERTS_KEPT = 100
+GATHER_SECONDS = 0.8
+QUIET_SECONDS = 5.0
+_BURST_LINES = 4
+
+
+@dataclass(frozen=True)
+class Notification:
+    heading: str
+    body: str
+    on_click: Callable[[], None]
+    button: tuple[str, Callable[[], None]] | None = None
+
+
+class AlertCentre:
+    def __init__(
+        self, controller: Controller, send: Callable[[Notification], Awaitable[None]], show: Callable[[Alert], None]
+    ) -> None:
+        """`show` opens the part of the app that an alert is about."""
+        self._controller = controller
+        self._send = send
+        self._show = show
+        self._rules = AlertRules()
+        self._pending: list[Alert] = []
+        self._sender: asyncio.Task[None] | None = None
+        controller.store.subscribe(self._review)
+
+    async def send_test(self) -> None:
+        alert = Alert("test", datetime.now(UTC), message("alert.test"), message("alert.test.body"))
+        self._keep([alert])
+        await self._send(self._notification_for(alert))
+
+    def _review(self, snapshot: Snapshot, ended: tuple[Compaction, ...]) -> None:
+        now = datetime.now(UTC)
+        preferences = snapshot.preferences
+        wanted = [
+            alert for alert in self._rules.review(snapshot, ended, now) if getattr(preferences.notify, alert.kind)
+        ]
+        if not wanted:
+            return
+        self._keep(wanted)
+        if now.timestamp() < preferences.snoozed_until:
+            return
+        self._pending += wanted
+        if self._sender is None or self._sender.done():
+            self._sender = self._controller.tasks.start(self._drain())
+
+    def _keep(self, alerts: list[Alert]) -> None:
+        store = self._controller.store
+        # Later, so that listeners still to hear of the present snapshot do not get the next one first.
+        asyncio.get_running_loop().call_soon(
+            lambda: store.update(alerts=(*store.snapshot.alerts, *alerts)[-ALERTS_KEPT:])
+        )
+
+    async def _drain(self) -> None:
+        await asyncio.sleep(GATHER_SECONDS)
+        while self._pending:
+            burst, self._pending = self._pending, []
+            if alerts := [alert for alert in burst if self._still_holds(alert)]:
+                await self._send(self._notification_for(alerts[0] if len(alerts) == 1 else self._merged(alerts)))
+                await asyncio.sleep(QUIET_SECONDS)
+
+    def _still_holds(self, alert: Alert) -> bool:
+        """A "Compact now" button makes no sense on a session that has been compacted meanwhile."""
+        session = self._controller.snapshot.session(alert.session_id)
+        return alert.kind != "near" or bool(
+            session and session.state != "compacting" and session.has_reached(NEAR_SHARE)
+        )
+
+    def _merged(self, alerts: list[Alert]) -> Alert:
+        t = self._controller.snapshot.translator
+        lines = [t(alert.heading) for alert in alerts[:_BURST_LINES]] + ["…"] * (len(alerts) > _BURST_LINES)
+        return Alert(
+            "burst", alerts[-1].at, message("alert.burst", count=len(alerts)), message("text", text="\n".join(lines))
+        )
+
+    def _notification_for(self, alert: Alert) -> Notification:
+        controller = self._controller
+        t = controller.snapshot.translator
+
+        def press() -> None:
+            controller.tasks.start(
+                controller.undo(alert.undoes) if alert.undoes else controller.compact_now(alert.session_id)
+            )
+            self._show(alert)
+
+        label = "action.undo" if alert.undoes else "action.compact" if alert.kind == "near" else None
+        return Notification(
+            t(alert.heading), t(alert.body), lambda: self._show(alert), (t(label), press) if label else None
+        )

@@ -1,0 +1,70 @@
+"""Which changes deserve an alert. Each fires once, and is re-armed by a compaction."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from tray.alerts.alert import Alert
+from tray.bridge.wire import Compaction, Session
+from tray.guard.decision import decide, is_cold_start
+from tray.i18n import message
+from tray.labels.numbers import short_count
+from tray.labels.sessions import NEAR_SHARE, change_of, failure_of, title_of
+from tray.state import Snapshot
+
+
+def _for_compaction(snapshot: Snapshot, record: Compaction) -> Alert | None:
+    session = snapshot.session(record.session_id) or Session(record.session_id)
+    title = title_of(session)
+    if record.error == "CANCELLED" or (record.ok and record.cause == "manual"):
+        return None
+    if not record.ok:
+        body = message(
+            "alert.failure.paused" if record.cause == "threshold" else "alert.failure.body", cause=failure_of(record)
+        )
+        return Alert("failure", record.at, message("alert.failure", title=title), body, session.id)
+    if record.cause != "guard":
+        body = message("alert.automatic.body", change=change_of(record), cause=message(f"cause.{record.cause}"))
+        return Alert("automatic", record.at, message("alert.automatic", title=title), body, session.id, record)
+    need = "cold" if is_cold_start(session, snapshot.policy.guard) else "growth"
+    body = message(f"alert.guard.{need}", seq=record.restore_seq + 1, change=change_of(record))
+    return Alert("guard", record.at, message("alert.guard", title=title), body, session.id, record)
+
+
+def _conditions(snapshot: Snapshot, session: Session, now: datetime) -> Iterator[tuple[str, Alert]]:
+    title = title_of(session)
+    if session.parent_id is None and session.state != "compacting" and session.has_reached(NEAR_SHARE):
+        sizes = {"used": short_count(session.used_tokens or 0), "trigger": short_count(session.trigger_tokens or 0)}
+        yield (
+            "near",
+            Alert("near", now, message("alert.near", title=title), message("alert.near.body", **sizes), session.id),
+        )
+    if session.breaker and session.breaker.reason == "ineffective":
+        heading = message("alert.ineffective", title=title)
+        yield (
+            f"breaker {session.breaker.retry_at}",
+            Alert("failure", now, heading, message("breaker.ineffective"), session.id),
+        )
+    if not snapshot.policy.guard.enabled and decide(session, snapshot.policy.guard, 0).reason == "observing":
+        body = message("alert.observed.body", seq=session.seq)
+        yield "observed", Alert("guard", now, message("alert.observed", title=title), body, session.id)
+
+
+class AlertRules:
+    # Closed sessions are remembered too, or each restart of DSH would repeat its warnings.
+    _SESSIONS_REMEMBERED = 2000
+
+    def __init__(self) -> None:
+        self._fired: dict[tuple[str, str], int | None] = {}
+
+    def review(self, snapshot: Snapshot, ended: tuple[Compaction, ...], now: datetime) -> list[Alert]:
+        alerts = [alert for record in ended if (alert := _for_compaction(snapshot, record))]
+        for session in snapshot.sessions:
+            for condition, alert in _conditions(snapshot, session, now):
+                # A breaker's key holds its own time, so a compaction does not re-arm it.
+                armed_by = None if alert.kind == "failure" else session.compacted_seq
+                if self._fired.get((session.id, condition), -1) != armed_by:
+                    self._fired[session.id, condition] = armed_by
+                    alerts.append(alert)
+        while len(self._fired) > self._SESSIONS_REMEMBERED:
+            del self._fired[next(iter(self._fired))]
+        return alerts

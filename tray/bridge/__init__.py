@@ -1,0 +1,1 @@
+"""Talking to the bridges that run inside DSH."""

@@ -1,0 +1,89 @@
+"""HTTP calls to one bridge."""
+
+import ssl
+from collections.abc import AsyncIterator
+from typing import TypeVar
+from urllib.parse import quote
+
+import httpx
+import msgspec
+from httpx_sse import aconnect_sse
+
+from tray.bridge.wire import Frame, Refusal, RunFile
+from tray.problems import NoDsh, Problem
+
+T = TypeVar("T")
+
+MAX_REPLY_BYTES = 16 * 1024 * 1024
+_FRAMES = msgspec.json.Decoder(Frame)
+
+
+class Silent(NoDsh):
+    """The port is open, but nothing answers."""
+
+
+class Gone(NoDsh):
+    """Nothing listens on the port, or what listens is no bridge."""
+
+
+def session_path(session_id: str, action: str) -> str:
+    return f"/v1/sessions/{quote(session_id, safe='')}/{action}"
+
+
+class _Bounded(httpx.AsyncByteStream):
+    """Stops a reply, or one event of a stream, from growing without end."""
+
+    def __init__(self, source: httpx.AsyncByteStream) -> None:
+        self._source = source
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        size = 0
+        async for chunk in self._source:
+            size += len(chunk)
+            if size > MAX_REPLY_BYTES:
+                raise Problem("bridge.reply_too_large", limit=MAX_REPLY_BYTES // 2**20)
+            if b"\n\n" in chunk:
+                size = 0
+            yield chunk
+
+    async def aclose(self) -> None:
+        await self._source.aclose()
+
+
+async def _bound(response: httpx.Response) -> None:
+    if isinstance(response.stream, httpx.AsyncByteStream):
+        response.stream = _Bounded(response.stream)
+
+
+class BridgeClient:
+    def __init__(self, address: RunFile) -> None:
+        self._http = httpx.AsyncClient(
+            base_url=f"http://127.0.0.1:{address.port}",
+            headers={"authorization": f"Bearer {address.token}"},
+            trust_env=False,  # a proxy from the environment would get loopback traffic too
+            verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),  # no TLS here, so skip loading the CA bundle
+            timeout=None,  # the link sets deadlines; httpx's read timeout leaks a timer per event under qasync
+            event_hooks={"response": [_bound]},
+        )
+
+    async def close(self) -> None:
+        await self._http.aclose()
+
+    async def frames(self) -> AsyncIterator[Frame | None]:
+        """Yields None for a heartbeat, and ends when the bridge closes the stream."""
+        try:
+            async with aconnect_sse(self._http, "GET", "/v1/events") as source:
+                async for event in source.aiter_sse():
+                    yield None if event.event == "alive" else _FRAMES.decode(event.data)
+        except (httpx.HTTPError, msgspec.MsgspecError) as error:
+            raise Gone("bridge.gone") from error
+
+    async def call(self, method: str, path: str, reply: type[T], body: object) -> T:
+        content = None if body is None else msgspec.json.encode(body)
+        try:
+            response = await self._http.request(method, path, content=content)
+            if response.is_success:
+                return msgspec.json.decode(response.content, type=reply)
+            raise Problem("bridge.refused", cause=msgspec.json.decode(response.content, type=Refusal).error)
+        except (httpx.HTTPError, msgspec.MsgspecError) as error:
+            raise Gone("bridge.gone") from error

@@ -1,0 +1,64 @@
+"""Commands that act on DSH."""
+
+import asyncio
+import time
+from contextlib import suppress
+
+from tray.bridge.wire import Compaction
+from tray.cli.terminal import Terminal
+from tray.controller import Controller
+from tray.labels.numbers import full_count, seconds_of
+from tray.labels.sessions import title_of
+from tray.problems import Problem
+from tray.state import Connection
+
+_LOAD_SECONDS = 6.0
+_PROGRESS_SECONDS = 10
+
+
+async def connect(controller: Controller, terminal: Terminal) -> None:
+    home = controller.snapshot.home
+    has_run_dsh = (home.path / "profiles").is_dir()
+    await controller.connect(_LOAD_SECONDS if has_run_dsh else 0)
+    loaded = controller.snapshot.connection == Connection.CONNECTED
+    terminal.say("connect.loaded" if loaded else "connect.installed", path=home.path)
+    if controller.snapshot.importable and not controller.snapshot.preferences.import_offered:
+        terminal.say("import.hint", plugins=", ".join(controller.snapshot.importable))
+
+
+async def disconnect(controller: Controller, terminal: Terminal) -> None:
+    was_installed = controller.snapshot.installed
+    await controller.disconnect()
+    terminal.say("disconnect.done" if was_installed else "disconnect.absent", path=controller.snapshot.home.path)
+
+
+def print_result(terminal: Terminal, record: Compaction) -> None:
+    sizes = {"before": full_count(record.before_tokens), "after": full_count(record.after_tokens)}
+    terminal.say("compact.done", took=seconds_of(record.duration_ms), **sizes)
+
+
+async def compact_now(controller: Controller, terminal: Terminal, session_id: str | None) -> None:
+    session = controller.require_session(session_id)
+    terminal.warn("compact.waiting" if session.state == "running" else "compact.started", title=title_of(session))
+    started = time.monotonic()
+    request = asyncio.ensure_future(controller.compact_now(session.id))
+    try:
+        while not (await asyncio.wait([request], timeout=_PROGRESS_SECONDS))[0]:
+            latest = controller.snapshot.session(session.id) or session
+            terminal.warn(
+                "compact.still_queued" if latest.queued else "compact.still", seconds=round(time.monotonic() - started)
+            )
+    except asyncio.CancelledError:  # Ctrl+C must not leave a compaction that strikes later
+        request.cancel()
+        with suppress(Problem):
+            await controller.cancel_compaction(session.id)
+        raise
+    outcome = request.result()
+    if outcome.status == "cancelled":
+        raise Problem("compact.cancelled")
+    if outcome.record:
+        print_result(terminal, outcome.record)
+
+
+async def undo(controller: Controller, terminal: Terminal, session_id: str | None) -> None:
+    terminal.line(await controller.undo(controller.undoable(session_id)))

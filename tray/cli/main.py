@@ -1,0 +1,101 @@
+"""The command line's grammar, and its exit statuses."""
+
+import asyncio
+import io
+import sys
+from collections.abc import Awaitable, Callable
+from typing import Any
+
+import click
+
+from tray import __version__
+from tray.cli import actions, reports, settings
+from tray.cli.terminal import Terminal
+from tray.cli.watch import watch
+from tray.controller import Controller
+from tray.desktop.autostart import Autostart
+from tray.folders import AppFolders
+from tray.i18n import Translator, system_language
+from tray.logs import log_crash, start_logging
+from tray.problems import Problem
+from tray.store import Store
+
+Handler = Callable[..., Awaitable[int | None]]
+
+
+async def _run(handler: Handler, home: str | None, options: dict[str, Any]) -> int:
+    controller = Controller(Store(AppFolders.of_user(), home, system_language()), Autostart())
+    terminal = Terminal(controller)
+    try:
+        await controller.open()
+        return await handler(controller, terminal, **options) or 0
+    except Problem as problem:
+        terminal.warn(problem.message)
+        return problem.exit_status
+    except BrokenPipeError:
+        raise  # click ends quietly, as after `| head`
+    except Exception as error:
+        start_logging(AppFolders.of_user().logs)
+        log_crash(error)
+        terminal.warn("unexpected", kind=type(error).__name__)
+        return 1
+    finally:
+        await controller.close()
+
+
+def build_cli(t: Translator) -> click.Group:
+    def flag(name: str, key: str, help_key: str) -> click.Option:
+        return click.Option([name, key], is_flag=True, help=t(help_key))
+
+    home = click.Option(["--home"], metavar="FOLDER", help=t("help.home"))
+    session = click.Option(["--session", "session_id"], metavar="ID", help=t("help.session"))
+    model = click.Option(["--model"], metavar="PROVIDER/MODEL", help=t("help.model"))
+    as_json = flag("--json", "as_json", "help.json")
+    commands: dict[str, tuple[Handler, list[click.Parameter]]] = {
+        "connect": (actions.connect, []),
+        "disconnect": (actions.disconnect, []),
+        "status": (reports.status, [as_json]),
+        "set": (
+            settings.set_threshold,
+            [click.Argument(["value"]), session, model, flag("--no-compact", "no_compact", "help.no_compact")],
+        ),
+        "now": (actions.compact_now, [session]),
+        "config": (
+            settings.config,
+            [click.Argument(["key"], required=False), click.Argument(["value"], required=False)],
+        ),
+        "reset": (settings.reset, []),
+        "import": (settings.import_plugins, []),
+        "history": (reports.history, [as_json]),
+        "checkpoint": (reports.checkpoint, [session]),
+        "undo": (actions.undo, [session]),
+        "watch": (watch, []),
+        "doctor": (reports.doctor, []),
+    }
+
+    def command(name: str, handler: Handler, params: list[click.Parameter]) -> click.Command:
+        def invoke(home: str | None, **options: Any) -> None:
+            context = click.get_current_context()
+            context.exit(asyncio.run(_run(handler, home or context.find_root().params["home"], options)))
+
+        # A value may begin with a dash: `set -5%` deserves the allowed range, and a prompt may be a list.
+        lenient = {"ignore_unknown_options": name in ("set", "config")}
+        return click.Command(name, lenient, invoke, [*params, home], help=t(f"help.{name}"))
+
+    group = click.Group(
+        "dsh-compact",
+        [command(name, *definition) for name, definition in commands.items()],
+        params=[home],
+        help=t("help.main"),
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    return click.version_option(__version__, prog_name="dsh-compact", help=t("help.version"))(group)
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # Windows gives a pipe the ANSI code page, which may have no Chinese
+            stream.reconfigure(encoding="utf-8", errors="replace")
+    translator = Store(AppFolders.of_user(), None, system_language()).snapshot.translator
+    # click would expand `*`, `~` and `%NAME%` in a prompt or a percent on Windows.
+    build_cli(translator).main(prog_name="dsh-compact", windows_expand_args=False)

@@ -1,0 +1,120 @@
+"""Commands that only read."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+import msgspec
+
+from tray.bridge.wire import Session
+from tray.cli.terminal import Terminal
+from tray.controller import Controller
+from tray.dsh.doctor import examine
+from tray.guard.decision import level_of
+from tray.guard.runner import is_guarded, now_ms
+from tray.labels.icon import tooltip_of
+from tray.labels.notes import app_notes, session_notes
+from tray.labels.reports import (
+    HistoryRow,
+    breakdown_of,
+    effective_limits,
+    guard_reason,
+    guard_row,
+    history_row,
+    size_of,
+)
+from tray.labels.sessions import heading_of, title_of, turns_to_go
+from tray.labels.usage import usage_of
+from tray.state import Connection, Snapshot
+
+
+def _session_json(snapshot: Snapshot, session: Session, guarded: bool) -> dict[str, Any]:
+    fields: dict[str, Any] = msgspec.to_builtins(session)
+    return fields | {
+        "current": session == snapshot.current,
+        "last": msgspec.to_builtins(snapshot.last_result(session)),
+        "turns_to_go": turns_to_go(session),
+        "level": level_of(session, snapshot.policy.guard),
+        "guard": {
+            "attempts": session.guard.attempts,
+            "reason": guard_reason(snapshot, session, now_ms(), guarded=guarded),
+        },
+        "notes": [note.text for note in session_notes(snapshot, session, datetime.now(UTC))],
+    }
+
+
+def _print_session(terminal: Terminal, snapshot: Snapshot, session: Session, guarded: bool) -> None:
+    t = snapshot.translator
+    usage, guard = usage_of(t, session), guard_row(snapshot, session, now_ms(), guarded=guarded)
+    terminal.line()
+    terminal.line(f"{'*' if session == snapshot.current else ' '} {t(title_of(session))}  ({session.id})")
+    rows = {
+        "model": [session.model_key, t(f"activity.{session.state}"), t("result.queued") if session.queued else ""],
+        "threshold": [t(heading_of(session.threshold)), t(f"scope.{session.threshold.scope}")],
+        "usage": [f"{usage.used} / {usage.window}", usage.share, usage.forecast],
+        "limits": [effective_limits(t, session)],
+        "size": [size_of(t, session), breakdown_of(t, session)],
+        "last": [guard.last],
+        "guard": [t("row.guard.facts", **guard._asdict())],
+    }
+    table = [(t(f"row.{name}"), " · ".join(filter(None, cells))) for name, cells in rows.items()]
+    notes = [("!", note.text) for note in session_notes(snapshot, session, datetime.now(UTC))]
+    terminal.table([*table, ("", guard.verdict), *notes], "    ")
+
+
+async def status(controller: Controller, terminal: Terminal, as_json: bool) -> None:
+    snapshot = controller.snapshot
+    guarded = is_guarded(snapshot.home)
+    notes = [note.text for note in app_notes(snapshot)]
+    if as_json:
+        terminal.json(
+            {
+                "connected": snapshot.connection == Connection.CONNECTED,
+                "state": snapshot.connection.value,
+                "home": str(snapshot.home.path),
+                "threshold": msgspec.to_builtins(snapshot.policy.threshold),
+                "guard_running": guarded,
+                "processes": [
+                    msgspec.to_builtins(peer.process or {"pid": peer.pid}) | {"health": peer.health}
+                    for peer in snapshot.peers
+                ],
+                "sessions": [_session_json(snapshot, session, guarded) for session in snapshot.sessions],
+                "problems": notes,
+            }
+        )
+        return
+    terminal.line(tooltip_of(snapshot))
+    terminal.say("row.home", path=snapshot.home.path)
+    if snapshot.connection != Connection.CONNECTED:
+        terminal.say(f"cure.{snapshot.connection}", path=snapshot.home.path)
+    elif not snapshot.sessions:
+        terminal.say("session.none")
+    for note in notes:
+        terminal.line(f"! {note}")
+    for session in snapshot.sessions:
+        _print_session(terminal, snapshot, session, guarded)
+
+
+async def history(controller: Controller, terminal: Terminal, as_json: bool) -> None:
+    records, snapshot = controller.history(), controller.snapshot
+    if as_json:
+        terminal.json(
+            [
+                {key: value for key, value in each.items() if key != "error_text"}
+                for each in msgspec.to_builtins(records)
+            ]
+        )
+    elif records:
+        heading = [snapshot.translator(f"column.{name}") for name in HistoryRow._fields]
+        terminal.table([heading, *(history_row(snapshot, record) for record in records)])
+    else:
+        terminal.say("history.empty")
+
+
+async def checkpoint(controller: Controller, terminal: Terminal, session_id: str | None) -> None:
+    terminal.line(await controller.checkpoint(session_id))
+
+
+async def doctor(controller: Controller, terminal: Terminal) -> int:
+    findings, t = examine(controller.snapshot), controller.snapshot.translator
+    terminal.table([(t(f"finding.{finding.level}"), t(finding.message)) for finding in findings])
+    return int(any(finding.level == "failed" for finding in findings))

@@ -1,0 +1,46 @@
+"""Results go to stdout; progress, warnings and errors go to stderr."""
+
+import json
+import unicodedata
+from collections.abc import Sequence
+
+import click
+
+from tray.bridge.wire import Compaction
+from tray.controller import Controller
+from tray.i18n import Message
+from tray.state import Notice, Snapshot
+
+
+def _width(text: str) -> int:
+    return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
+
+
+class Terminal:
+    def __init__(self, controller: Controller) -> None:
+        self._controller = controller
+        self._notice: Notice | None = None
+        controller.store.subscribe(self._print_notice)
+
+    def say(self, what: str | Message, /, **values: object) -> None:
+        click.echo(self._controller.snapshot.translator(what, **values))
+
+    def warn(self, what: str | Message, /, **values: object) -> None:
+        click.echo(self._controller.snapshot.translator(what, **values), err=True)
+
+    def line(self, text: str = "") -> None:
+        click.echo(text)
+
+    def json(self, value: object) -> None:
+        click.echo(json.dumps(value, indent=2))  # ASCII only, so that it survives any console's code page
+
+    def table(self, rows: Sequence[Sequence[str]], indent: str = "") -> None:
+        widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+        for row in rows:
+            cells = (cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True))
+            click.echo(indent + "  ".join(cells).rstrip())
+
+    def _print_notice(self, snapshot: Snapshot, _: tuple[Compaction, ...]) -> None:
+        if snapshot.notice and snapshot.notice is not self._notice:
+            (self.warn if snapshot.notice.tone in ("warning", "error") else self.say)(snapshot.notice.message)
+        self._notice = snapshot.notice

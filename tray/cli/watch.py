@@ -1,0 +1,70 @@
+"""`dsh-compact watch`: the guard with no desktop, and a line for each event."""
+
+import asyncio
+import signal
+from datetime import UTC, datetime
+
+from tray.alerts.rules import AlertRules
+from tray.bridge.wire import Compaction
+from tray.cli.terminal import Terminal
+from tray.controller import Controller
+from tray.guard.runner import Guard
+from tray.labels.numbers import local_time
+from tray.labels.reports import history_row
+from tray.problems import Problem
+from tray.state import Snapshot
+
+# Without Qt there is no portable file watcher. This looks at files only, and asks nothing of DSH.
+_LOOK_SECONDS = 0.5
+
+
+class _EventPrinter:
+    """Sessions go by id, because this output is often kept as a log."""
+
+    def __init__(self, terminal: Terminal) -> None:
+        self._terminal = terminal
+        self._rules = AlertRules()
+        self._previous: Snapshot | None = None
+
+    def __call__(self, snapshot: Snapshot, ended: tuple[Compaction, ...]) -> None:
+        t, previous, now = snapshot.translator, self._previous, datetime.now(UTC)
+        self._previous = snapshot
+        lines = [
+            t("note.file", problem=each)
+            for each in snapshot.file_problems
+            if not previous or each not in previous.file_problems
+        ]
+        if not previous or previous.connection != snapshot.connection:
+            lines.append(t(f"state.{snapshot.connection}"))
+        known = {session.id for session in previous.sessions} if previous else set()
+        lines += [t("watch.opened", id=each.id, seq=each.seq) for each in snapshot.sessions if each.id not in known]
+        for record in ended:
+            row = history_row(snapshot, record)
+            lines.append(
+                t("watch.compacted", id=record.session_id, cause=row.cause, outcome=row.outcome, took=row.duration)
+            )
+        lines += [f"{alert.session_id}  {t(alert.body)}" for alert in self._rules.review(snapshot, (), now)]
+        for line in lines:
+            self._terminal.line(f"{local_time(now)}  {line}")
+
+
+async def watch(controller: Controller, terminal: Terminal) -> None:
+    if not controller.snapshot.installed:
+        controller.require_dsh()
+    stop, loop = asyncio.Event(), asyncio.get_running_loop()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
+    guard = Guard(controller)
+    try:
+        if not guard.claim():
+            raise Problem("watch.taken")
+        printer = _EventPrinter(terminal)
+        controller.store.subscribe(printer)
+        printer(controller.snapshot, ())
+        controller.tasks.start(controller.upgrade())
+        guard.review()
+        while not stop.is_set():
+            await asyncio.sleep(_LOOK_SECONDS)
+            controller.store.refresh()
+    finally:
+        guard.close()

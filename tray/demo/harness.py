@@ -1,0 +1,179 @@
+"""Runs the real `dsh web` on loopback, and drives it through the API that its own page uses."""
+
+import json
+import os
+import re
+import subprocess
+import time
+import uuid
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+import httpx
+
+from tray.demo.model import ScriptedModel
+from tray.problems import Problem
+
+T = TypeVar("T")
+
+PROVIDER = "deepseek-official"
+USUAL_MODELS = {"deepseek-flash": (1_000_000, 256_000), "deepseek-v4-pro": (1_000_000, 256_000)}
+
+
+def wait_for(probe: Callable[[], T | None], what: str = "the condition", seconds: float = 60) -> T:
+    """The probe's first truthy answer."""
+    deadline = time.monotonic() + seconds
+    while time.monotonic() < deadline:
+        if answer := probe():
+            return answer
+        time.sleep(0.02)
+    raise TimeoutError(f"waited {seconds} s for {what}")
+
+
+def runtime_path() -> Path:
+    try:
+        from deepseek_harness_runtime import bundled_runtime_path
+    except ImportError as error:
+        raise Problem("demo.missing") from error
+    return Path(bundled_runtime_path())
+
+
+class Harness:
+    """`stop()` then `start()` is a cold start. `models` maps an id to its window and output reserve."""
+
+    def __init__(
+        self,
+        home: Path,
+        model: ScriptedModel,
+        models: Mapping[str, tuple[int, int]] = USUAL_MODELS,
+        patches: Sequence[Mapping[str, Any]] = (),
+    ) -> None:
+        self.home, self.model = home, model
+        self.workspace = home.with_name(f"{home.name}-workspace")
+        self.log = home.with_name(f"{home.name}-{uuid.uuid4().hex[:6]}.log")
+        self.overlay = self.log.with_suffix(".yml")
+        self.page_url = ""
+        self.process: subprocess.Popen[bytes] | None = None
+        self._http = httpx.Client(trust_env=False, timeout=600)
+        for folder in (home, self.workspace):
+            folder.mkdir(parents=True, exist_ok=True)
+        catalogue = [
+            {"id": name, "contextWindow": window, "maxTokens": reserve} for name, (window, reserve) in models.items()
+        ]
+        rows = [{"id": "llm-deepseek", "config": {"models": catalogue}}, {"id": "office-to-pdf", "disabled": True}]
+        self.overlay.write_text(json.dumps([*rows, *patches]), encoding="utf-8")
+
+    def environment(self) -> dict[str, str]:
+        """No proxy, account or skill of the user's reaches this DSH, and it reports to nobody."""
+        inherited = {
+            name: value for name, value in os.environ.items() if not re.search("^DSH_|^DEEPSEEK_|_PROXY$", name.upper())
+        }
+        return inherited | {
+            "DSH_HOME": str(self.home),
+            "DSH_AGENTS_HOME": str(self.workspace / "agents"),
+            "DSH_TELEMETRY_DISABLED": "1",
+            "DEEPSEEK_BASE_URL": self.model.url,
+            "DEEPSEEK_API_KEY": "scripted",
+        }
+
+    def launch(self) -> None:
+        command = [str(runtime_path()), "--profile", "web", "--patch", str(self.overlay), "--no-open", "--port", "0"]
+        with self.log.open("wb") as log:
+            self.process = subprocess.Popen(
+                command,
+                cwd=self.workspace,
+                env=self.environment(),
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            )
+
+    def sign_in(self) -> None:
+        def printed_url() -> re.Match[str] | None:
+            output = self.log.read_text(encoding="utf-8", errors="replace")
+            if self.process is None or self.process.poll() is not None:
+                raise Problem("demo.exited", output=output[-1000:])
+            return re.search(r"(http://127\.0\.0\.1:\d+)/\?token=\S+(?=\s)", output)
+
+        url = wait_for(printed_url, "DSH to listen", 120)
+        self.page_url = url[0]
+        self._http.base_url = httpx.URL(url[1])
+        self._http.get(self.page_url)  # trades the launch token for a cookie
+
+    def start(self) -> Self:
+        self.launch()
+        try:
+            self.sign_in()
+        except BaseException:
+            self.stop()
+            raise
+        return self
+
+    def stop(self) -> None:
+        if self.process is None:
+            return
+        self.process.terminate()
+        try:
+            self.process.wait(15)
+        except subprocess.TimeoutExpired:
+            self.process.kill()
+            self.process.wait()
+
+    def close(self) -> None:
+        self.stop()
+        self._http.close()
+
+    def call(self, method: str, **args: Any) -> Any:
+        request = {"type": "client-request", "rpcId": uuid.uuid4().hex, "method": method, "payload": {"args": args}}
+        result = self._http.post(f"/api/{method}", json=request).raise_for_status().json()["result"]
+        if not result["ok"]:
+            raise RuntimeError(f"{method}: {result['error']}")
+        return result.get("value")
+
+    def new_session(self, title: str | None = None, model: str | None = None, preset: str = "standard") -> str:
+        session_id: str = self.call("session/create", request={"cwd": str(self.workspace), "agentPreset": preset})[
+            "sessionId"
+        ]
+        if title:
+            self.rename(session_id, title)
+        if model:
+            self.select_model(session_id, model)
+        return session_id
+
+    def open_session(self, session_id: str) -> None:
+        """Loads a stored session without a turn, as showing it on the page does."""
+        self.call("commands/list", agentId=session_id)
+
+    def rename(self, session_id: str, title: str) -> None:
+        self.call("session/rename", request={"sessionId": session_id, "title": title})
+
+    def select_model(self, session_id: str, model: str) -> None:
+        self.call("session/selectModel", request={"sessionId": session_id, "provider": PROVIDER, "model": model})
+
+    def command(self, session_id: str, line: str) -> Any:
+        """Types a slash command, such as `/compact`."""
+        return self.call("commands/execute", agentId=session_id, line=line, submittedAttachments=[])
+
+    def is_running(self, session_id: str) -> bool:
+        rows = self.call("session/list", _request={})["items"]
+        return any(row["sessionId"] == session_id and row["running"] for row in rows)
+
+    def send(self, session_id: str, text: str = "go on", tokens: int = 0) -> None:
+        """Starts a turn that adds about `tokens` of context, and returns at once."""
+        content = [{"type": "text", "text": text + " and" * tokens}]
+        self.call(
+            "session/prompt",
+            request={"requestId": uuid.uuid4().hex, "sessionId": session_id, "mode": "queue", "content": content},
+        )
+
+    def wait_until_idle(self, session_id: str, seconds: float = 180) -> None:
+        wait_for(lambda: not self.is_running(session_id), "the turn to end", seconds)
+
+    def say(self, session_id: str, text: str = "go on", tokens: int = 0) -> None:
+        """Runs one whole turn."""
+        seen = len(self.model.replies(session_id))
+        self.send(session_id, text, tokens)
+        wait_for(lambda: len(self.model.replies(session_id)) > seen, "the turn to start")
+        self.wait_until_idle(session_id)

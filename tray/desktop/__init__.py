@@ -1,0 +1,1 @@
+"""The operating system's side of being a desktop app."""

@@ -1,0 +1,59 @@
+"""An XDG autostart entry."""
+
+import re
+
+import platformdirs
+
+from tray import APP_ID, APP_NAME
+from tray.desktop.autostart.entry import Entry
+from tray.storage import read_bytes, write_atomically, writing
+
+_ESCAPES = {"\\": "\\\\", "\n": "\\n", "\t": "\\t", "\r": "\\r"}
+_UNESCAPES = {escape: character for character, escape in _ESCAPES.items()} | {"\\s": " "}
+# GLib looks for the program before it turns %% back into %, so such a path goes in as an argument.
+_THROUGH_SHELL = ["/bin/sh", "-c", 'exec "$0" "$@"']
+
+
+def exec_line(command: list[str]) -> str:
+    """Desktop Entry quoting has two layers: the argument's, then the file's."""
+    words = _THROUGH_SHELL + command if "%" in command[0] else command
+    quoted = (
+        word if re.fullmatch(r"[\w/.-]+", word) else '"' + re.sub(r'(["`$\\])', r"\\\1", word) + '"' for word in words
+    )
+    return " ".join(quoted).translate(str.maketrans(_ESCAPES)).replace("%", "%%")
+
+
+def command_of(line: str) -> list[str]:
+    text = re.sub(r"\\.", lambda escape: _UNESCAPES.get(escape[0], escape[0]), line).replace("%%", "%")
+    found = re.findall(r'"((?:[^"\\]|\\.)*)"|([^ ]+)', text, re.DOTALL)
+    words = [bare or re.sub(r"\\(.)", r"\1", quoted) for quoted, bare in found]
+    return words[len(_THROUGH_SHELL) :] if words[: len(_THROUGH_SHELL)] == _THROUGH_SHELL else words
+
+
+class DesktopEntry:
+    def __init__(self) -> None:
+        self.path = platformdirs.user_config_path() / "autostart" / f"{APP_ID}.desktop"
+
+    def read(self) -> Entry | None:
+        content = read_bytes(self.path)
+        if content is None:
+            return None
+        fields = dict(re.findall(r"^([\w-]+) *= *(.*?)\r?$", content.decode(errors="surrogateescape"), re.MULTILINE))
+        switched_off = fields.get("Hidden") == "true" or fields.get("X-GNOME-Autostart-enabled") == "false"
+        return Entry(command_of(fields.get("Exec", "")), not switched_off)
+
+    def write(self, entry: Entry) -> None:
+        lines = [
+            "[Desktop Entry]",
+            "Type=Application",
+            f"Name={APP_NAME}",
+            f"Exec={exec_line(entry.command)}",
+            f"Icon={APP_ID}",
+            "Terminal=false",
+            f"Hidden={'false' if entry.enabled else 'true'}",
+        ]
+        write_atomically(self.path, "\n".join([*lines, ""]).encode(errors="surrogateescape"))
+
+    def remove(self) -> None:
+        with writing(self.path):
+            self.path.unlink(missing_ok=True)

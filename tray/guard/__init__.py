@@ -1,0 +1,1 @@
+"""The guard, which compacts very long sessions while they are idle."""

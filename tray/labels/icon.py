@@ -1,0 +1,53 @@
+"""What the tray icon shows."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from tray.labels.numbers import icon_count
+from tray.labels.sessions import NEAR_SHARE, heading_of, threshold_at
+from tray.state import Connection, Snapshot
+
+Look = Literal["normal", "near", "compacting", "trouble", "off", "disconnected"]
+# The bar has few pixels, and each new icon is a round trip to the panel.
+_BAR_STEPS = 28
+
+
+@dataclass(frozen=True)
+class IconView:
+    text: str = "--"
+    look: Look = "disconnected"
+    fill: float = 0
+    """Usage as a share of the trigger."""
+
+
+def icon_of(snapshot: Snapshot) -> IconView:
+    if not snapshot.installed:
+        return IconView()
+    threshold = threshold_at(snapshot, snapshot.applied_target())
+    digits = icon_count(threshold.tokens) if threshold.tokens else str(threshold.percent or "--")
+    text = digits if threshold.enabled else "OFF"
+    session = snapshot.current
+    if snapshot.connection != Connection.CONNECTED:
+        return IconView(text)
+    if session is None:
+        return IconView(text, "normal" if threshold.enabled else "off")
+    limit = session.trigger_tokens or session.window_tokens
+    fill = round(min((session.used_tokens or 0) / limit, 1) * _BAR_STEPS) / _BAR_STEPS if limit else 0
+    if session.state == "compacting":
+        return IconView(text, "compacting", 1)
+    if not threshold.enabled:
+        return IconView(text, "off", fill)
+    if session.blocked_by or session.breaker:
+        return IconView(text, "trouble", 1)
+    return IconView(text, "near" if session.has_reached(NEAR_SHARE) else "normal", fill)
+
+
+def tooltip_of(snapshot: Snapshot) -> str:
+    """Also the menu's first row. It names a threshold alone only when that threshold is in force."""
+    t, session = snapshot.translator, snapshot.current
+    heading = heading_of(threshold_at(snapshot, snapshot.applied_target())) if snapshot.installed else "title.bare"
+    if snapshot.connection != Connection.CONNECTED:
+        return f"{t(heading)} · {t(f'state.{snapshot.connection}')}"
+    if session and session.blocked_by not in (None, "off"):
+        return f"{t(heading)} · {t('title.blocked')}"
+    return f"{t(heading)} · {t('title.paused')}" if session and session.breaker else t(heading)

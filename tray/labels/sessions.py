@@ -1,0 +1,99 @@
+"""Words for a session, a threshold and a compaction."""
+
+import math
+import re
+from statistics import fmean
+
+from tray.bridge.wire import AppliedThreshold, Compaction, Session
+from tray.i18n import Message, message
+from tray.labels.numbers import exact_count, short_count
+from tray.settings.policy import Target, Threshold
+from tray.settings.thresholds import DSH_PERCENT
+from tray.state import Snapshot
+
+NEAR_SHARE = 0.9
+_FORECAST_TURNS_NEEDED = 3
+_FORECAST_HORIZON = 99
+_OWN_ERRORS = ("TIMEOUT", "CANCELLED", "NOT_SMALLER", "CHANGED", "MAX_TOKENS", "CONTEXT_WINDOW_EXCEEDED", "FAILED")
+
+
+def one_line(text: str) -> str:
+    """Control characters could rewrite a terminal, or break a row in two."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+", " ", text).strip()
+
+
+def short_id(session_id: str) -> str:
+    return session_id.removeprefix("session-")[:8]
+
+
+def title_of(session: Session) -> Message:
+    if title := one_line(session.title or ""):
+        return message("text", text=title)
+    return message("session.subagent" if session.parent_id else "session.untitled", id=short_id(session.id))
+
+
+def value_of(threshold: Threshold | AppliedThreshold) -> str:
+    return exact_count(threshold.tokens) if threshold.tokens else f"{threshold.percent or DSH_PERCENT}%"
+
+
+def heading_of(threshold: Threshold | AppliedThreshold) -> Message:
+    return message("title.on", value=value_of(threshold)) if threshold.enabled else message("title.off")
+
+
+def threshold_at(snapshot: Snapshot, target: Target) -> Threshold:
+    """What the controls show for a scope: its own value, else the one that it falls back to."""
+    session, policy = snapshot.current, snapshot.policy
+    if session and (target.scope == "session" or target == snapshot.applied_target()):
+        return Threshold(session.threshold.enabled, session.threshold.percent, session.threshold.tokens)
+    entries = [entry for entry in (policy.at(target), policy.threshold) if entry] or [Threshold()]
+    valued = next((entry for entry in entries if entry.percent or entry.tokens), Threshold(percent=DSH_PERCENT))
+    return Threshold(entries[0].enabled, valued.percent, valued.tokens)
+
+
+def change_of(record: Compaction) -> str:
+    return " → ".join(
+        "?" if count is None else short_count(count) for count in (record.before_tokens, record.after_tokens)
+    )
+
+
+def failure_of(record: Compaction) -> Message:
+    """DSH's own words while the session is open. The history keeps only their code."""
+    if record.error_text and record.error not in ("TIMEOUT", "CANCELLED"):
+        return message("text", text=one_line(record.error_text))
+    if record.error in _OWN_ERRORS:
+        return message(f"error.{record.error}")
+    return message("error.http" if record.error_status else "error.code", code=record.error, status=record.error_status)
+
+
+def outcome_of(record: Compaction) -> Message:
+    if record.ok:
+        return message("text", text=change_of(record))
+    return (
+        message("result.cancelled")
+        if record.error == "CANCELLED"
+        else message("result.failed", cause=failure_of(record))
+    )
+
+
+def turns_to_go(session: Session) -> int | None:
+    if (
+        session.trigger_tokens is None
+        or session.used_tokens is None
+        or len(session.turn_growth) < _FORECAST_TURNS_NEEDED
+    ):
+        return None
+    room = session.trigger_tokens - session.used_tokens
+    return math.ceil(room / fmean(session.turn_growth)) if room > 0 else None
+
+
+def forecast_of(session: Session) -> Message | None:
+    if session.has_reached():
+        return message("forecast.due") if session.state != "compacting" and not session.breaker else None
+    turns = turns_to_go(session)
+    if turns is None:
+        return None
+    return (
+        message("forecast.far", count=_FORECAST_HORIZON)
+        if turns > _FORECAST_HORIZON
+        else message("forecast.turns", count=turns)
+    )

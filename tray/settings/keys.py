@@ -1,0 +1,13 @@
+"""The keys of `dsh-compact config`, which the settings window uses too."""
+
+from tray.problems import BadValue
+from tray.settings.preferences import PREFERENCE_RULES
+from tray.settings.rules import FLAG, POLICY_RULES, Rule
+
+RULES: dict[str, Rule] = {**POLICY_RULES, "autostart": FLAG, **PREFERENCE_RULES}
+
+
+def rule_for(key: str) -> Rule:
+    if key not in RULES:
+        raise BadValue("value.unknown_key", key=key, keys=", ".join(RULES))
+    return RULES[key]

@@ -1,0 +1,40 @@
+"""preferences.json: what concerns the app alone."""
+
+import msgspec
+
+from tray.problems import BadValue
+from tray.settings.document import Stored, check_values
+from tray.settings.rules import FLAG, Rule
+
+ALERT_KINDS = ("guard", "failure", "near", "automatic")
+PREFERENCE_RULES = {
+    "language": Rule("choice", choices=("auto", "en", "zh")),
+    "home": Rule("text", max=4096, nullable=True),
+    "pill": FLAG,
+    **{f"notify.{kind}": FLAG for kind in ALERT_KINDS},
+}
+
+
+class NotifySettings(msgspec.Struct, frozen=True):
+    guard: bool = True
+    failure: bool = True
+    near: bool = True
+    automatic: bool = False
+
+
+class Preferences(msgspec.Struct, frozen=True):
+    language: str = "auto"
+    home: str | None = None
+    pill: bool = False
+    notify: NotifySettings = NotifySettings()
+    pill_position: tuple[int, int] | None = None
+    snoozed_until: int = 0
+    import_offered: bool = False
+
+
+def build_preferences(stored: Stored) -> Preferences:
+    check_values(stored, PREFERENCE_RULES)
+    try:
+        return msgspec.convert(stored, Preferences)
+    except msgspec.ValidationError as error:
+        raise BadValue("text", text=str(error)) from error

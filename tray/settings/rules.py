@@ -1,0 +1,77 @@
+"""What each setting accepts, typed or stored. The policy's table is the one that the bridge reads."""
+
+import json
+import re
+from typing import Any, Literal
+
+import msgspec
+
+from resources import BRIDGE
+from tray.i18n import Message, message
+from tray.problems import BadValue
+from tray.settings.numbers import parse_count, plain
+
+_FLAGS = {"true": True, "on": True, "yes": True, "1": True, "false": False, "off": False, "no": False, "0": False}
+_UNSET = ("", "default", "none", "null")
+_SHOWN_LENGTH = 60
+
+
+class Rule(msgspec.Struct, frozen=True):
+    type: Literal["flag", "integer", "tokens", "model", "choice", "text"]
+    min: int = 0
+    max: int = 0
+    choices: tuple[str, ...] = ()
+    nullable: bool = False
+
+    def accepts(self, value: object) -> bool:
+        if value is None:
+            return self.nullable
+        match self.type:
+            case "flag":
+                return isinstance(value, bool)
+            case "choice":
+                return value in self.choices
+            case "model":
+                return isinstance(value, str) and re.fullmatch(r"[^/]+/.+", value, re.DOTALL) is not None
+            case "text":
+                return isinstance(value, str) and len(value) <= self.max
+            case _:
+                return type(value) is int and self.min <= value <= self.max
+
+    def allowed(self) -> Message:
+        return message(f"allowed.{self.type}", min=self.min, max=self.max, choices=", ".join(self.choices))
+
+    def refusal(self, key: str, shown: str) -> BadValue:
+        shown = shown if len(shown) <= _SHOWN_LENGTH else f"{shown[:_SHOWN_LENGTH]}…"
+        return BadValue("value.refused", key=key, value=shown, allowed=self.allowed())
+
+    def check(self, key: str, value: object) -> None:
+        if not self.accepts(value):
+            raise self.refusal(key, json.dumps(value, ensure_ascii=False))
+
+    def parse(self, key: str, text: str) -> object:
+        if self.nullable and plain(text) in _UNSET:
+            return None
+        readings = {
+            "flag": _FLAGS.get(plain(text)),
+            "choice": plain(text),
+            "model": text.strip(),
+            "text": text,
+        }
+        value = readings[self.type] if self.type in readings else parse_count(text)
+        if value is None or not self.accepts(value):
+            raise self.refusal(key, f'"{text}"')
+        return value
+
+
+class _Table(msgspec.Struct):
+    threshold: dict[str, Rule]
+    settings: dict[str, Rule]
+    defaults: dict[str, Any]
+
+
+_TABLE = msgspec.json.decode((BRIDGE / "policy-rules.json").read_bytes(), type=_Table)
+THRESHOLD_RULES = _TABLE.threshold
+POLICY_RULES = _TABLE.settings
+POLICY_DEFAULTS = _TABLE.defaults
+FLAG = Rule("flag")

@@ -1,0 +1,62 @@
+"""Reading a threshold from text, and storing it at a scope."""
+
+from typing import Literal
+
+from tray.problems import BadValue
+from tray.settings.document import Stored
+from tray.settings.numbers import parse_count, plain
+from tray.settings.policy import Target, Threshold
+from tray.settings.rules import THRESHOLD_RULES
+
+PERCENT, TOKENS = THRESHOLD_RULES["percent"], THRESHOLD_RULES["tokens"]
+PERCENT_PRESETS = (20, 30, 40, 50, 60, 70, 80)
+TOKEN_PRESETS = (100_000, 200_000, 300_000, 400_000, 500_000, 600_000)
+FIRST_TOKEN_LIMIT = 409_600
+DSH_PERCENT = 80
+
+Change = Threshold | Literal["on", "off", "default"]
+_WORDS: dict[str, Change] = {"on": "on", "off": "off", "default": "default"}
+
+
+def parse_change(text: str) -> Change:
+    typed = plain(text)
+    if typed in _WORDS:
+        return _WORDS[typed]
+    if typed.endswith("%") and (percent := parse_count(typed[:-1])) and PERCENT.accepts(percent):
+        return Threshold(percent=percent)
+    if (tokens := parse_count(typed)) and TOKENS.accepts(tokens):
+        return Threshold(tokens=tokens)
+    raise BadValue("value.threshold", value=text, low=PERCENT.min, high=PERCENT.max, fewest=TOKENS.min, most=TOKENS.max)
+
+
+def parse_token_limit(text: str) -> Threshold:
+    tokens = parse_count(text)
+    if tokens is None or not TOKENS.accepts(tokens):
+        raise BadValue("value.token_limit", allowed=TOKENS.allowed())
+    return Threshold(tokens=tokens)
+
+
+def store_change(stored: Stored, target: Target, change: Change) -> None:
+    holder = stored if target.scope == "global" else stored.setdefault(f"{target.scope}s", {})
+    key = "threshold" if target.scope == "global" else target.key
+    entry = holder.get(key) or {}
+    if isinstance(change, Threshold):
+        others = {name: value for name, value in entry.items() if name not in THRESHOLD_RULES}
+        value = {"percent": change.percent} if change.percent else {"tokens": change.tokens}
+        entry = {"enabled": change.enabled, **value, **others}
+    else:
+        entry = entry | {"enabled": change == "on"}
+    # Off and on again leaves no override behind, unless it is needed to beat a wider "off".
+    says_nothing = entry == {"enabled": True} and not _wider_scope_is_off(stored, target)
+    if change == "default" or says_nothing:
+        holder.pop(key, None)
+    else:
+        holder[key] = entry
+
+
+def _wider_scope_is_off(stored: Stored, target: Target) -> bool:
+    wider = [] if target.scope == "global" else [stored.get("threshold") or {}]
+    if target.scope == "session":  # its model and its parent are not known here, so any of them counts
+        wider += stored.get("models", {}).values()
+        wider += (entry for key, entry in stored["sessions"].items() if key != target.key)
+    return any(entry.get("enabled") is False for entry in wider)

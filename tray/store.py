@@ -1,0 +1,129 @@
+"""Turns files and bridge events into snapshots, and tells listeners of each new one."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from tray.bridge.link import Link
+from tray.bridge.links import Links
+from tray.bridge.wire import Compaction, Session
+from tray.dsh import installer, plugins
+from tray.dsh.history import read_history
+from tray.dsh.home import Home, find_home
+from tray.folders import AppFolders
+from tray.i18n import Message
+from tray.problems import Problem
+from tray.settings.document import Document
+from tray.settings.policy import build_policy
+from tray.settings.preferences import build_preferences
+from tray.state import Peer, Snapshot
+from tray.storage import stamp_of
+
+Listener = Callable[[Snapshot, tuple[Compaction, ...]], None]
+"""Gets the new snapshot, and the compactions that have ended since the one before."""
+
+
+class Store:
+    def __init__(self, folders: AppFolders, given_home: str | None, system_language: str) -> None:
+        self.given_home = given_home
+        self.preferences = Document(folders.config / "preferences.json", build_preferences)
+        self.preferences.refresh()
+        self.links = Links(self._on_links_changed)
+        self._listeners: list[Listener] = []
+        self._home_stamp: object = None
+        self._home_problems: tuple[Message, ...] = ()
+        home = find_home(given_home, self.preferences.value.home)
+        self.policy = Document(home.policy_file, build_policy)
+        self.snapshot = Snapshot(home, self.policy.value, self.preferences.value, system_language)
+
+    def subscribe(self, listener: Listener) -> Callable[[], None]:
+        self._listeners.append(listener)
+        return lambda: self._listeners.remove(listener)
+
+    def update(self, ended: tuple[Compaction, ...] = (), /, **changes: Any) -> None:
+        if not ended and all(getattr(self.snapshot, name) == value for name, value in changes.items()):
+            return
+        self.snapshot = replace(self.snapshot, **changes)
+        for listener in list(self._listeners):
+            listener(self.snapshot, ended)
+
+    async def until(self, holds: Callable[[Snapshot], object], seconds: float) -> bool:
+        """Waits for a snapshot of which `holds` is true, looking at the files meanwhile."""
+        reached = asyncio.Event()
+        unsubscribe = self.subscribe(lambda snapshot, _: reached.set() if holds(snapshot) else None)
+        deadline = asyncio.get_running_loop().time() + seconds
+        try:
+            while not holds(self.snapshot) and asyncio.get_running_loop().time() < deadline:
+                reached.clear()
+                timer = asyncio.get_running_loop().call_later(0.1, reached.set)
+                await reached.wait()
+                timer.cancel()
+                self.refresh()
+            return bool(holds(self.snapshot))
+        finally:
+            unsubscribe()
+
+    def watched_paths(self) -> list[Path]:
+        """A change to any of these calls for `refresh`."""
+        home, preferences = self.snapshot.home, self.preferences.path
+        return [
+            home.path,
+            home.patch_file,
+            home.folder,
+            home.policy_file,
+            home.run_folder,
+            preferences.parent,
+            preferences,
+        ]
+
+    def refresh(self) -> None:
+        """Reads whatever has changed on disk. It asks nothing of DSH."""
+        self.preferences.refresh()
+        home = find_home(self.given_home, self.preferences.value.home)
+        changes: dict[str, Any] = {}
+        if home != self.snapshot.home:
+            self.policy = Document(home.policy_file, build_policy)
+            changes |= {"home": home, "picked_id": None, "peers": (), "sessions": ()}
+        self.policy.refresh()
+        self.links.scan(home.run_folder)
+        stamp = home, home.exists(), stamp_of(home.patch_file)
+        if stamp != self._home_stamp:
+            self._home_stamp = stamp
+            changes |= self._read_home(home)
+        problems = (self.policy.problem, self.preferences.problem, *self._home_problems)
+        self.update(
+            **self._from_links() | changes,
+            policy=self.policy.value,
+            preferences=self.preferences.value,
+            file_problems=tuple(problem for problem in problems if problem),
+        )
+
+    def link_of(self, session: Session) -> Link | None:
+        return next((link for link in self.links if link.address.pid == session.pid), None)
+
+    def _read_home(self, home: Home) -> dict[str, Any]:
+        found: dict[str, Any] = {"home_exists": home.exists(), "installed": False, "importable": (), "results": {}}
+        self._home_problems = ()
+        try:
+            found["installed"] = installer.freshness(home) != "absent"
+            found["results"] = {record.session_id: record for record in read_history(home)}
+            found["importable"] = plugins.with_settings(home)
+        except Problem as problem:
+            self._home_problems = (problem.message,)
+        return found
+
+    def _from_links(self) -> dict[str, Any]:
+        peers = {link: Peer(link.address.pid, link.health, link.process) for link in self.links}
+        reported = (session for link, peer in peers.items() if peer.usable for session in link.sessions.values())
+        # A session that two processes have open counts once, where it was last active.
+        latest = {session.id: session for session in sorted(reported, key=lambda session: session.active_at)}
+        sessions = sorted(latest.values(), key=lambda session: -session.active_at)
+        return {"peers": tuple(peers.values()), "sessions": tuple(sessions)}
+
+    def _on_links_changed(self, ended: tuple[Compaction, ...]) -> None:
+        changes = self._from_links()
+        if ended:
+            changes["results"] = {**self.snapshot.results, **{record.session_id: record for record in ended}}
+        self.update(ended, **changes)

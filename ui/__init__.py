@@ -1,0 +1,1 @@
+"""Everything Qt. It draws state and emits intents; the rules are in `tray`."""

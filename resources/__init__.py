@@ -6,3 +6,4 @@ ROOT = Path(__file__).parent
 BRIDGE = ROOT / "bridge"
 LOCALES = ROOT / "locales"
 ICONS = ROOT / "icons"
+STYLE = ROOT / "style.qss"

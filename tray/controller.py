@@ -35,6 +35,7 @@ class Controller:
         self.store = store
         self.tasks = Tasks(lambda problem: self.tell(problem.message, "error"))
         self._autostart = autostart
+        self._holders: set[str] = set()
 
     @property
     def snapshot(self) -> Snapshot:
@@ -90,14 +91,23 @@ class Controller:
     # Which session, and which scope
 
     def pick(self, session_id: str | None) -> None:
+        """None follows the most recently active session."""
         self.store.update(picked_id=session_id, held_id=None, chosen_scope=None)
+        self._hold_current(None)
 
-    def hold_current(self, held: bool) -> None:
-        current = self.snapshot.current
-        if held:
-            self.store.update(held_id=current.id if current else None)
+    def hold(self, panel: str, held: bool, session_id: str | None = None) -> None:
+        """While any panel is held, the current session stays the same, so that a click acts on what was on screen."""
+        self._holders = self._holders | {panel} if held else self._holders - {panel}
+        self._hold_current(session_id)
+
+    def _hold_current(self, session_id: str | None) -> None:
+        if self._holders:
+            self.store.update(held_id=session_id or (self.snapshot.current and self.snapshot.current.id))
         else:
-            self.store.update(held_id=None, chosen_scope=None, notice=None)
+            self.store.update(held_id=None, chosen_scope=None)
+
+    def preview(self, percent: int | None) -> None:
+        self.store.update(preview_percent=percent)
 
     def choose_scope(self, scope: Scope) -> None:
         self.store.update(chosen_scope=scope)
@@ -124,7 +134,10 @@ class Controller:
     ) -> "asyncio.Task[Outcome] | None":
         """Returns once every bridge has the value, with the compaction that this started, if any."""
         before = self.snapshot.current
-        await self._edit_policy(lambda stored: store_change(stored, target, change))
+        try:
+            await self._edit_policy(lambda stored: store_change(stored, target, change))
+        finally:
+            self.preview(None)
         after = self.snapshot.session(before.id) if before else None
         if compact and before and after and after.state == "idle" and after.falls_due_from(before):
             return self.tasks.start(self.compact(after, "threshold"))
@@ -166,8 +179,13 @@ class Controller:
         self.store.update(autostart=self._autostart.is_on() if self._autostart else None)
         return self.snapshot.autostart
 
+    async def repair_autostart(self) -> None:
+        if self._autostart:
+            self._autostart.repair()
+
     async def reset(self) -> None:
         await self._edit_policy(reset_to_stock)
+        self.tell(message("reset.done"), "good")
 
     async def import_plugins(self) -> list[plugins.Imported]:
         """All or nothing, and it compacts no session."""

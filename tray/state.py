@@ -69,6 +69,8 @@ class Snapshot:
     held_id: str | None = None
     """Keeps the session under the user's hand from changing while a panel is open."""
     chosen_scope: Scope | None = None
+    preview_percent: int | None = None
+    """Where the slider is being held. Nothing has changed in DSH yet."""
     file_problems: tuple[Message, ...] = ()
     notice: Notice | None = None
     importable: tuple[str, ...] = ()
@@ -96,7 +98,7 @@ class Snapshot:
     @cached_property
     def current(self) -> Session | None:
         roots = (session for session in self.sessions if session.parent_id is None)
-        return self.session(self.picked_id) or self.session(self.held_id) or next(roots, None)
+        return self.session(self.held_id) or self.session(self.picked_id) or next(roots, None)
 
     @cached_property
     def translator(self) -> Translator:

@@ -37,13 +37,13 @@ export class Bridge {
   track(agent, source) {
     this.engineFor(agent)
     if (this.trackers.get(agent.id)?.agent === agent) return
-    const tracker = new Tracker(this.ctx, agent, source)
+    const tracker = new Tracker(this, agent, source)
     this.trackers.set(agent.id, tracker)
     this.feed.touch(agent.id)
     if (tracker.resumed && this.policyFile.current().guard.prewarm) {
       // Later, so that the page gets its session first.
       setImmediate(() => {
-        this.faults.attempt('usage', () => tracker.usage.measure())
+        tracker.usage.measure()
         this.feed.touch(agent.id)
       }).unref()
     }

@@ -7,7 +7,7 @@ function usageOf({ ctx, faults }, tracker) {
   const { agent, usage, facts } = tracker
   // Measuring a cold session is pre-warming, which the user may have switched off.
   const resting = tracker.state() === 'running' && usage.restLeft() > 0
-  if (tracker.isWarm() && !resting) faults.attempt('usage', () => usage.measure())
+  if (tracker.isWarm() && !resting) usage.measure()
   const keys = ['title', 'contextBreakdown', 'contextPressure']
   const view = faults.attempt('details', () => ctx.get('sessionProjections')?.snapshot(agent.session, keys).values)
   const parts = view?.contextBreakdown

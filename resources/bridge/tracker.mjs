@@ -10,11 +10,11 @@ const MAX_ERROR_LENGTH = 600
 const WORDED_ERRORS = Object.entries({ NOT_SMALLER: /not smaller/, CHANGED: /changed|rewritten|no longer/ })
 
 export class Tracker {
-  /** @param {Context} ctx @param {Agent} agent @param {string | null} source null: it was live before the bridge */
-  constructor(ctx, agent, source) {
+  /** @param {import('./bridge.mjs').Bridge} bridge @param {Agent} agent @param {string | null} source null: it was live before the bridge */
+  constructor(bridge, agent, source) {
     this.agent = agent
     this.facts = new LogFacts(agent.session)
-    this.usage = new Usage(ctx, agent.session, this.facts)
+    this.usage = new Usage(bridge, agent.session, this.facts)
     this.breaker = new Breaker()
     this.resumed = source === 'resume'
     /** @type {number} */

@@ -4,9 +4,10 @@
 const DUTY = 80
 
 export class Usage {
-  /** @param {Context} ctx @param {Session} session @param {import('./log-facts.mjs').LogFacts} facts */
-  constructor(ctx, session, facts) {
+  /** @param {import('./bridge.mjs').Bridge} bridge @param {Session} session @param {import('./log-facts.mjs').LogFacts} facts */
+  constructor({ ctx, faults }, session, facts) {
     this.ctx = ctx
+    this.faults = faults
     this.session = session
     this.facts = facts
     /** @type {number | null} */
@@ -25,16 +26,22 @@ export class Usage {
     return Math.max(0, this.restUntil - performance.now())
   }
 
+  /** @returns {number | null} null if the meter failed */
   measure() {
-    if (this.isCurrent()) return this.tokens
+    if (!this.isCurrent()) this.tokens = this.faults.attempt('usage', () => this.readMeter()) ?? null
+    return this.tokens
+  }
+
+  /** @returns {number} */
+  readMeter() {
     const started = performance.now()
     const measurement = this.ctx.get('tokenMeter').measure(this.session)
     // The first measurement replays the log, which says nothing of the next one's cost.
     if (this.measuredSeq >= 0) this.restUntil = started + (performance.now() - started) * DUTY
+    const tokens = this.facts.awaitsReply ? this.estimate(measurement) : measurement.totalTokens
     this.measuredSeq = this.session.seq
     this.nodes = measurement.nodes.length
-    this.tokens = this.facts.awaitsReply ? this.estimate(measurement) : measurement.totalTokens
-    return this.tokens
+    return tokens
   }
 
   /**

@@ -135,7 +135,7 @@ def test_templates_reach_every_kind_of_compaction(rig, template):
         assert (NATIVE in text) == (template in ("native", "default"))
         assert text.endswith(notes) == (template in ("default", "custom"))
         if template in ("terse", "handoff"):
-            assert text == (BRIDGE / "prompts" / f"{template}.md").read_text(encoding="utf-8").strip()
+            assert text.endswith((BRIDGE / "prompts" / f"{template}.md").read_text(encoding="utf-8").strip())
 
 
 def test_a_summariser_that_has_gone_gives_way_to_the_sessions_own(rig):

@@ -32,8 +32,8 @@ def shown(rig, session):
     return " ".join(status["problems"] + next(each for each in status["sessions"] if each["id"] == session)["notes"])
 
 
-@pytest.mark.parametrize("what", ["projections", "presets"])
-def test_an_exception_while_planning_leaves_stock_behaviour(rig, meddle, what):
+@pytest.mark.parametrize("what", ["projections", "presets", "events"])
+def test_an_exception_in_the_bridge_leaves_stock_behaviour(rig, meddle, what):
     session = rig.session(120_000)
     rig.cli("set", "100k", "--no-compact")
     meddle(session, what)
@@ -47,7 +47,7 @@ def test_an_exception_while_planning_leaves_stock_behaviour(rig, meddle, what):
     assert len(rig.summaries(session)) == 1
 
 
-def test_an_exception_in_the_event_listener_costs_no_turn_and_no_compaction(rig, meddle):
+def test_a_failing_meter_costs_no_turn_and_no_compaction(rig, meddle):
     session = rig.session(120_000)
     rig.cli("set", "100k", "--no-compact")
     meddle(session, "meter")

@@ -51,6 +51,7 @@ def test_restarts_compact_a_cold_session_exactly_once(own_rig):
         reopen(rig, session)
         assert rig.wait_for_report(session, just_compacted=True, state="idle")["last"]["cause"] == "guard"
         assert len(rig.model.replies(session)) == replies
+        assert let_the_guard_look(rig, session)["guard"] == {"attempts": 1, "reason": "no_growth"}
         reopen(rig, session)
         assert let_the_guard_look(rig, session)["guard"] == {"attempts": 0, "reason": "no_growth"}
         rig.dsh.say(session)

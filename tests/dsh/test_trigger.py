@@ -170,7 +170,7 @@ def test_the_tail_is_kept_and_bounded(rig):
     session = rig.session(150_000, turns=15)
     rig.dsh.say(session)
     assert (rig.report(session)["retain_tokens"], len(rig.summaries(session))) == (20_000, 1)
-    assert 20_000 < rig.model.replies(session)[-1].input_tokens - 9_000 < 40_000
+    assert 25_000 < rig.model.replies(session)[-1].input_tokens < 45_000
     rig.cli("config", "retain_tokens", "400k")
     assert rig.report(session)["retain_tokens"] == 50_000
 

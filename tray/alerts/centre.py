@@ -99,7 +99,7 @@ class AlertCentre:
             )
             self._show(alert)
 
-        label = "action.undo" if alert.undoes else "action.compact" if alert.kind == "near" else None
+        label = "action.undo" if alert.undoes else "compact_button.idle" if alert.kind == "near" else None
         return Notification(
             t(alert.heading), t(alert.body), lambda: self._show(alert), (t(label), press) if label else None
         )

@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+import signal
 import sys
 from collections.abc import Awaitable, Callable
 from typing import Any
@@ -23,15 +24,26 @@ from tray.store import Store
 Handler = Callable[..., Awaitable[int | None]]
 
 
+def _cancel_on_signals() -> None:
+    task, loop = asyncio.current_task(), asyncio.get_running_loop()
+    assert task is not None
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: None if task.done() else loop.call_soon_threadsafe(task.cancel))
+
+
 async def _run(handler: Handler, home: str | None, options: dict[str, Any]) -> int:
     controller = Controller(Store(AppFolders.of_user(), home, system_language()), Autostart())
     terminal = Terminal(controller)
+    _cancel_on_signals()
     try:
         await controller.open()
         return await handler(controller, terminal, **options) or 0
     except Problem as problem:
         terminal.warn(problem.message)
         return problem.exit_status
+    except asyncio.CancelledError:
+        terminal.warn("interrupted")
+        return 1
     except BrokenPipeError:
         raise  # click ends quietly, as after `| head`
     except Exception as error:

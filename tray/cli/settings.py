@@ -96,7 +96,6 @@ async def config(controller: Controller, terminal: Terminal, key: str | None, va
 
 async def reset(controller: Controller, terminal: Terminal) -> None:
     await controller.reset()
-    terminal.say("reset.done")
 
 
 async def import_plugins(controller: Controller, terminal: Terminal) -> None:

@@ -1,7 +1,7 @@
 """`dsh-compact watch`: the guard with no desktop, and a line for each event."""
 
 import asyncio
-import signal
+from contextlib import suppress
 from datetime import UTC, datetime
 
 from tray.alerts.rules import AlertRules
@@ -51,9 +51,6 @@ class _EventPrinter:
 async def watch(controller: Controller, terminal: Terminal) -> None:
     if not controller.snapshot.installed:
         controller.require_dsh()
-    stop, loop = asyncio.Event(), asyncio.get_running_loop()
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
     guard = Guard(controller)
     try:
         if not guard.claim():
@@ -63,8 +60,9 @@ async def watch(controller: Controller, terminal: Terminal) -> None:
         printer(controller.snapshot, ())
         controller.tasks.start(controller.upgrade())
         guard.review()
-        while not stop.is_set():
-            await asyncio.sleep(_LOOK_SECONDS)
-            controller.store.refresh()
+        with suppress(asyncio.CancelledError):  # Ctrl+C or SIGTERM is the normal way to end
+            while True:
+                await asyncio.sleep(_LOOK_SECONDS)
+                controller.store.refresh()
     finally:
         guard.close()

@@ -51,12 +51,13 @@ class Harness:
     ) -> None:
         self.home, self.model = home, model
         self.workspace = home.with_name(f"{home.name}-workspace")
+        self._temporary = home.with_name("tmp")
         self.log = home.with_name(f"{home.name}-{uuid.uuid4().hex[:6]}.log")
         self.overlay = self.log.with_suffix(".yml")
         self.page_url = ""
         self.process: subprocess.Popen[bytes] | None = None
         self._http = httpx.Client(trust_env=False, timeout=600)
-        for folder in (home, self.workspace):
+        for folder in (home, self.workspace, self._temporary):
             folder.mkdir(parents=True, exist_ok=True)
         catalogue = [
             {"id": name, "contextWindow": window, "maxTokens": reserve} for name, (window, reserve) in models.items()
@@ -72,6 +73,7 @@ class Harness:
         return inherited | {
             "DSH_HOME": str(self.home),
             "DSH_AGENTS_HOME": str(self.workspace / "agents"),
+            **dict.fromkeys(("TMPDIR", "TEMP", "TMP"), str(self._temporary)),
             "DSH_TELEMETRY_DISABLED": "1",
             "DEEPSEEK_BASE_URL": self.model.url,
             "DEEPSEEK_API_KEY": "scripted",

@@ -36,7 +36,9 @@ class Stage:
         self._closing = threading.Event()
         self._player: threading.Thread | None = None
 
-    def open(self, t: Translator, on_ready: Callable[[str, str], None], on_problem: Callable[[Problem], None]) -> None:
+    def open(
+        self, t: Translator, on_ready: Callable[[str, str], object], on_problem: Callable[[Problem], object]
+    ) -> None:
         """`on_ready` gets the address of DSH's page and the session to show. Both are called from another thread."""
         installer.connect(self.home)
         policy = Document(self.home.policy_file, build_policy)
@@ -65,7 +67,7 @@ class Stage:
         self._harness.close()
         shutil.rmtree(self.root, ignore_errors=True)
 
-    def _play(self, t: Translator, on_ready: Callable[[str, str], None]) -> None:
+    def _play(self, t: Translator, on_ready: Callable[[str, str], object]) -> None:
         harness = self._harness
         harness.sign_in()
         main = harness.new_session(t("demo.session.main"), "deepseek-flash")

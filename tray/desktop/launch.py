@@ -7,6 +7,8 @@ from pathlib import Path
 
 from tray import APP_ID
 
+QUIET_FLAG = "--autostart"
+
 
 def tray_command() -> list[str]:
     """Starts the graphical app from any folder and with any PATH."""

@@ -6,26 +6,34 @@ from enum import Enum, auto
 
 class Intent(Enum):
     OPEN = auto()
-    CONNECT = auto()
-    CHOOSE_HOME = auto()
-    IMPORT = auto()
-    DECLINE_IMPORT = auto()
-    SET_THRESHOLD = auto()
-    """Carries a `Change`, for the scope that the controls show."""
-    SET_APPLIED_THRESHOLD = auto()
-    """Carries a `Change`, for the scope that rules the current session."""
-    CLEAR_OVERRIDE = auto()
-    CHOOSE_SCOPE = auto()
-    PICK_SESSION = auto()
-    COMPACT = auto()
-    CANCEL_COMPACTION = auto()
-    VIEW_RESULT = auto()
-    UNDO = auto()
-    HISTORY = auto()
-    SETTINGS = auto()
-    SUMMARISER_SETTINGS = auto()
+    HISTORY = auto()  # carries a page's name, or None
+    SETTINGS = auto()  # carries a page's name, or None
     OPEN_DEMO = auto()
     QUIT = auto()
+
+    CONNECT = auto()
+    DISCONNECT = auto()
+    CHOOSE_HOME = auto()
+    USE_HOME = auto()
+    IMPORT = auto()
+    DECLINE_IMPORT = auto()
+    RESET = auto()
+
+    PICK_SESSION = auto()
+    CHOOSE_SCOPE = auto()
+    PREVIEW = auto()
+    SET_THRESHOLD = auto()  # for the scope that the controls show
+    SET_APPLIED_THRESHOLD = auto()  # for the scope that rules the current session
+    CLEAR_OVERRIDE = auto()
+    COMPACT = auto()
+    CANCEL_COMPACTION = auto()
+    UNDO = auto()
+
+    READ_AUTOSTART = auto()
+    SET_AUTOSTART = auto()
+    MOVE_PILL = auto()
+    SNOOZE = auto()
+    TEST_NOTIFICATION = auto()
 
 
 @dataclass(frozen=True)

@@ -10,21 +10,14 @@ from tray.state import Connection, Snapshot
 _TITLE_LENGTH = 40
 
 
-def compact_action(snapshot: Snapshot) -> Action:
+def compact_action(snapshot: Snapshot, *, short: bool = False) -> Action:
+    """A second click joins the first. Cancelling is a control of its own, so that a double click cannot do it."""
     t, session = snapshot.translator, snapshot.current
-    if session is None or not session.started or session.blocked_by == "no_engine":
-        return Action(t("action.compact"))
-    if session.state == "compacting":
-        return Action(t("action.compacting"))
-    # A second click joins the first. Cancelling is a control of its own, so that a double click cannot do it.
-    label = (
-        "action.queued"
-        if session.queued
-        else "action.compact_later"
-        if session.state == "running"
-        else "action.compact"
-    )
-    return Action(t(label), Intent.COMPACT, session.id)
+    state = "idle" if session is None else "queued" if session.queued else session.state
+    text = t(f"compact_{'short' if short else 'button'}.{state}")
+    if session is None or not session.started or session.blocked_by == "no_engine" or state == "compacting":
+        return Action(text)
+    return Action(text, Intent.COMPACT, session.id)
 
 
 def cancel_action(snapshot: Snapshot) -> Action | None:

@@ -56,7 +56,7 @@ def _summariser_notes(t: Translator, session: Session, chosen: str | None) -> It
     summariser, used = session.summariser, session.used_tokens or 0
     if summariser is None:
         return
-    choose = (Action(t("action.choose_summariser"), Intent.SUMMARISER_SETTINGS),)
+    choose = (Action(t("action.choose_summariser"), Intent.SETTINGS, "summary"),)
     name, window = summariser.model.partition("/")[2], summariser.window_tokens
     if summariser.missing:
         yield Note(t("note.summariser_gone", model=summariser.missing), "warning", choose)
@@ -108,7 +108,7 @@ def override_note(snapshot: Snapshot) -> Note | None:
     applied = session.threshold
     whose = "parent" if applied.scope == "session" and applied.owner != session.id else applied.scope
     text = t(f"override.{whose}", value=value_of(applied) if applied.enabled else t("off"), model=session.model)
-    return Note(text, "plain", (Action(t("action.clear"), Intent.CLEAR_OVERRIDE),))
+    return Note(text, "plain", (Action(t("action.clear"), Intent.CLEAR_OVERRIDE, snapshot.applied_target()),))
 
 
 def unavailable_parts(snapshot: Snapshot) -> str:
@@ -116,6 +116,11 @@ def unavailable_parts(snapshot: Snapshot) -> str:
     processes = [peer.process for peer in snapshot.peers if peer.process]
     names = dict.fromkeys(name for process in processes for name in (*process.missing_services, *process.faults))
     return t("separator").join(t(f"part.{name}") if t.knows(f"part.{name}") else name for name in names)
+
+
+def notice_notes(snapshot: Snapshot) -> list[Note]:
+    notice = snapshot.notice
+    return [Note(snapshot.translator(notice.message), notice.tone)] if notice else []
 
 
 def app_notes(snapshot: Snapshot) -> Iterator[Note]:

@@ -65,6 +65,13 @@ def history_row(snapshot: Snapshot, record: Compaction) -> HistoryRow:
     )
 
 
+def last_result_of(snapshot: Snapshot, session: Session) -> str:
+    t, record = snapshot.translator, snapshot.last_result(session)
+    if record is None:
+        return t("result.earlier" if session.compacted_seq else "result.none")
+    return t("result.details", **history_row(snapshot, record)._asdict())
+
+
 def size_of(t: Translator, session: Session) -> str:
     used = ("≈" if session.estimated else "") + full_count(session.used_tokens)
     return t("size.total", nodes=full_count(session.nodes), tokens=used)

@@ -32,7 +32,7 @@ class UsageView:
 
 
 def previewed_trigger(session: Session, percent: int) -> int | None:
-    """The trigger under a slider that has not been released. The bridge's ceiling bounds it, as it will the real one."""
+    """The trigger under a slider that is still held. The bridge's ceiling bounds it, as it will the real one."""
     if session.window_tokens is None or session.ceiling_tokens is None or session.blocked_by not in (None, "off"):
         return None
     return min(session.window_tokens * percent // 100, session.ceiling_tokens)

@@ -9,11 +9,12 @@ from msgspec.structs import replace
 from tray.bridge.wire import Session
 from tray.labels.intents import Action, Intent
 from tray.labels.menu import cancel_action, compact_action
-from tray.labels.notes import Note, app_notes, import_offer, override_note, session_notes
-from tray.labels.numbers import ago, short_count
+from tray.labels.notes import Note, app_notes, import_offer, notice_notes, override_note, session_notes
+from tray.labels.numbers import ago, percent_of, short_count
 from tray.labels.sessions import change_of, heading_of, threshold_at, title_of
 from tray.labels.usage import UsageView, previewed_trigger, usage_of
 from tray.settings.policy import Scope, Threshold
+from tray.settings.thresholds import DSH_PERCENT, PERCENT
 from tray.state import Connection, Snapshot, Tone
 
 _SCOPES: tuple[Scope, ...] = ("global", "model", "session")
@@ -27,7 +28,8 @@ class StateCard:
     heading: str
     body: str
     path: str = ""
-    actions: tuple[Action, ...] = ()
+    choose: Action | None = None
+    connect: Action | None = None
     offers_autostart: bool = False
 
 
@@ -41,6 +43,7 @@ class SessionView:
 @dataclass(frozen=True)
 class ControlsView:
     threshold: Threshold
+    slider: int
     scope: str
     scopes: tuple[Action, ...]
 
@@ -72,17 +75,17 @@ def _card(snapshot: Snapshot) -> StateCard | None:
     if connection == Connection.CONNECTED:
         return None if snapshot.current else StateCard(t("state.no_session"), t("cure.no_session"))
     if connection == Connection.NOT_CONNECTED:
-        actions = Action(t("action.connect"), Intent.CONNECT), choose
-        return StateCard(
-            t("first_run.heading"), t("first_run.body"), str(path), actions, snapshot.autostart is not None
-        )
+        connect, offers_autostart = Action(t("action.connect"), Intent.CONNECT), snapshot.autostart is not None
+        return StateCard(t("first_run.heading"), t("first_run.body"), str(path), choose, connect, offers_autostart)
     if connection == Connection.NOT_FOUND:
-        return StateCard(t("state.not_found"), t("cure.not_found.app"), str(path), (choose,))
+        return StateCard(t("state.not_found"), t("cure.not_found.app"), str(path), choose)
     return StateCard(t(f"state.{connection}"), t(f"cure.{connection}", path=path))
 
 
-def _session(snapshot: Snapshot, session: Session) -> SessionView:
-    t = snapshot.translator
+def session_view(snapshot: Snapshot) -> SessionView | None:
+    t, session = snapshot.translator, snapshot.current
+    if session is None:
+        return None
     detail = " · ".join(filter(None, (session.model, t(f"activity.{session.state}"))))
     return SessionView(t(title_of(session)), detail, t("session.count", count=len(snapshot.sessions)))
 
@@ -117,14 +120,19 @@ def _controls(snapshot: Snapshot) -> ControlsView:
         )
         for scope in _SCOPES
     )
-    return ControlsView(threshold_at(snapshot, target), t(f"scope.{target.scope}"), scopes)
+    preview, window = snapshot.preview_percent, snapshot.current and snapshot.current.window_tokens
+    threshold = Threshold(percent=preview) if preview else threshold_at(snapshot, target)
+    # Under a token limit the slider rests at the nearest percent.
+    nearest = percent_of(threshold.tokens, window) if threshold.tokens and window else DSH_PERCENT
+    slider = min(max(threshold.percent or nearest, PERCENT.min), PERCENT.max)
+    return ControlsView(threshold, slider, t(f"scope.{target.scope}"), scopes)
 
 
 def _result(snapshot: Snapshot, session: Session, now: datetime) -> ResultView | None:
     t, record = snapshot.translator, snapshot.last_result(session)
     if cancel := cancel_action(snapshot):
         return ResultView(t("result.queued"), False, (Action(t("action.cancel"), cancel.intent, cancel.value),))
-    view = Action(t("action.view"), Intent.VIEW_RESULT, session.id)
+    view = Action(t("action.view"), Intent.HISTORY, "result")
     if record is None:
         return (
             ResultView(t("result.earlier" if session.compacted_seq else "result.none"), False, (view,))
@@ -144,8 +152,7 @@ def _result(snapshot: Snapshot, session: Session, now: datetime) -> ResultView |
 def _notes(snapshot: Snapshot, now: datetime) -> tuple[Note, ...]:
     t, session = snapshot.translator, snapshot.current
     notes = [*app_notes(snapshot), *(session_notes(snapshot, session, now) if session else ())]
-    if snapshot.notice and all(note.text != t(snapshot.notice.message) for note in notes):
-        notes.insert(0, Note(t(snapshot.notice.message), snapshot.notice.tone))
+    notes[:0] = [notice for notice in notice_notes(snapshot) if all(note.text != notice.text for note in notes)]
     notes += filter(None, (override_note(snapshot), import_offer(snapshot)))
     if snapshot.demo_url is not None:
         link = (Action(t("action.open_demo"), Intent.OPEN_DEMO),) if snapshot.demo_url else ()
@@ -160,8 +167,8 @@ def _previewed(snapshot: Snapshot, session: Session, percent: int) -> UsageView:
     return dataclasses.replace(usage, forecast=t("forecast.on_release") if previewed.falls_due_from(session) else "")
 
 
-def describe(snapshot: Snapshot, now: datetime, preview_percent: int | None = None) -> View:
-    """`preview_percent` is where the slider is being held."""
+def describe(snapshot: Snapshot, now: datetime) -> View:
+    preview_percent = snapshot.preview_percent
     t, session, connection = snapshot.translator, snapshot.current, snapshot.connection
     applied = snapshot.applied_target()
     shown = threshold_at(snapshot, applied)
@@ -178,7 +185,7 @@ def describe(snapshot: Snapshot, now: datetime, preview_percent: int | None = No
     return View(
         title=t(heading_of(shown) if snapshot.installed else "title.bare"),
         card=_card(snapshot),
-        session=_session(snapshot, session) if session else None,
+        session=session_view(snapshot),
         usage=usage,
         controls=_controls(snapshot) if snapshot.installed else None,
         notes=_notes(snapshot, now),

@@ -9,6 +9,7 @@ from tray.settings.rules import FLAG, Rule
 ALERT_KINDS = ("guard", "failure", "near", "automatic")
 PREFERENCE_RULES = {
     "language": Rule("choice", choices=("auto", "en", "zh")),
+    "theme": Rule("choice", choices=("auto", "light", "dark")),
     "home": Rule("text", max=4096, nullable=True),
     "pill": FLAG,
     **{f"notify.{kind}": FLAG for kind in ALERT_KINDS},
@@ -24,6 +25,7 @@ class NotifySettings(msgspec.Struct, frozen=True):
 
 class Preferences(msgspec.Struct, frozen=True):
     language: str = "auto"
+    theme: str = "auto"
     home: str | None = None
     pill: bool = False
     notify: NotifySettings = NotifySettings()

@@ -1,8 +1,16 @@
 // Stands for bad luck inside DSH. Typing `/meddle NAME` breaks one thing, and `/meddle mend` puts everything back.
+import assert from 'node:assert'
+
 export const inject = ['commands']
 
 const instanceOf = (service) => service[Symbol.for('cordis.original')]
-const calledByBridge = () => /compact-tray[\\/]bridge-/.test(new Error().stack.split('\n').slice(2, 7).join('\n'))
+// The frames between are the meddler's own, and DSH's proxies.
+const calledByBridge = () => {
+  const caller = new Error().stack
+    .split('\n')
+    .find((frame, index) => index > 0 && !/meddler|[\\/]cordis[\\/]/.test(frame))
+  return /compact-tray[\\/]bridge-/.test(caller)
+}
 
 export function apply(ctx) {
   const mends = []
@@ -26,6 +34,11 @@ export function apply(ctx) {
     meter: () => replace(instanceOf(ctx.get('tokenMeter')), 'measure', failsForBridge),
     projections: () => replace(instanceOf(ctx.get('sessionProjections')), 'snapshot', failsForBridge),
     presets: () => replace(instanceOf(ctx.get('agentPresets')), 'serviceFor', failsForBridge),
+    events: () => {
+      const unreadable = new Proxy({}, { get: () => assert.fail('meddled') })
+      const hooks = ctx.events._hooks['session/event'].filter((hook) => hook.ctx.fiber.name === 'compact-tray')
+      for (const hook of hooks) replace(hook, 'callback', (original) => (session) => original(session, unreadable))
+    },
     window: () =>
       replace(
         instanceOf(ctx.get('llm')),
@@ -45,12 +58,16 @@ export function apply(ctx) {
           },
       ),
     // Not faults: what a test cannot see from outside.
-    wrappers: (agent) => Object.keys(Object.getOwnPropertyDescriptors(engineOf(agent))).filter((key) => /^compact/.test(key)),
+    wrappers: (agent) =>
+      Object.keys(Object.getOwnPropertyDescriptors(engineOf(agent))).filter((key) => /^compact/.test(key)),
   }
   ctx.commands.register({
     name: 'meddle',
     description: 'Break something',
     input: { hint: 'what' },
-    handler: ({ rawInput, agent }) => ({ kind: 'success', text: JSON.stringify(meddles[rawInput.trim()](agent) ?? null) }),
+    handler: ({ rawInput, agent }) => ({
+      kind: 'success',
+      text: JSON.stringify(meddles[rawInput.trim()](agent) ?? null),
+    }),
   })
 }

@@ -3,10 +3,8 @@
 import sys
 
 from tray.desktop.autostart.entry import Backend, Entry
-from tray.desktop.launch import tray_command
+from tray.desktop.launch import QUIET_FLAG, tray_command
 from tray.dsh.home import Home
-
-QUIET_FLAG = "--autostart"
 
 
 def _backend() -> Backend:

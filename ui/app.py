@@ -1,0 +1,110 @@
+"""The running app: the event loop, and everything that starts and stops with it."""
+
+import asyncio
+import signal
+import sys
+from argparse import Namespace
+from contextlib import AsyncExitStack
+from typing import TYPE_CHECKING
+
+import qasync
+from PySide6.QtCore import QLocale
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from resources import ICONS
+from tray.controller import Controller
+from tray.desktop.autostart import Autostart
+from tray.desktop.instance import Instance
+from tray.folders import AppFolders
+from tray.guard.runner import Guard
+from tray.i18n import language_for
+from tray.logs import log_crash, start_logging
+from tray.state import Connection
+from tray.store import Store
+from ui.file_watch import FileWatch
+from ui.icon.tray_icon import TrayIcon
+from ui.shell import Shell
+
+if TYPE_CHECKING:
+    from tray.demo.stage import Stage
+
+_DEMO_START_SECONDS = 120
+
+
+def _open_demo(stage: "Stage", controller: Controller) -> None:
+    loop = asyncio.get_running_loop()
+
+    def on_ready(url: str, session_id: str) -> None:
+        controller.store.update(demo_url=url)
+        controller.pick(session_id)
+
+    controller.store.update(demo_url="")
+    stage.open(
+        controller.snapshot.translator,
+        lambda url, session_id: loop.call_soon_threadsafe(on_ready, url, session_id),
+        lambda problem: loop.call_soon_threadsafe(controller.tell, problem.message, "error"),
+    )
+    controller.tasks.start(controller.expect_dsh(_DEMO_START_SECONDS))
+
+
+async def _assemble(
+    stack: AsyncExitStack,
+    options: Namespace,
+    icon: TrayIcon,
+    instance: Instance,
+    folders: AppFolders,
+    stage: "Stage | None",
+) -> None:
+    loop = asyncio.get_running_loop()
+    store = Store(
+        folders, str(stage.home.path) if stage else options.home, language_for(QLocale.system().uiLanguages()[0])
+    )
+    controller = Controller(store, None if stage else Autostart())
+    stack.push_async_callback(controller.close)
+    if stage:
+        _open_demo(stage, controller)
+    shell = Shell(controller, icon, loop.stop)
+    stack.callback(shell.close)
+    guard = Guard(controller)
+    stack.callback(guard.close)
+
+    def on_change() -> None:
+        store.refresh()
+        if instance.take_knock():
+            shell.open_popover()
+
+    watch = FileWatch(lambda: [instance.folder, *store.watched_paths()], on_change)
+    stack.callback(watch.close)
+    store.subscribe(lambda snapshot, _: watch.keep_looking(snapshot.connection != Connection.CONNECTED))
+    watch.look()
+    watch.keep_looking(True)
+    shell.start(quietly=options.autostart)
+    controller.tasks.start(controller.upgrade())
+    controller.tasks.start(controller.repair_autostart())
+
+
+def run(
+    app: QApplication,
+    options: Namespace,
+    icon: TrayIcon,
+    instance: Instance,
+    folders: AppFolders,
+    stage: "Stage | None",
+) -> None:
+    start_logging(folders.logs)
+    app.setWindowIcon(QIcon(str(ICONS / "app.png")))
+    sys.excepthook = lambda _kind, error, _trace: log_crash(error)
+    loop = qasync.QEventLoop(app)
+    asyncio.set_event_loop(loop)
+    loop.set_exception_handler(lambda _, context: log_crash(context.get("exception") or RuntimeError()))
+    if sys.platform != "win32":
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            loop.add_signal_handler(number, loop.stop)
+    stack = AsyncExitStack()
+    with loop:
+        assembly = loop.create_task(_assemble(stack, options, icon, instance, folders, stage))
+        assembly.add_done_callback(lambda task: task.exception() and loop.stop())
+        loop.run_forever()  # until Quit, a signal, or the session's end
+        loop.run_until_complete(stack.aclose())
+        assembly.result()

@@ -1,0 +1,82 @@
+"""The icon in the tray, and a watch on whether there is a tray. It needs only Qt, so that it can appear first."""
+
+import sys
+
+from PySide6.QtCore import QObject, QRect, Qt, QTimer, Signal
+from PySide6.QtGui import QCursor
+from PySide6.QtWidgets import QMenu, QSystemTrayIcon
+
+from ui.icon.picture import make_icon
+
+_MACOS = sys.platform == "darwin"
+# Qt has no signal for a tray that comes or goes. One that only restarts takes the icon back by itself.
+_FIRST_LOOK_MS, _MISSING_LOOK_MS, _PRESENT_LOOK_MS = 500, 4000, 15_000
+
+
+class TrayIcon(QObject):
+    clicked = Signal()
+    availability_changed = Signal(bool)
+    message_clicked = Signal()
+
+    def __init__(self, tooltip: str) -> None:
+        super().__init__()
+        self.menu = QMenu()
+        self.available = False
+        self._picture = "--", "disconnected", 0.0
+        self._tooltip = tooltip
+        self._icon: QSystemTrayIcon | None = None
+        self._timer = QTimer(self, interval=_FIRST_LOOK_MS // 2, timerType=Qt.TimerType.CoarseTimer)
+        self._timer.timeout.connect(self._look_for_tray)
+        self._look_for_tray()
+
+    def show(self, text: str, look: str, fill: float, tooltip: str) -> None:
+        if self._icon and (text, look, fill) != self._picture:
+            self._icon.setIcon(make_icon(text, look, fill, mask=_MACOS))
+        if self._icon and tooltip != self._tooltip:
+            self._icon.setToolTip(tooltip)
+        self._picture, self._tooltip = (text, look, fill), tooltip
+
+    def geometry(self) -> QRect:
+        return self._icon.geometry() if self._icon else QRect()
+
+    def show_message(self, heading: str, body: str) -> None:
+        if self._icon:
+            self._icon.showMessage(heading, body, self._icon.icon())
+
+    def close(self) -> None:
+        self._timer.stop()
+        self._remove()
+
+    def _look_for_tray(self) -> None:
+        available = QSystemTrayIcon.isSystemTrayAvailable()
+        changed, self.available = available != self.available, available
+        missing_wait = _FIRST_LOOK_MS if changed else min(self._timer.interval() * 2, _MISSING_LOOK_MS)
+        self._timer.start(_PRESENT_LOOK_MS if available else missing_wait)
+        if not changed:
+            return
+        # Qt chooses between XEmbed and StatusNotifierItem when an icon is made, so a new tray needs a new icon.
+        self._remove()
+        if available:
+            self._add()
+        self.availability_changed.emit(available)
+
+    def _add(self) -> None:
+        self._icon = QSystemTrayIcon(make_icon(*self._picture, mask=_MACOS), self)
+        self._icon.setToolTip(self._tooltip)
+        if not _MACOS:  # there, an attached menu would open over the popover at every click
+            self._icon.setContextMenu(self.menu)
+        self._icon.activated.connect(self._on_activated)
+        self._icon.messageClicked.connect(self.message_clicked)
+        self._icon.show()
+
+    def _remove(self) -> None:
+        if self._icon:
+            self._icon.hide()
+            self._icon.deleteLater()
+            self._icon = None
+
+    def _on_activated(self, reason: QSystemTrayIcon.ActivationReason) -> None:
+        if reason == QSystemTrayIcon.ActivationReason.Trigger:
+            self.clicked.emit()
+        elif reason == QSystemTrayIcon.ActivationReason.Context and _MACOS:
+            self.menu.popup(QCursor.pos())

@@ -1,0 +1,73 @@
+"""`dsh-compact-tray`: claims the single instance and shows the icon, and only then loads the rest."""
+
+import argparse
+import os
+import sys
+from contextlib import ExitStack
+
+from tray import APP_ID, APP_NAME, __version__
+from tray.desktop.instance import Instance
+from tray.desktop.launch import QUIET_FLAG, restore_library_path
+from tray.folders import AppFolders
+from tray.i18n import Translator, system_language
+from tray.problems import Problem
+
+
+def _options(t: Translator) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(APP_ID, description=t("help.main"))
+    parser.add_argument("--demo", action="store_true", help=t("help.demo"))
+    parser.add_argument("--home", metavar="FOLDER", help=t("help.home"))
+    parser.add_argument(QUIET_FLAG, action="store_true", help=t("help.autostart"))
+    parser.add_argument("--version", action="version", version=f"{APP_ID} {__version__}", help=t("help.version"))
+    return parser.parse_args()
+
+
+def _has_display() -> bool:
+    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))
+
+
+def _start(options: argparse.Namespace, stack: ExitStack) -> None:
+    if not _has_display():
+        raise Problem("app.no_display")
+    stage, folders = None, AppFolders.of_user()
+    if options.demo:
+        from tray.demo.stage import Stage
+
+        stage = Stage()
+        stack.callback(stage.close)
+        folders = stage.folders
+    instance = Instance(folders.state)
+    if not instance.claim():
+        if not options.autostart:
+            instance.knock()
+        return
+    stack.callback(instance.release)
+
+    from PySide6.QtWidgets import QApplication
+
+    from ui.icon.tray_icon import TrayIcon
+
+    os.environ.setdefault("QT_MAC_DISABLE_FOREGROUND_APPLICATION_TRANSFORM", "1")  # no Dock icon, even from pip
+    app = QApplication([APP_ID])
+    app.setApplicationName(APP_NAME)
+    app.setQuitOnLastWindowClosed(False)
+    app.setDesktopFileName(APP_ID)
+    icon = TrayIcon(APP_NAME)
+    app.processEvents()
+
+    from ui.app import run
+
+    run(app, options, icon, instance, folders, stage)
+
+
+def main() -> None:
+    t = Translator(system_language())
+    options = _options(t)
+    restore_library_path()
+    try:
+        with ExitStack() as stack:
+            _start(options, stack)
+    except Problem as problem:
+        sys.exit(t(problem.message))
+    except KeyboardInterrupt:  # before the event loop has taken the signal over
+        return

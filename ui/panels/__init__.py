@@ -1,0 +1,1 @@
+"""Parts of the popover, some of which the other windows show too."""

@@ -1,0 +1,87 @@
+"""Notes, and the card that says why there is no session to show."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QFrame, QWidget
+
+from tray.i18n import Translator
+from tray.labels.intents import Intent
+from tray.labels.notes import Note
+from tray.labels.view import StateCard
+from ui.widgets.actions import Emit, action_button
+from ui.widgets.basics import STRETCH, ElidedLabel, column, frame, label, plain_tooltip, refill, row
+from ui.widgets.switch import Switch
+
+
+def _breakable(text: str) -> str:
+    """Qt does not wrap a Windows path by itself."""
+    return text.replace("\\", "\\\u200b")
+
+
+def _note_box(note: Note, emit: Emit) -> QFrame:
+    role = f"note-{note.tone}"
+    text = label(_breakable(note.text), role, wrap=True)
+    text.setMinimumWidth(1)
+    text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    links = [action_button(action, "link", emit) for action in note.actions]
+    if len(links) == 1 and note.tone == "plain":
+        layout = row(text, *links, margins=(10, 7))
+        layout.setStretch(0, 1)
+    else:
+        layout = column(text, *([row(*links, STRETCH, spacing=12)] if links else []), spacing=2, margins=(10, 7))
+    return frame(role, layout)
+
+
+class Notes(QWidget):
+    def __init__(self, emit: Emit) -> None:
+        super().__init__()
+        self._emit = emit
+        self.notes: Sequence[Note] = ()
+        self._column = column(spacing=6)
+        self.setLayout(self._column)
+
+    def show_notes(self, notes: Sequence[Note]) -> None:
+        if notes != self.notes:
+            self.notes = notes
+            refill(self._column, [_note_box(note, self._emit) for note in notes])
+        self.setVisible(bool(notes))
+
+
+class StatePanel(QWidget):
+    def __init__(self, t: Translator, emit: Emit) -> None:
+        super().__init__()
+        self._t, self._emit = t, emit
+        self.card: StateCard | None = None
+        self._autostart: QCheckBox | None = None
+        self._column = column(spacing=10)
+        self.setLayout(self._column)
+
+    def show_card(self, card: StateCard | None, autostart: bool | None) -> None:
+        if card != self.card:
+            self.card, self._autostart = card, None
+            refill(self._column, self._parts_of(card) if card else [])
+        if self._autostart:
+            self._autostart.setChecked(bool(autostart))
+        self.setVisible(card is not None)
+
+    def _parts_of(self, card: StateCard) -> list[QWidget]:
+        words = column(
+            label(card.heading, "heading", wrap=True), label(card.body, "muted", wrap=True), spacing=4, margins=(12, 10)
+        )
+        parts: list[QWidget] = [frame("card", words)]
+        if card.path:
+            path = ElidedLabel(cut=Qt.TextElideMode.ElideMiddle)
+            path.setText(card.path)
+            path.setToolTip(plain_tooltip(card.path))
+            choose = action_button(card.choose, "link", self._emit) if card.choose else 0
+            caption = row(label(self._t("setting.home"), "muted"), STRETCH, choose)
+            parts.append(frame("plain", column(caption, path, spacing=0)))
+        if card.offers_autostart:
+            self._autostart = Switch(self._t("setting.autostart"))
+            self._autostart.clicked.connect(lambda on: self._emit(Intent.SET_AUTOSTART, on))
+            parts.append(frame("plain", row(label(self._t("setting.autostart")), STRETCH, self._autostart)))
+        if card.connect:
+            parts.append(action_button(card.connect, "primary", self._emit))
+        return parts

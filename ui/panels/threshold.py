@@ -1,0 +1,128 @@
+"""The threshold's controls: the switch beside the title, and the scope, unit, slider or count, and presets."""
+
+from PySide6.QtWidgets import QPushButton, QStackedWidget, QWidget
+
+from tray.i18n import Translator
+from tray.labels.intents import Intent
+from tray.labels.numbers import full_count
+from tray.labels.sessions import value_of
+from tray.labels.view import ControlsView, View
+from tray.problems import BadValue
+from tray.settings.policy import Threshold
+from tray.settings.thresholds import FIRST_TOKEN_LIMIT, PERCENT, PERCENT_PRESETS, TOKEN_PRESETS, parse_token_limit
+from ui.widgets.actions import Emit, drop_menu
+from ui.widgets.basics import STRETCH, DropButton, ElidedLabel, button, column, frame, label, row, set_role
+from ui.widgets.fields import LineField
+from ui.widgets.slider import RestingSlider
+from ui.widgets.switch import Switch
+
+
+class TitleRow(QWidget):
+    def __init__(self, t: Translator, emit: Emit) -> None:
+        super().__init__()
+        self.title, self.switch = ElidedLabel("title"), Switch(t("name.switch"))
+        self.switch.clicked.connect(lambda on: emit(Intent.SET_THRESHOLD, "on" if on else "off"))
+        self.setLayout(row(self.title, STRETCH, self.switch))
+
+    def show_view(self, view: View) -> None:
+        self.title.setText(view.title)
+        self.switch.setVisible(view.controls is not None)
+        self.switch.setChecked(bool(view.controls and view.controls.threshold.enabled))
+
+
+class ThresholdPanel(QWidget):
+    """Choosing a unit only shows its controls. Applying 409,600 at that click could compact a session by surprise."""
+
+    def __init__(self, t: Translator, emit: Emit, *, free_wheel: bool) -> None:
+        super().__init__()
+        self._t, self._emit = t, emit
+        self._view: ControlsView | None = None
+        self._chosen_unit: str | None = None
+        self._refusal = ""
+        self.scope = button("", "drop", self._drop_scopes, DropButton)
+        self.units = {unit: self._unit_button(unit) for unit in ("percent", "tokens")}
+
+        self.slider = RestingSlider(t("name.slider"), PERCENT.min, PERCENT.max, free_wheel=free_wheel)
+        self.slider.previewed.connect(lambda percent: emit(Intent.PREVIEW, percent))
+        self.slider.abandoned.connect(lambda: emit(Intent.PREVIEW, None))
+        self.slider.committed.connect(lambda percent: self._apply(Threshold(percent=percent)))
+        self.field = LineField(t("name.tokens"))
+        self.field.show_value(full_count(FIRST_TOKEN_LIMIT))
+        self.field.committed.connect(self._on_typed)
+
+        self.presets: dict[Threshold, QPushButton] = {}
+        self._editors = QStackedWidget()
+        self._add_editor(self.slider, [Threshold(percent=percent) for percent in PERCENT_PRESETS])
+        self._add_editor(self.field, [Threshold(tokens=tokens) for tokens in TOKEN_PRESETS])
+        self.hint = label(role="muted", wrap=True)
+        segments = frame("card", row(*self.units.values(), spacing=0, margins=(2, 2)))
+        self.setLayout(column(row(self.scope, STRETCH, segments), self._editors, self.hint, spacing=6))
+
+    def show_view(self, view: ControlsView | None) -> None:
+        self._view = view
+        self.setVisible(view is not None)
+        if view is None:
+            return
+        threshold = view.threshold
+        unit_in_force = "tokens" if threshold.tokens else "percent"
+        if self._chosen_unit == unit_in_force:
+            self._chosen_unit = None
+        unit = self._chosen_unit or unit_in_force
+        self.scope.setText(view.scope)
+        self.scope.setAccessibleName(f"{self._t('name.scope')}: {view.scope}")
+        for name, segment in self.units.items():
+            segment.setChecked(name == unit)
+        self._editors.setCurrentIndex(list(self.units).index(unit))
+        self.slider.show_value(view.slider, dimmed=not (threshold.enabled and threshold.percent))
+        if threshold.tokens:
+            self.field.show_value(full_count(threshold.tokens))
+        for preset, chip in self.presets.items():
+            chip.setChecked(preset == threshold)
+        hint = self._refusal or (self._t(f"unit.pending_{unit}") if self._chosen_unit else "")
+        self.hint.setText(hint)
+        self.hint.setVisible(bool(hint))
+        set_role(self.hint, "error" if self._refusal else "muted")
+
+    def start_afresh(self) -> None:
+        self._show_unit(None)
+
+    def _drop_scopes(self) -> None:
+        if self._view:
+            drop_menu(self.scope, self._view.scopes, self._emit)
+
+    def _unit_button(self, unit: str) -> QPushButton:
+        segment = button(self._t(f"unit.{unit}"), "segment", lambda: self._show_unit(unit))
+        segment.setCheckable(True)
+        return segment
+
+    def _add_editor(self, control: QWidget, presets: list[Threshold]) -> None:
+        chips = row(spacing=6)
+        for preset in presets:
+            chip = self.presets[preset] = button(value_of(preset), "chip")
+            chip.setCheckable(True)
+            chip.setAccessibleName(self._t("name.preset", value=value_of(preset)))
+            chip.clicked.connect(lambda _=False, preset=preset: self._apply(preset))
+            chips.addWidget(chip, 1)
+        self._editors.addWidget(frame("editor", column(control, chips, spacing=6)))
+
+    def _show_unit(self, unit: str | None) -> None:
+        self._chosen_unit, self._refusal = unit, ""
+        self.field.revert()
+        self.show_view(self._view)
+        if unit == "tokens":
+            self.field.setFocus()
+            self.field.selectAll()
+
+    def _on_typed(self, text: str) -> None:
+        try:
+            self._apply(parse_token_limit(text))
+        except BadValue as refusal:
+            self._refusal = self._t(refusal.message)
+            self.field.mark_refused(True)
+            self.show_view(self._view)
+
+    def _apply(self, threshold: Threshold) -> None:
+        self._refusal = ""
+        self.field.revert()
+        self.show_view(self._view)  # a chip is lit by the state, not by the click
+        self._emit(Intent.SET_THRESHOLD, threshold)

@@ -1,0 +1,141 @@
+"""The window around the summary panel: a popover by the icon, or an ordinary window where there is no tray."""
+
+import time
+from datetime import UTC, datetime
+
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QCloseEvent, QHideEvent, QKeyEvent
+from PySide6.QtWidgets import QApplication, QWidget
+
+from tray import APP_NAME
+from tray.desktop.placement import Rect, place_beside
+from tray.labels.view import describe, session_choices
+from tray.state import Snapshot
+from ui.panels.summary import SummaryPanel
+from ui.screens import screens
+from ui.widgets.actions import Emit
+from ui.widgets.basics import row, scroll_area
+from ui.widgets.plate import Plate, on_x11
+
+WIDTH = 360
+# The press on the icon closes the popover, and the icon's click arrives just after.
+_SAME_CLICK_SECONDS = 0.35
+_CLOCK_MS = 20_000
+
+
+def _flags(standalone: bool) -> Qt.WindowType:
+    if standalone:
+        return Qt.WindowType.Window
+    # Only a Popup sees a click on X11's bare desktop. On Wayland it would never show, and on Windows it gets no IME.
+    kind = Qt.WindowType.Popup if on_x11() else Qt.WindowType.Tool | Qt.WindowType.WindowStaysOnTopHint
+    return kind | Qt.WindowType.FramelessWindowHint | Qt.WindowType.NoDropShadowWindowHint
+
+
+class Popover(Plate):
+    hidden = Signal()
+    closed = Signal()
+
+    def __init__(self, snapshot: Snapshot, emit: Emit, *, standalone: bool) -> None:
+        super().__init__(_flags(standalone), 0 if standalone else 12)
+        self.setWindowTitle(APP_NAME)
+        self.setAccessibleName(APP_NAME)
+        self.setAttribute(Qt.WidgetAttribute.WA_NoMouseReplay)
+        self.standalone = standalone
+        self._snapshot, self._emit = snapshot, emit
+        self._anchor = Rect(0, 0, 0, 0)
+        self._hidden_at = float("-inf")
+        self._scroll = scroll_area()
+        self.setLayout(row(self._scroll, margins=(1, 1)))
+        self._language = snapshot.translator.language
+        self.panel = self._new_panel()
+        self._clock = QTimer(self, interval=_CLOCK_MS)  # for "18 min ago"
+        self._clock.timeout.connect(self._draw)
+
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        if self.isVisible():
+            self._draw()
+
+    def open_at(self, anchor: Rect) -> None:
+        self._anchor = anchor
+        self.panel.threshold.start_afresh()
+        self._draw()
+        self._fit()
+        self.showNormal()
+        self.raise_()
+        self.activateWindow()
+        self.setFocus()  # on no control, so that a stray key changes nothing
+        self._clock.start()
+
+    def was_just_dismissed(self) -> bool:
+        return time.monotonic() - self._hidden_at < _SAME_CLICK_SECONDS
+
+    def _new_panel(self) -> SummaryPanel:
+        panel = SummaryPanel(self._snapshot.translator, lambda: session_choices(self._snapshot), self._emit)
+        if old := self._scroll.takeWidget():
+            old.deleteLater()
+        self._scroll.setWidget(panel)
+        panel.installEventFilter(self)
+        return panel
+
+    def _draw(self) -> None:
+        if self._snapshot.translator.language != self._language:
+            self._language = self._snapshot.translator.language
+            self.panel = self._new_panel()
+        self.panel.show_view(describe(self._snapshot, datetime.now(UTC)), self._snapshot.autostart)
+
+    def _fit(self) -> None:
+        self.panel.ensurePolished()
+        layout = self.panel.layout()
+        assert layout is not None
+        layout.activate()
+        wanted = (
+            self.panel.heightForWidth(WIDTH - 2) if layout.hasHeightForWidth() else self.panel.sizeHint().height()
+        ) + 2
+        place = place_beside(self._anchor, WIDTH, wanted, screens())
+        self.panel.setFixedHeight(wanted - 2)
+        policy = Qt.ScrollBarPolicy
+        self._scroll.setVerticalScrollBarPolicy(
+            policy.ScrollBarAlwaysOn if place.height < wanted else policy.ScrollBarAlwaysOff
+        )
+        self.setFixedSize(place.width, place.height)
+        if not (self.standalone and self.isVisible()):
+            self.move(place.x, place.y)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest and self.isVisible():
+            self._fit()
+        return False
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        """Tab follows the layout. Qt's own order is that of creation, and notes and links come and go."""
+        stops = [each for each in self.findChildren(QWidget) if each.focusPolicy() & Qt.FocusPolicy.TabFocus]
+        stops = [each for each in stops if each.isVisible() and each.isEnabled() and each.window() is self]
+        stops.sort(
+            key=lambda each: (each.mapTo(self, each.rect().center()).y() // 16, each.mapTo(self, each.pos()).x())
+        )
+        focused = self.focusWidget()
+        at = stops.index(focused) if focused in stops else -1 if forwards else 0
+        target = stops[(at + (1 if forwards else -1)) % len(stops)]
+        target.setFocus(Qt.FocusReason.TabFocusReason)
+        self._scroll.ensureWidgetVisible(target)
+        return True
+
+    def changeEvent(self, event: QEvent) -> None:
+        lost_focus = event.type() == QEvent.Type.ActivationChange and not self.isActiveWindow()
+        if lost_focus and self.windowType() == Qt.WindowType.Tool and QApplication.activePopupWidget() is None:
+            self.hide()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape and not self.standalone:
+            self.panel.threshold.slider.abandon()
+            self.hide()
+            self._hidden_at = float("-inf")
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._hidden_at = time.monotonic()
+        self._clock.stop()
+        self.hidden.emit()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.closed.emit()

@@ -1,0 +1,45 @@
+"""The full panel: a list of pages beside the page in view."""
+
+from PySide6.QtCore import QSize
+from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
+
+from tray.controller import Controller
+from tray.i18n import Translator
+from ui.settings.connection import ConnectionPage
+from ui.settings.pages import AlertsPage, GeneralPage, GuardPage, SummaryPage, ThresholdPage
+from ui.widgets.actions import Emit
+from ui.widgets.basics import frame, row, scroll_area
+from ui.window import PagedWindow
+
+_PAGES = {
+    "threshold": ThresholdPage,
+    "summary": SummaryPage,
+    "guard": GuardPage,
+    "alerts": AlertsPage,
+    "general": GeneralPage,
+    "connection": ConnectionPage,
+}
+
+
+class SettingsWindow(PagedWindow):
+    def __init__(self, controller: Controller, emit: Emit) -> None:
+        super().__init__(controller, emit, "settings.title", QSize(780, 700))
+        self.setMinimumWidth(700)
+
+    def build(self, t: Translator) -> QWidget:
+        self.pages = {name: kind(t, self.controller, self.emit_intent) for name, kind in _PAGES.items()}
+        self._list = QListWidget()
+        self._list.setAccessibleName(t("name.pages"))
+        self._list.setFixedWidth(160)
+        stack = QStackedWidget()
+        for name, page in self.pages.items():
+            self._list.addItem(t(f"page.{name}"))
+            scroll = scroll_area()
+            scroll.setWidget(page)
+            stack.addWidget(scroll)
+        self._list.currentRowChanged.connect(stack.setCurrentIndex)
+        self._list.currentRowChanged.connect(self.turn_to)
+        return frame("plain", row(self._list, stack, spacing=0))
+
+    def select(self, index: int) -> None:
+        self._list.setCurrentRow(index)

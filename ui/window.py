@@ -1,0 +1,95 @@
+"""What the settings and history windows have in common."""
+
+import asyncio
+from collections.abc import Callable, Coroutine
+from typing import Any, TypeVar
+
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeyEvent
+from PySide6.QtWidgets import QWidget
+from shiboken6 import isValid
+
+from tray import APP_NAME
+from tray.controller import Controller
+from tray.i18n import Translator
+from tray.state import Snapshot
+from ui.widgets.actions import Emit
+from ui.widgets.basics import refill, row
+
+T = TypeVar("T")
+
+
+def fetch(
+    owner: QWidget, controller: Controller, work: Coroutine[Any, Any, T], then: Callable[[T | None], object]
+) -> None:
+    """Hands the answer, or None after a failure, to a widget that may have been closed meanwhile."""
+
+    def deliver(task: "asyncio.Task[T]") -> None:
+        if not task.cancelled() and isValid(owner):
+            then(None if task.exception() else task.result())
+
+    controller.tasks.start(work).add_done_callback(deliver)
+
+
+class Page(QWidget):
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        raise NotImplementedError
+
+
+class PagedWindow(QWidget):
+    """Draws only the page in view, and builds its pages anew when the language changes."""
+
+    closed = Signal()
+    activated = Signal(bool)
+
+    def __init__(self, controller: Controller, emit: Emit, title_key: str, size: QSize) -> None:
+        super().__init__()
+        self.controller, self.emit_intent = controller, emit
+        self.pages: dict[str, Page] = {}
+        self.page_name = ""
+        self._title_key = title_key
+        self._language = ""
+        self._row = row()
+        self.setLayout(self._row)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(size.boundedTo(QGuiApplication.primaryScreen().availableSize() - QSize(20, 60)))
+
+    def build(self, t: Translator) -> QWidget:
+        """Fills `pages`, and returns the widget that holds them. It calls `turn_to` when the user picks one."""
+        raise NotImplementedError
+
+    def select(self, index: int) -> None:
+        raise NotImplementedError
+
+    def open_page(self, name: str) -> None:
+        self.page_name = name
+        self.show_snapshot(self.controller.snapshot)
+        self.select(list(self.pages).index(name))
+        self.showNormal()
+        self.raise_()
+        self.activateWindow()
+
+    def turn_to(self, index: int) -> None:
+        self.page_name = list(self.pages)[index]
+        self.controller.tell(None)
+        self.show_snapshot(self.controller.snapshot)
+
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        t = snapshot.translator
+        if t.language != self._language:
+            self._language = t.language
+            self.setWindowTitle(f"{t(self._title_key)} – {APP_NAME}")
+            refill(self._row, [self.build(t)])
+            self.select(list(self.pages).index(self.page_name))
+        self.pages[self.page_name].show_snapshot(snapshot)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.ActivationChange:
+            self.activated.emit(self.isActiveWindow())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.close()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.closed.emit()

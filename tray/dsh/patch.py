@@ -126,6 +126,13 @@ def without_bridge(path: Path, content: bytes | None) -> bytes | None:
     bom, text = _decode(content)
     rows = read_list(path, text).rows
     ours = [row for row in rows if _hash_in(row)]
+    if any(
+        _ID.fullmatch(scalar)
+        for row in rows
+        if row not in ours and "insert" in row.scalars()
+        for scalar in row.scalars()
+    ):
+        raise Problem("patch.shared_row", path=path)
     if not ours:
         return content
     kept = [row for row in rows if row not in ours]

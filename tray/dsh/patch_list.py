@@ -34,6 +34,8 @@ class PatchList:
 
 
 def _parse(path: Path, text: str) -> list[Any]:
+    if "\0" in text:  # UTF-16, as Windows PowerShell's `>` writes
+        raise Problem("file.not_utf8", path=path)
     # Bytes that are not UTF-8, as in a GBK comment, are one replacement character each to DSH too.
     readable = re.sub("[\udc80-\udcff]", "\ufffd", text)
     try:

@@ -1,7 +1,6 @@
 """Numbers as people type them."""
 
 import re
-import unicodedata
 from decimal import Decimal
 
 _MULTIPLIERS = {
@@ -15,6 +14,7 @@ _MULTIPLIERS = {
     "百万": 10**6,
     "千万": 10**7,
 }
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | {ord("。"): ord(".")}
 # A comma only ever groups thousands, so `0,4M` is refused and never read as 4M.
 _COUNT = re.compile(
     r"(?P<number>(?:[1-9]\d{0,2}(?:[, _']\d{3}){1,4}|\d{1,15})(?:\.\d{1,9})?|\.\d{1,9})"
@@ -25,7 +25,7 @@ _COUNT = re.compile(
 
 def plain(text: str) -> str:
     """Lower case, trimmed, and with full-width forms and a Chinese keyboard's full stop made ASCII."""
-    return unicodedata.normalize("NFKC", text).replace("。", ".").strip().lower()
+    return " ".join(text.translate(_FULL_WIDTH).split()).lower()
 
 
 def parse_count(text: str) -> int | None:

@@ -1,5 +1,6 @@
 """Reading a threshold from text, and storing it at a scope."""
 
+import re
 from typing import Literal
 
 from tray.problems import BadValue
@@ -22,7 +23,7 @@ def parse_change(text: str) -> Change:
     typed = plain(text)
     if typed in _WORDS:
         return _WORDS[typed]
-    if typed.endswith("%") and (percent := parse_count(typed[:-1])) and PERCENT.accepts(percent):
+    if re.fullmatch(r"[\d.]+ ?%", typed) and (percent := parse_count(typed[:-1])) and PERCENT.accepts(percent):
         return Threshold(percent=percent)
     if (tokens := parse_count(typed)) and TOKENS.accepts(tokens):
         return Threshold(tokens=tokens)

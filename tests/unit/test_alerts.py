@@ -1,0 +1,106 @@
+import asyncio
+import time
+
+import pytest
+
+from tests.support.facts import MARKUP, NOW, a_compaction, a_session, a_snapshot
+from tray.alerts import centre
+from tray.alerts.rules import AlertRules
+from tray.bridge.wire import Breaker
+from tray.controller import Controller
+from tray.folders import AppFolders
+from tray.store import Store
+
+
+def kinds(rules, session, *ended):
+    return [alert.kind for alert in rules.review(a_snapshot(session), ended, NOW)]
+
+
+def test_nearing_fires_once_and_a_compaction_rearms_it():
+    rules = AlertRules()
+    steps = [
+        (359_999, None),
+        (360_000, None),
+        (390_000, None),
+        (100_000, None),
+        (390_000, None),
+        (370_000, 50),
+        (380_000, 50),
+    ]
+    fired = [kinds(rules, a_session(used_tokens=used, compacted_seq=seq)) for used, seq in steps]
+    assert fired == [[], ["near"], [], [], [], ["near"], []]
+
+
+@pytest.mark.parametrize("facts", [{"estimated": True}, {"trigger_tokens": None}, {"parent_id": "p"}])
+def test_no_nearing_for_estimates_off_or_subagents(facts):
+    assert kinds(AlertRules(), a_session(used_tokens=399_000, **facts)) == []
+
+
+@pytest.mark.parametrize(
+    ("facts", "expected"),
+    [
+        ({"cause": "guard"}, ["guard"]),
+        ({"cause": "overflow"}, ["automatic"]),
+        ({"cause": "manual"}, []),
+        ({"cause": "manual", "ok": False, "error": "FAILED"}, ["failure"]),
+        ({"ok": False, "error": "CANCELLED"}, []),
+    ],
+)
+def test_compactions(facts, expected):
+    assert kinds(AlertRules(), a_session(), a_compaction(**facts)) == expected
+
+
+def test_each_opening_of_the_breaker_fires_once():
+    rules = AlertRules()
+    fired = [kinds(rules, a_session(breaker=Breaker("ineffective", None, at, 1))) for at in (1, 1, 2)]
+    assert fired == [["failure"], [], ["failure"]]
+
+
+def notified(monkeypatch, records, **preferences):
+    """The notifications sent, and the alerts kept, after these compactions end one by one."""
+    monkeypatch.setattr(centre, "GATHER_SECONDS", 0)
+    monkeypatch.setattr(centre, "QUIET_SECONDS", 0)
+    sent = []
+
+    async def send(notification):
+        sent.append(notification)
+
+    async def play():
+        store = Store(AppFolders.of_user(), None, "en")
+        store.snapshot = a_snapshot(a_session(title=MARKUP), preferences=preferences)
+        centre.AlertCentre(Controller(store, None), send, print)
+        for record in records:
+            store.update((record,))
+        for _ in range(10):
+            await asyncio.sleep(0)
+        return store.snapshot.alerts
+
+    return sent, asyncio.run(play())
+
+
+def test_a_guard_compaction_says_what_and_why_and_offers_undo(monkeypatch):
+    (sent,), _ = notified(monkeypatch, [a_compaction(cause="guard")], language="zh")
+    assert (sent.heading, sent.button[0]) == (f"会话守护已压缩：{MARKUP}", "撤销")
+    assert sent.body.startswith("402K → 131K。会话增长较多（seq 100）")
+
+
+def test_a_burst_is_one_notification_and_all_are_kept(monkeypatch):
+    (sent,), kept = notified(monkeypatch, [a_compaction(cause="guard")] * 6)
+    assert (sent.heading, sent.button, len(kept)) == ("6 compaction notices", None, 6)
+
+
+@pytest.mark.parametrize(
+    ("preferences", "counts"),
+    [
+        ({}, (0, 0)),
+        ({"notify": {"automatic": True}}, (1, 1)),
+        ({"notify": {"automatic": True}, "snoozed_until": 1}, (1, 1)),
+    ],
+)
+def test_switches(monkeypatch, preferences, counts):
+    assert tuple(map(len, notified(monkeypatch, [a_compaction()], **preferences))) == counts
+
+
+def test_a_snooze_keeps_alerts_in_the_app(monkeypatch):
+    sent, kept = notified(monkeypatch, [a_compaction(cause="guard")], snoozed_until=int(time.time()) + 600)
+    assert (len(sent), len(kept)) == (0, 1)

@@ -48,14 +48,15 @@ def _open_demo(stage: "Stage", controller: Controller) -> None:
     controller.tasks.start(controller.expect_dsh(_DEMO_START_SECONDS))
 
 
-async def _assemble(
+async def assemble(
     stack: AsyncExitStack,
     options: Namespace,
     icon: TrayIcon,
     instance: Instance,
     folders: AppFolders,
     stage: "Stage | None",
-) -> None:
+) -> Shell:
+    """Starts every part of the app. Closing the stack stops them."""
     loop = asyncio.get_running_loop()
     store = Store(
         folders, str(stage.home.path) if stage else options.home, language_for(QLocale.system().uiLanguages()[0])
@@ -82,6 +83,7 @@ async def _assemble(
     shell.start(quietly=options.autostart)
     controller.tasks.start(controller.upgrade())
     controller.tasks.start(controller.repair_autostart())
+    return shell
 
 
 def run(
@@ -103,7 +105,7 @@ def run(
             loop.add_signal_handler(number, loop.stop)
     stack = AsyncExitStack()
     with loop:
-        assembly = loop.create_task(_assemble(stack, options, icon, instance, folders, stage))
+        assembly = loop.create_task(assemble(stack, options, icon, instance, folders, stage))
         assembly.add_done_callback(lambda task: task.exception() and loop.stop())
         loop.run_forever()  # until Quit, a signal, or the session's end
         loop.run_until_complete(stack.aclose())

@@ -43,6 +43,7 @@ class Shell(QObject):
         self._menu = ActionMenu(icon.menu, self.perform)
         self._on_message_click: Callable[[], None] = self.open_popover
         self._icon_anchor: Rect | None = None
+        self._first_opening = QTimer(self, singleShot=True)
         self._redraw = QTimer(self, singleShot=True, interval=0)  # several changes in a row are drawn once
         self._redraw.timeout.connect(self.draw)
         self._unsubscribe = controller.store.subscribe(lambda *_: self._redraw.start())
@@ -57,13 +58,16 @@ class Shell(QObject):
         self.draw()
         snapshot = self.controller.snapshot
         if quietly:
-            QTimer.singleShot(_LOGIN_GRACE_MS, self, lambda: None if self.icon.available else self.open_popover())
+            self._first_opening.timeout.connect(lambda: None if self.icon.available else self.open_popover())
+            self._first_opening.start(_LOGIN_GRACE_MS)
         elif not self.icon.available or not snapshot.installed or snapshot.demo_url is not None:
-            QTimer.singleShot(_ICON_SETTLE_MS * self.icon.available, self, self.open_popover)
+            self._first_opening.timeout.connect(self.open_popover)
+            self._first_opening.start(_ICON_SETTLE_MS * self.icon.available)
 
     def close(self) -> None:
         self._unsubscribe()
         self._redraw.stop()
+        self._first_opening.stop()
         for window in filter(None, (self.popover, self.pill, *self.windows.values())):
             window.hide()
         self.icon.close()

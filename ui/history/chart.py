@@ -10,7 +10,7 @@ from tray.i18n import Translator
 from tray.labels.chart import Chart
 from ui.theme import colours
 
-_LEFT, _RIGHT, _TOP, _BOTTOM = 48, 10, 24, 22
+_LEFT, _RIGHT, _TOP, _BOTTOM = 48, 10, 32, 22
 
 
 class UsageChart(QWidget):

@@ -1,0 +1,133 @@
+import signal
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from PySide6.QtWidgets import QFileDialog
+
+from tests.support.app import click, press, running_app, shows, until
+from tests.support.rig import running_rig
+from tray.dsh.home import Home
+
+
+def test_first_run_connects_mid_turn_imports_and_disconnects(tmp_path):
+    with running_rig(tmp_path, connected=False) as rig:
+        original = "\ufeff# 我的\r\n- id: office-to-pdf\r\n  disabled: true\r\n".encode()
+        rig.home.patch_file.write_bytes(original)
+        (rig.home.path / "compact-control.json").write_text('{"ratio": 0.35}')
+        session = rig.session(6_000, turns=1)
+        with running_app(rig.home) as app:
+            panel = app.popover()
+            with rig.mid_turn(session):
+                press(panel, "Connect")
+                shows(panel, "running")
+            press(panel, "Import")
+            shows(panel, "350,000")
+            press(app.page("settings", "connection"), "Disconnect")
+            until(lambda: not app.snapshot.peers)
+            shows(panel, "Connect to DSH")
+        assert rig.home.patch_file.read_bytes() == original
+
+
+def test_a_refused_patch_file_is_explained(home):
+    home.patch_file.write_text("plugins: {}\n")
+    with running_app(home) as app:
+        panel = app.popover()
+        press(panel, "Connect")
+        shows(panel, "must be a YAML list")
+    assert home.patch_file.read_text() == "plugins: {}\n"
+
+
+def test_a_home_is_chosen_or_appears_later(home, user_folder):
+    with running_app(None) as app:
+        panel = app.popover()
+        shows(panel, "DSH was not found")
+        (user_folder / ".dsh").mkdir()
+        shows(panel, "Connect to DSH")
+        press(panel, "Choose folder…")
+        dialog = app.shell.dialog
+        assert isinstance(dialog, QFileDialog)
+        dialog.selectFile(str(home.path))
+        dialog.accept()
+        shows(panel, str(home.path))
+    with running_app(None) as app:
+        assert app.snapshot.home == Home(home.path)
+
+
+def test_killed_in_mid_compaction_nothing_is_lost(own_rig):
+    rig = own_rig
+    session = rig.session(60_000, turns=3)
+    size = rig.model.replies(session)[-1].input_tokens
+    with running_app(rig.home) as app:
+        panel = app.popover()
+        rig.model.summarising.clear()
+        press(panel, "Compact now")
+        until(lambda: rig.summaries(session))
+        shows(panel, "Compacting…")
+        rig.dsh.process.kill()
+        rig.dsh.process.wait()
+        shows(panel, "DSH is not running")
+        rig.model.summarising.set()
+        rig.start()
+        shows(panel, "No open session")
+        rig.dsh.say(session)
+        assert rig.model.replies(session)[-1].input_tokens > size
+        press(panel, "Compact now")
+        shows(panel, "manual")
+    assert [record["ok"] for record in rig.cli.json("history")] == [True]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="counts descriptors in /proc")
+def test_twenty_restarts_leave_nothing_behind(own_rig):
+    rig = own_rig
+    rig.cli("set", "30%")
+    session = rig.session(6_000, turns=1)
+    with running_app(rig.home) as app:
+        descriptors = []
+        for restart in range(20):
+            (rig.dsh.process.kill if restart % 2 else rig.dsh.process.terminate)()
+            rig.restart()
+            rig.dsh.open_session(session)
+            pid = rig.dsh.process.pid
+            until(
+                lambda pid=pid: [(each.pid, each.trigger_tokens) for each in app.snapshot.sessions] == [(pid, 300_000)]
+            )
+            descriptors.append(len(list(Path("/proc/self/fd").iterdir())))
+        assert len(app.snapshot.peers) == 1
+    assert descriptors[-1] <= descriptors[1] + 2
+    assert [path.name for path in rig.home.run_folder.iterdir()] == [f"{pid}.json"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="freezes by signal, and reads the accept queue in /proc")
+def test_frozen_for_a_minute(own_rig):
+    rig = own_rig
+    session = rig.session(60_000, turns=3)
+    port = rig.address()["port"]
+    with running_app(rig.home) as app:
+        panel = app.popover()
+        shows(panel, "Compact now")
+        rig.dsh.process.send_signal(signal.SIGSTOP)
+        try:
+            thaw_at = time.monotonic() + 60
+            until(lambda: app.snapshot.connection == "not_responding")
+            shows(panel, "DSH is not responding")
+            waiting = sockets_to(port)
+            for preset in ("20%", "30%", "50%"):
+                press(panel, preset)
+                shows(panel, f"Auto-compact {preset}")
+                shows(panel, "Saved, but DSH")
+            until(lambda: time.monotonic() > thaw_at, seconds=90)
+            assert sockets_to(port) == waiting
+        finally:
+            rig.dsh.process.send_signal(signal.SIGCONT)
+        shows(panel, "500,000")
+        click(panel.compact)
+        shows(panel, "manual")
+    assert len(rig.summaries(session)) == 1
+
+
+def sockets_to(port):
+    """Each of this port's sockets, with the bytes that wait in it."""
+    rows = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()]
+    return sorted((row[2], row[4]) for row in rows if row[1] == f"0100007F:{port:04X}" and row[3] != "06")

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 
 from tray import APP_ID, APP_NAME, __version__
 from tray.desktop.instance import Instance
-from tray.desktop.launch import QUIET_FLAG, restore_library_path
+from tray.desktop.launch import QUIET_FLAG, refuse_to_start, restore_library_path
 from tray.folders import AppFolders
 from tray.i18n import Translator, system_language
 from tray.problems import Problem
@@ -68,6 +68,6 @@ def main() -> None:
         with ExitStack() as stack:
             _start(options, stack)
     except Problem as problem:
-        sys.exit(t(problem.message))
+        refuse_to_start(t(problem.message))
     except KeyboardInterrupt:  # before the event loop has taken the signal over
         return

@@ -1,20 +1,24 @@
 """How this app is started, and how it starts other programs."""
 
+import ctypes
 import os
 import sys
 import sysconfig
 from pathlib import Path
+from typing import NoReturn
 
-from tray import APP_ID
+from tray import APP_ID, APP_NAME
 
 QUIET_FLAG = "--autostart"
+_MB_ICONWARNING = 0x30
 
 
 def tray_command() -> list[str]:
     """Starts the graphical app from any folder and with any PATH."""
     frozen = getattr(sys, "frozen", False)
     # An AppImage is mounted at a new place each time. A terminal that is itself an AppImage sets these variables too.
-    if (image := os.environ.get("APPIMAGE")) and sys.executable.startswith(os.environ.get("APPDIR") or "\0"):
+    image, mount = os.environ.get("APPIMAGE"), os.environ.get("APPDIR")
+    if image and mount and Path(sys.executable).is_relative_to(mount):
         return [image]
     name = APP_ID + (".exe" if sys.platform == "win32" else "")
     folders = (
@@ -27,6 +31,13 @@ def tray_command() -> list[str]:
             return [str(folder / name)]
     windowless = Path(sys.executable).with_name("pythonw.exe")
     return [str(windowless if windowless.is_file() else sys.executable), "-m", "ui"]
+
+
+def refuse_to_start(reason: str) -> NoReturn:
+    if sys.platform == "win32" and sys.stderr is None:  # a windowed program has no console to say it in
+        ctypes.windll.user32.MessageBoxW(None, reason, APP_NAME, _MB_ICONWARNING)
+        sys.exit(1)
+    sys.exit(reason)
 
 
 def restore_library_path() -> None:

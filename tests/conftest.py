@@ -1,6 +1,9 @@
-"""No test sees the real home, config, autostart folder, session bus or DSH."""
+"""No test sees the real home, config, autostart folder, Run key, session bus or DSH."""
 
 import os
+import subprocess
+import sys
+import uuid
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -12,6 +15,7 @@ settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=200, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+_REGISTRY_SCRATCH = rf"Software\dsh-compact-tray-tests-{uuid.uuid4().hex}"
 
 
 def _enter(patch, folder):
@@ -19,6 +23,7 @@ def _enter(patch, folder):
         patch.delenv(name, raising=False)
     for name, value in sandbox_environment(folder).items():
         patch.setenv(name, value)
+    patch.setenv("DSH_COMPACT_REGISTRY_ROOT", rf"{_REGISTRY_SCRATCH}\{folder.name}")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -26,6 +31,8 @@ def _sandbox_for_shared_fixtures(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         _enter(patch, tmp_path_factory.mktemp("user"))
         yield
+    if sys.platform == "win32":
+        subprocess.run(["reg", "delete", rf"HKCU\{_REGISTRY_SCRATCH}", "/f"], capture_output=True, check=False)
 
 
 @pytest.fixture(autouse=True)

@@ -2,7 +2,7 @@
 
 import sys
 
-from tray.desktop.autostart.entry import Backend, Entry
+from tray.desktop.autostart.entry import Backend
 from tray.desktop.launch import QUIET_FLAG, tray_command
 from tray.dsh.home import Home
 
@@ -32,13 +32,13 @@ class Autostart:
 
     def switch(self, on: bool, home: Home) -> None:
         if on:
-            self._backend.write(Entry(_command_for(home)))
+            self._backend.enable(_command_for(home))
         else:
             self._backend.remove()
 
     def follow(self, home: Home) -> None:
-        if entry := self._backend.read():
-            self._backend.write(entry._replace(command=_command_for(home)))
+        if self._backend.read():
+            self._backend.point_at(_command_for(home))
 
     def repair(self) -> None:
         """Points an existing entry at this copy of the app, and leaves it as enabled or disabled as it was."""
@@ -46,7 +46,7 @@ class Autostart:
         if entry and QUIET_FLAG in entry.command:
             command = [*tray_command(), *entry.command[entry.command.index(QUIET_FLAG) :]]
             if command != entry.command:
-                self._backend.write(entry._replace(command=command))
+                self._backend.point_at(command)
 
 
 def _command_for(home: Home) -> list[str]:

@@ -12,6 +12,7 @@ _ESCAPES = {"\\": "\\\\", "\n": "\\n", "\t": "\\t", "\r": "\\r"}
 _UNESCAPES = {escape: character for character, escape in _ESCAPES.items()} | {"\\s": " "}
 # GLib looks for the program before it turns %% back into %, so such a path goes in as an argument.
 _THROUGH_SHELL = ["/bin/sh", "-c", 'exec "$0" "$@"']
+_SWITCHED_OFF = {("Hidden", "true"), ("X-GNOME-Autostart-enabled", "false"), ("X-MATE-Autostart-enabled", "false")}
 
 
 def exec_line(command: list[str]) -> str:
@@ -35,25 +36,27 @@ class DesktopEntry:
         self.path = platformdirs.user_config_path() / "autostart" / f"{APP_ID}.desktop"
 
     def read(self) -> Entry | None:
-        content = read_bytes(self.path)
-        if content is None:
+        own_group = self._text().split("\n[Desktop Action")[0]
+        fields = dict(re.findall(r"^([\w-]+) *= *(.*?)\r?$", own_group, re.MULTILINE))
+        if "Exec" not in fields:
             return None
-        fields = dict(re.findall(r"^([\w-]+) *= *(.*?)\r?$", content.decode(errors="surrogateescape"), re.MULTILINE))
-        switched_off = fields.get("Hidden") == "true" or fields.get("X-GNOME-Autostart-enabled") == "false"
-        return Entry(command_of(fields.get("Exec", "")), not switched_off)
+        return Entry(command_of(fields["Exec"]), _SWITCHED_OFF.isdisjoint(fields.items()))
 
-    def write(self, entry: Entry) -> None:
-        lines = [
-            "[Desktop Entry]",
-            "Type=Application",
-            f"Name={APP_NAME}",
-            f"Exec={exec_line(entry.command)}",
-            f"Icon={APP_ID}",
-            "Terminal=false",
-            f"Hidden={'false' if entry.enabled else 'true'}",
-        ]
-        write_atomically(self.path, "\n".join([*lines, ""]).encode(errors="surrogateescape"))
+    def enable(self, command: list[str]) -> None:
+        self._save(
+            f"[Desktop Entry]\nType=Application\nName={APP_NAME}\nExec={exec_line(command)}\n"
+            f"Icon={APP_ID}\nTerminal=false\nHidden=false\n"
+        )
+
+    def point_at(self, command: list[str]) -> None:
+        self._save(re.sub(r"(?m)^Exec *=.*", lambda _: f"Exec={exec_line(command)}", self._text(), count=1))
 
     def remove(self) -> None:
         with writing(self.path):
             self.path.unlink(missing_ok=True)
+
+    def _text(self) -> str:
+        return (read_bytes(self.path) or b"").decode(errors="surrogateescape")
+
+    def _save(self, text: str) -> None:
+        write_atomically(self.path, text.encode(errors="surrogateescape"))

@@ -5,6 +5,7 @@ import re
 import subprocess
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 from xml.parsers.expat import ExpatError
 
 from tray import APP_ID
@@ -26,29 +27,38 @@ class LaunchAgent:
         self._launchctl = launchctl
 
     def read(self) -> Entry | None:
-        content = read_bytes(self.path)
-        if content is None:
+        agent = self._agent()
+        if not agent:
             return None
-        try:
-            agent = plistlib.loads(content)
-        except (ValueError, ExpatError) as error:
-            raise Problem("file.unreadable", path=self.path, cause=error) from error
         overridden = re.search(rf'"{re.escape(LABEL)}" => (disabled|true)', self._launchctl("print-disabled", ""))
-        return Entry(agent.get("ProgramArguments", []), not (agent.get("Disabled") or overridden))
+        return Entry(agent["ProgramArguments"], not (agent.get("Disabled") or overridden))
 
-    def write(self, entry: Entry) -> None:
+    def enable(self, command: list[str]) -> None:
         agent = {
             "Label": LABEL,
-            "ProgramArguments": entry.command,
+            "ProgramArguments": command,
             "RunAtLoad": True,
-            "Disabled": not entry.enabled,
             "ProcessType": "Interactive",
             "AssociatedBundleIdentifiers": [LABEL],
         }
         write_atomically(self.path, plistlib.dumps(agent))
-        if entry.enabled:
-            self._launchctl("enable", f"/{LABEL}")
+        self._launchctl("enable", f"/{LABEL}")
+
+    def point_at(self, command: list[str]) -> None:
+        write_atomically(self.path, plistlib.dumps(self._agent() | {"ProgramArguments": command}))
 
     def remove(self) -> None:
         with writing(self.path):
             self.path.unlink(missing_ok=True)
+
+    def _agent(self) -> dict[str, Any]:
+        content = read_bytes(self.path)
+        if content is None:
+            return {}
+        try:
+            agent = plistlib.loads(content)
+        except (ValueError, ExpatError) as error:
+            raise Problem("file.unreadable", path=self.path, cause=error) from error
+        if not (isinstance(agent, dict) and isinstance(agent.get("ProgramArguments"), list)):
+            raise Problem("file.unreadable", path=self.path, cause="no ProgramArguments")
+        return agent

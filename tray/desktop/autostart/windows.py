@@ -1,5 +1,6 @@
 """A value under the user's Run key."""
 
+import os
 import re
 import subprocess
 import sys
@@ -13,6 +14,9 @@ from tray.problems import Problem
 assert sys.platform == "win32"
 import winreg  # noqa: E402
 
+ROOT_VARIABLE = "DSH_COMPACT_REGISTRY_ROOT"
+"""Names another key to work under, as DSH_COMPACT_DIR names another folder."""
+_ROOT = r"Software\Microsoft\Windows\CurrentVersion"
 _LONGEST_COMMAND = 260
 
 
@@ -31,7 +35,8 @@ def _command_of(line: str) -> list[str]:
 
 
 class RunKey:
-    def __init__(self, root: str = r"Software\Microsoft\Windows\CurrentVersion") -> None:
+    def __init__(self) -> None:
+        root = os.environ.get(ROOT_VARIABLE) or _ROOT
         self._run = rf"{root}\Run"
         self._approved = rf"{root}\Explorer\StartupApproved\Run"
 
@@ -43,14 +48,16 @@ class RunKey:
         approval = self._value(self._approved)
         return Entry(_command_of(line), not (isinstance(approval, bytes) and any(approval[-8:])))
 
-    def write(self, entry: Entry) -> None:
-        line = f'"{entry.command[0]}" {subprocess.list2cmdline(entry.command[1:])}'
+    def enable(self, command: list[str]) -> None:
+        self.point_at(command)
+        self._delete(self._approved)
+
+    def point_at(self, command: list[str]) -> None:
+        line = f'"{command[0]}" {subprocess.list2cmdline(command[1:])}'
         if len(line) > _LONGEST_COMMAND:
             raise Problem("autostart.too_long", limit=_LONGEST_COMMAND)
         with _registry(), winreg.CreateKey(winreg.HKEY_CURRENT_USER, self._run) as key:
             winreg.SetValueEx(key, APP_NAME, 0, winreg.REG_SZ, line)
-        if entry.enabled:
-            self._delete(self._approved)
 
     def remove(self) -> None:
         self._delete(self._run)

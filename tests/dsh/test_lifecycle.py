@@ -3,18 +3,11 @@
 import json
 import subprocess
 
-from tests.support.rig import MODELS, plugin_row, running_rig
+from tests.support.rig import MODELS, install_older_bridge, plugin_row, running_rig
 from tray.demo.harness import Harness, runtime_path, wait_for
 from tray.dsh import installer
 
 USER_PATCH = "\ufeff# 我的设置\r\n- id: office-to-pdf\r\n  disabled: !!js 1 + 1 === 2".encode()
-
-
-def install_older_bridge(home, monkeypatch):
-    older = {**installer._bundle(), "index.mjs": installer._bundle()["index.mjs"] + b"// an older release\n"}
-    with monkeypatch.context() as patch:
-        patch.setattr(installer, "_bundle", lambda: older)
-        installer.connect(home)
 
 
 def test_connect_mid_turn_set_restart_upgrade_disconnect(tmp_path, monkeypatch):

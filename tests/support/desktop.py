@@ -33,6 +33,7 @@ _PANEL = """<?xml version="1.0" encoding="UTF-8"?>
 class Desktop:
     def __init__(self, folder, size="1280x800", notifications=True):
         self.folder = folder
+        self.screen = Rect(0, 0, *map(int, size.split("x")))
         self.env = {name: value for name, value in os.environ.items() if name != "QT_QPA_PLATFORM"}
         self.env |= sandbox_environment(folder) | {
             "NO_AT_BRIDGE": "1",
@@ -46,7 +47,7 @@ class Desktop:
             raise
 
     def _open(self, size, notifications):
-        self.spawn(
+        self.x_server = self.spawn(
             "Xvfb", "-displayfd", "1", "-screen", "0", f"{size}x24", "-nolisten", "tcp", "-noreset", log="display"
         )
         number = wait_for(lambda: [line for line in self.output("display").splitlines() if line.isdigit()], "X")[0]
@@ -64,7 +65,9 @@ class Desktop:
         self.spawn("openbox")
         wait_for(lambda: "window id" in self.run("xprop", "-root", "_NET_SUPPORTING_WM_CHECK"), "the window manager")
         if notifications:
-            self.spawn("dunst")
+            # dunst offers a notification's buttons to a menu program. This one picks Undo.
+            (self.folder / "dunstrc").write_text("[global]\ndmenu = grep -m1 ^.Undo\n")
+            self.spawn("dunst", "-config", self.folder / "dunstrc")
             self._wait_for_name("org.freedesktop.Notifications")
 
     def close(self):
@@ -148,11 +151,14 @@ class Desktop:
                 )
         return None
 
-    def pixels(self, area):
-        """Rows of (red, green, blue)."""
+    def raw_pixels(self, area):
         crop = f"{area.width}x{area.height}+{area.x}+{area.y}"
         command = ["import", "-silent", "-window", "root", "-crop", crop, "-depth", "8", "rgb:-"]
-        raw = subprocess.run(command, env=self.env, capture_output=True, check=True).stdout
+        return subprocess.run(command, env=self.env, capture_output=True, check=True).stdout
+
+    def pixels(self, area):
+        """Rows of (red, green, blue)."""
+        raw = self.raw_pixels(area)
         flat = list(zip(raw[::3], raw[1::3], raw[2::3], strict=True))
         return [flat[start : start + area.width] for start in range(0, len(flat), area.width)]
 
@@ -174,6 +180,9 @@ class Desktop:
     def wait_for_notification(self):
         ask = "dunstctl", "count", "displayed"
         wait_for(lambda: self.run(*ask).strip() not in ("", "0"), "a notification")
+
+    def press_undo_in_notification(self):
+        self.run("dunstctl", "context")
 
     def notifications(self):
         """Closes those on screen, and returns the heading and body of each that dunst has received, oldest first."""

@@ -98,8 +98,16 @@ class Rig:
         self.bridge("POST", "/v1/policy/reload")
         model = self.model
         model.summary_status, model.reported_total, model.windows, model.delay = 200, None, {}, 0
+        model.summary_error = "scripted summary failure"
         model.replying.set()
         model.summarising.set()
+
+
+def install_older_bridge(home, monkeypatch):
+    older = {**installer._bundle(), "index.mjs": installer._bundle()["index.mjs"] + b"// an older release\n"}
+    with monkeypatch.context() as patch:
+        patch.setattr(installer, "_bundle", lambda: older)
+        installer.connect(home)
 
 
 def plugin_row(folder, name, **config):

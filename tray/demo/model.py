@@ -42,6 +42,7 @@ class ScriptedModel:
         self.delay = 0.0
         self.summary_delay = 0.0
         self.summary_status = 200
+        self.summary_error = "scripted summary failure"
         self.reported_total: int | None = None
         """The context size that replies claim, to put a session on an exact token."""
         self.windows: dict[str, int] = {}
@@ -97,7 +98,7 @@ class ScriptedModel:
         (self.summarising if call.compaction else self.replying).wait()
         self._closed.wait(self.summary_delay if call.compaction else self.delay)
         if call.compaction and self.summary_status != 200:
-            _refuse(http, self.summary_status, "scripted summary failure")
+            _refuse(http, self.summary_status, self.summary_error)
         elif call.input_tokens > self.windows.get(call.model, call.input_tokens):
             _refuse(http, 400, "This model's maximum context length was exceeded")
         elif call.compaction:

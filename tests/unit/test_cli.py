@@ -130,6 +130,8 @@ def test_import_takes_all_three_and_leaves_their_files(cli, home):
     ("name", "text", "cause"),
     [
         ("compact-control.json", '{"ratio": 40}', "0.2 to 0.8, not 40"),
+        ("compact-control.json", '{"ratio": "0.4"}', 'not "0.4"'),
+        ("compact-control.json", '{"ratio": NaN}', "NaN is not a number"),
         ("compact-control.json", "{", "not valid JSON"),
         ("storages/dsh-oha-whale-compress/config.json", '{"autoThresholdTokens": 5}', "autoThresholdTokens must be"),
         ("cordis.patch.yml", "- id: session-rescue\n  config: {warnSeq: !!js 4e4}\n", "warnSeq must be"),
@@ -139,6 +141,13 @@ def test_a_bad_import_names_the_file_and_changes_nothing(cli, home, name, text, 
     path = write(home.path / name, text)
     refusal = cli("import", status=1).stderr
     assert (cause in refusal, str(path) in refusal, home.policy_file.exists()) == (True, True, False)
+
+
+def test_a_null_in_an_imported_file_is_that_plugins_default(cli, home):
+    nulls = '{"autoCompress": null, "autoThresholdTokens": null, "dockButton": null}'
+    write(home.path / "storages/dsh-oha-whale-compress/config.json", nulls)
+    cli("import")
+    assert stored(home)["threshold"] == {"enabled": True, "tokens": 409_600}
 
 
 def test_doctor(cli, home):

@@ -1,5 +1,6 @@
 """The three plugins that this app replaces: finding them, and reading their settings. Their files are only read."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -98,12 +99,14 @@ def _from_threshold(path: Path, source: Stored) -> Imported:
     found = Imported(THRESHOLD, path)
     ratio = source.get("ratio")
     if not isinstance(ratio, int | float) or not PERCENT.min <= ratio * 100 <= PERCENT.max:
-        raise Problem("file.bad_value", path=path, cause=message("import.bad_ratio", value=ratio))
+        cause = message("import.bad_ratio", value=json.dumps(ratio, ensure_ascii=False))
+        raise Problem("file.bad_value", path=path, cause=cause)
     found.threshold = Threshold(percent=round(ratio * 100))
     return found
 
 
 def _from_whale(path: Path, source: Stored) -> Imported:
+    source = {name: value for name, value in source.items() if value is not None}  # null means the plugin's default
     found = Imported(WHALE, path, settings={"retain_tokens": _WHALE_TAIL})
     found.threshold = Threshold(
         enabled=found.checked("autoCompress", source.get("autoCompress", True), FLAG),

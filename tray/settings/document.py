@@ -26,7 +26,7 @@ def _number(text: str) -> float | int:
 
 
 def _no_constant(name: str) -> None:
-    raise ValueError(name)
+    raise BadValue("value.not_json_number", value=name)
 
 
 def parse_json(path: Path, content: bytes) -> Stored:
@@ -39,6 +39,8 @@ def parse_json(path: Path, content: bytes) -> Stored:
         raise Problem("file.not_utf8", path=path) from error
     except json.JSONDecodeError as error:
         raise Problem("file.not_json", path=path, line=error.lineno, column=error.colno, cause=error.msg) from error
+    except BadValue as refusal:
+        raise Problem("file.bad_value", path=path, cause=refusal.message) from refusal
     except (ValueError, RecursionError) as error:
         raise Problem("file.bad_value", path=path, cause=str(error)) from error
     if not isinstance(stored, dict):
@@ -123,7 +125,8 @@ class Document(Generic[T]):
         if type(version) is int and version > VERSION:
             raise NewerVersion("file.newer", path=path, version=version)
         try:
-            Rule("integer", VERSION, VERSION).check("version", version)
+            if type(version) is not int or version != VERSION:
+                raise BadValue("value.refused", key="version", allowed=VERSION, value=json.dumps(version))
             return stored, self._build(stored)
         except BadValue as refusal:
             raise Problem("file.bad_value", path=path, cause=refusal.message) from refusal

@@ -1,11 +1,14 @@
 """Draws the app's icon into resources/icons. Run it after changing the drawing."""
 
+import struct
 from pathlib import Path
 
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen
+from PySide6.QtCore import QBuffer, QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QImageWriter, QPainter, QPen
 
 ICONS = Path(__file__).parents[1] / "resources" / "icons"
+_ICO_SIZES = (16, 20, 24, 32, 40, 48, 64, 256)
+_ICNS_SIZES = {b"ic11": 32, b"ic12": 64, b"ic07": 128, b"ic08": 256, b"ic13": 256, b"ic09": 512, b"ic14": 512}
 
 
 def draw(size: int) -> QImage:
@@ -27,5 +30,29 @@ def draw(size: int) -> QImage:
     return image
 
 
+def png(size: int) -> bytes:
+    buffer = QBuffer()
+    QImageWriter(buffer, b"png").write(draw(size))
+    return bytes(buffer.data().data())
+
+
+# Qt writes both formats with one size only, which the OS would then scale to a blur.
+def ico() -> bytes:
+    directory, pictures = struct.pack("<3H", 0, 1, len(_ICO_SIZES)), b""
+    for size in _ICO_SIZES:
+        picture, offset = png(size), 6 + 16 * len(_ICO_SIZES) + len(pictures)
+        directory += struct.pack("<4B2H2I", size % 256, size % 256, 0, 0, 1, 32, len(picture), offset)
+        pictures += picture
+    return directory + pictures
+
+
+def icns() -> bytes:
+    def chunk(kind: bytes, content: bytes) -> bytes:
+        return kind + struct.pack(">I", 8 + len(content)) + content
+
+    return chunk(b"icns", b"".join(chunk(kind, png(size)) for kind, size in _ICNS_SIZES.items()))
+
+
 if __name__ == "__main__":
-    draw(256).save(str(ICONS / "app.png"))
+    for name, content in {"app.png": png(256), "app.ico": ico(), "app.icns": icns()}.items():
+        (ICONS / name).write_bytes(content)

@@ -1,0 +1,3 @@
+from tray.cli.main import main
+
+main()

@@ -37,5 +37,5 @@ def patch_files(draw):
         body = [indent + line if line else line for line in rows]
     opening, closing = draw(st.sampled_from([[], ["---"]])), draw(st.sampled_from([[], [], ["..."]]))
     text = "\n".join([*draw(_FILLER), *opening, *body, *closing, *draw(_FILLER)]) + draw(st.sampled_from(["", "\n"]))
-    text = text.replace("\n", draw(st.sampled_from(["\n", "\r\n"])))
+    text = text.replace("\n", draw(st.sampled_from(["\n", "\r\n", "\r"])))
     return text.encode(draw(st.sampled_from(["utf-8", "utf-8-sig", "gbk"])))

@@ -107,9 +107,9 @@ def _removals(text: str, ours: list[Row]) -> Iterator[str]:
     if block := _BLOCK.search(text):
         original = _original_of(block)
         before, after = text[: block.start()], text[block.end() :]
-        joined = re.sub(r"\r?\n\Z", "", before) if original.unterminated else before
+        joined = before.removesuffix(_newline_of(block[0])) if original.unterminated else before
         # Joining lines is right only where the block split one: not if the user has since written below it.
-        if original.replaced or not after or after.startswith("]"):
+        if original.replaced or not after or after.startswith("]") or joined.endswith("\r"):
             yield joined + original.replaced + after
         yield before + after
     # The markers were lost, or hold more than our row: cut the row's own lines.

@@ -11,6 +11,9 @@ import { PolicyFile } from './policy-file.mjs'
 import { Request } from './requests.mjs'
 import { Tracker } from './tracker.mjs'
 
+/** The events after which a session's plan may differ. */
+const REPLANNING = new Set(['model/selection', 'request/header', 'turn/end'])
+
 export class Bridge {
   /** @param {Context} ctx @param {string} folder `<DSH home>/compact-tray` */
   constructor(ctx, folder) {
@@ -18,14 +21,22 @@ export class Bridge {
     this.folder = folder
     /** @type {Map<string, Tracker>} */
     this.trackers = new Map()
+    /** Rises whenever any plan may have changed. */
+    this.revision = 0
     this.feed = new Feed(this)
-    this.faults = new Faults((part) => (part === 'events' ? this.feed.touchAll() : this.feed.schedule()))
+    this.faults = new Faults((part) => (part === 'events' ? this.reconsider() : this.feed.schedule()))
     this.host = new Host(ctx, this.faults)
     this.engines = new Engines(ctx, (call) => this.intercept(call))
     this.policyFile = new PolicyFile(folder, this.faults, () => {
       for (const tracker of this.trackers.values()) tracker.breaker.reset()
-      this.feed.touchAll()
+      this.reconsider()
     })
+  }
+
+  /** After a change that may bear on every session. */
+  reconsider() {
+    this.revision += 1
+    this.feed.touchAll()
   }
 
   /** @param {Agent} agent @returns {Engine | string} */
@@ -36,7 +47,9 @@ export class Bridge {
   /** @param {Agent} agent @param {string | null} source */
   track(agent, source) {
     this.engineFor(agent)
-    if (this.trackers.get(agent.id)?.agent === agent) return
+    const known = this.trackers.get(agent.id)
+    if (known) known.enforced = null // the step that begins may have another engine
+    if (known?.agent === agent) return
     const tracker = new Tracker(this, agent, source)
     this.trackers.set(agent.id, tracker)
     this.feed.touch(agent.id)
@@ -60,7 +73,9 @@ export class Bridge {
   observe(session, event) {
     const tracker = this.trackers.get(session.id)
     if (!tracker) return
+    if (REPLANNING.has(event.type)) this.revision += 1
     this.feed.touch(session.id)
+    if (event.type === 'assistant/message') this.feed.hurry()
     const record = tracker.observe(event)
     if (!record) return
     this.faults.attempt('files', () => appendHistory(this.folder, record))
@@ -74,12 +89,20 @@ export class Bridge {
     return planFor({ ctx: this.ctx, catalogue, policy: this.policyFile.current() }, agent, engine)
   }
 
+  /** A running session is reported often, so its step's own plan serves until something changes. @param {Tracker} tracker @param {Catalogue} catalogue */
+  planToReport({ agent, enforced }, catalogue) {
+    this.policyFile.current() // a new policy raises the revision
+    return enforced?.revision === this.revision ? enforced.plan : this.plan(agent, catalogue)
+  }
+
   /** @type {import('./engines.mjs').Interceptor} */
   async intercept({ agent, trigger, proceed }) {
     const tracker = this.trackers.get(agent.id)
+    const { revision } = this
     const plan = tracker && (await this.faults.attemptAsync('trigger', () => this.plan(agent)))
     if (!tracker || !plan?.config) return proceed(null)
     if (trigger === 'pressure') {
+      tracker.enforced = { plan, revision }
       if (plan.blockedBy || tracker.breaker.isOpen() || tracker.facts.awaitsReply) return null
     }
     // A `/compact` typed during a compaction is about to be refused, and must not relabel that one.

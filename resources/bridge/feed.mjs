@@ -22,6 +22,7 @@ export class Feed {
     /** @type {NodeJS.Timeout | undefined} */
     this.heartbeat = undefined
     this.flushedAt = 0
+    this.hurriedAt = 0
     this.serial = 0
     /** Frames are built one at a time, so that a higher serial is always a later state. @type {Promise<unknown>} */
     this.building = Promise.resolve()
@@ -46,7 +47,19 @@ export class Feed {
 
   schedule() {
     if (this.timer || this.readers.size === 0) return
-    const delay = Math.max(COALESCE_MS, this.flushedAt + SHORTEST_GAP_MS - performance.now())
+    this.flushIn(Math.max(COALESCE_MS, this.flushedAt + SHORTEST_GAP_MS - performance.now()))
+  }
+
+  /** Sends at once, before DSH is busy with its next request. Calls that come in quick succession wait as usual. */
+  hurry() {
+    const now = performance.now()
+    if (this.timer && now - this.hurriedAt >= SHORTEST_GAP_MS) this.flushIn(0)
+    this.hurriedAt = now
+  }
+
+  /** @param {number} delay */
+  flushIn(delay) {
+    clearTimeout(this.timer)
     this.timer = setTimeout(() => this.bridge.faults.attemptAsync('reports', () => this.flush()), delay).unref()
   }
 

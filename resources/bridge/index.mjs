@@ -30,14 +30,14 @@ function listen(ctx, bridge, rescue) {
   on('agent/disposed', 'sessions', ({ agent }) => bridge.forget(agent))
   on('agent/status', 'status', ({ agent }) => feed.touch(agent.id))
   on('session/event', 'events', (session, event) => bridge.observe(session, event))
-  on('llm/adapters-updated', 'status', () => feed.touchAll())
+  on('llm/adapters-updated', 'status', () => bridge.reconsider())
   on('internal/service', 'status', (service) => {
     if (service === 'settings') host.forgetLanguage()
-    feed.touchAll()
+    bridge.reconsider()
   })
   on('settings/document-updated', 'status', (namespace) => {
     if (namespace === 'locale') host.forgetLanguage()
-    feed.touchAll()
+    bridge.reconsider()
   })
   on('internal/plugin', 'command', (fiber) => {
     const isWholePlugin = fiber.entry !== fiber.parent.fiber?.entry

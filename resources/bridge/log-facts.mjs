@@ -40,6 +40,8 @@ export class LogFacts {
     this.awaitsReply = false
     /** Tokens added by each recent turn that had no compaction. @type {number[]} */
     this.turnGrowth = []
+    /** The latest reply since the last compaction. @type {{message: object, usage?: {outputTokens: number}} | null} */
+    this.reply = null
     /** @type {number | null} */
     this.replyTokens = null
     /** @type {number | null} */
@@ -54,11 +56,12 @@ export class LogFacts {
     this.lastEventAt = event.time
     if (event.type === 'assistant/message') {
       this.awaitsReply = false
+      this.reply = event.data
       this.replyTokens = tokensAfter(event)
     } else if (event.type === 'compaction/summary') {
       this.compactedSeq = event.seq
       this.awaitsReply = true
-      this.replyTokens = this.tokensAtTurnStart = null
+      this.reply = this.replyTokens = this.tokensAtTurnStart = null
     } else if (event.type === 'turn/start') {
       this.tokensAtTurnStart = this.replyTokens
     } else if (event.type === 'turn/end' && this.tokensAtTurnStart !== null && this.replyTokens !== null) {

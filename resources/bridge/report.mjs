@@ -5,16 +5,15 @@ import { keyOf } from './policy.mjs'
 /** @param {import('./bridge.mjs').Bridge} bridge @param {import('./tracker.mjs').Tracker} tracker */
 function usageOf({ ctx, faults }, tracker) {
   const { agent, usage, facts } = tracker
-  // Measuring a cold session is pre-warming, which the user may have switched off.
-  const resting = tracker.state() === 'running' && usage.restLeft() > 0
-  if (tracker.isWarm() && !resting) usage.measure()
   const keys = ['title', 'contextBreakdown', 'contextPressure']
   const view = faults.attempt('details', () => ctx.get('sessionProjections')?.snapshot(agent.session, keys).values)
+  // Measuring a cold session is pre-warming, which the user may have switched off.
+  const tokens = tracker.isWarm() ? usage.latest(view, tracker.state() === 'running') : null
   const parts = view?.contextBreakdown
   return {
     title: view?.title ?? null,
-    used_tokens: usage.tokens ?? view?.contextPressure?.projectedTokens ?? null,
-    estimated: facts.awaitsReply || usage.tokens === null,
+    used_tokens: tokens ?? view?.contextPressure?.projectedTokens ?? null,
+    estimated: facts.awaitsReply || tokens === null,
     nodes: usage.nodes,
     breakdown: parts ? { system: parts.systemTokens, tools: parts.toolsTokens, messages: parts.messageTokens } : null,
   }
@@ -49,7 +48,9 @@ function planned({ route, capacity, threshold, blockedBy, limits, summariser }) 
  */
 export async function reportOf(bridge, tracker, catalogue) {
   const { agent, facts } = tracker
-  const plan = await (async () => planned(await bridge.plan(agent, catalogue)))().catch(() => ({ blocked_by: 'fault' }))
+  const plan = await (async () => planned(await bridge.planToReport(tracker, catalogue)))().catch(() => ({
+    blocked_by: 'fault',
+  }))
   return {
     id: agent.id,
     pid: process.pid,

@@ -27,6 +27,8 @@ export class Tracker {
     this.preStepMs = null
     /** What the engine call in progress is for. @type {Intent | null} */
     this.intent = null
+    /** What this step ran under, and the bridge's revision at the time. @type {{plan: Plan, revision: number} | null} */
+    this.enforced = null
     /** @type {import('./requests.mjs').Request | null} */
     this.request = null
     /** @type {{intent: Intent, startedAt: number, before: number | null, error?: any} | null} */

@@ -1,7 +1,10 @@
 // One session's size. DSH's meter is linear in the context, so a running session is measured only now and then.
+// In between, the same total comes from DSH's running sums, for as long as those agree with the meter.
 
 /** While a turn runs, measuring takes at most one part in this many of DSH's time. */
-const DUTY = 80
+const DUTY = { alone: 80, checking: 400 }
+
+/** @typedef {{contextPressure?: {projectedTokens?: number}, contextBreakdown?: Record<string, number>}} Sums */
 
 export class Usage {
   /** @param {import('./bridge.mjs').Bridge} bridge @param {Session} session @param {import('./log-facts.mjs').LogFacts} facts */
@@ -15,7 +18,9 @@ export class Usage {
     /** @type {number | null} */
     this.nodes = null
     this.measuredSeq = -1
-    this.restUntil = 0
+    this.measuredAt = 0
+    this.costMs = 0
+    this.sumsAgree = false
   }
 
   isCurrent() {
@@ -23,7 +28,26 @@ export class Usage {
   }
 
   restLeft() {
-    return Math.max(0, this.restUntil - performance.now())
+    const duty = this.sumsAgree ? DUTY.checking : DUTY.alone
+    return Math.max(0, this.measuredAt + this.costMs * duty - performance.now())
+  }
+
+  /** The size to report. @param {Sums | undefined} sums @param {boolean} running @returns {number | null} */
+  latest(sums, running) {
+    const summed = (sums && this.faults.attempt('details', () => this.totalOf(sums))) ?? null
+    if (running && !this.isCurrent() && this.restLeft() > 0) return (this.sumsAgree ? summed : null) ?? this.tokens
+    this.sumsAgree = this.measure() === summed && summed !== null
+    return this.tokens
+  }
+
+  /** As the meter has it: the provider's last count plus what has come since, or DSH's own guess if that is more. @param {Sums} sums */
+  totalOf({ contextPressure, contextBreakdown: parts }) {
+    const { reply } = this.facts
+    if (!reply?.usage || !parts || contextPressure?.projectedTokens === undefined) return null
+    // The projection holds a guess of the reply's size, where the meter takes the provider's count.
+    const correction = reply.usage.outputTokens - this.ctx.get('tokenMeter').estimateMessage(reply.message)
+    const guess = parts.systemTokens + parts.toolsTokens + parts.messageTokens
+    return Math.max(contextPressure.projectedTokens + correction, guess)
   }
 
   /** @returns {number | null} null if the meter failed */
@@ -37,7 +61,8 @@ export class Usage {
     const started = performance.now()
     const measurement = this.ctx.get('tokenMeter').measure(this.session)
     // The first measurement replays the log, which says nothing of the next one's cost.
-    if (this.measuredSeq >= 0) this.restUntil = started + (performance.now() - started) * DUTY
+    if (this.measuredSeq >= 0) this.costMs = performance.now() - started
+    this.measuredAt = started
     const tokens = this.facts.awaitsReply ? this.estimate(measurement) : measurement.totalTokens
     this.measuredSeq = this.session.seq
     this.nodes = measurement.nodes.length

@@ -91,7 +91,7 @@ def test_the_history_is_bounded(rig):
 
 
 def test_a_reader_that_stops_reading_is_dropped(own_rig):
-    """Each frame repeats this long model name, so few are needed to pass the limit."""
+    """Each session's report names the summariser that has gone, so a long name makes large frames."""
     rig = own_rig
     for _ in range(10):
         rig.session()

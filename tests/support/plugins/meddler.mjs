@@ -35,7 +35,7 @@ export function apply(ctx) {
     projections: () => replace(instanceOf(ctx.get('sessionProjections')), 'snapshot', failsForBridge),
     presets: () => replace(instanceOf(ctx.get('agentPresets')), 'serviceFor', failsForBridge),
     events: () => {
-      const unreadable = new Proxy({}, { get: () => assert.fail('meddled') })
+      const unreadable = Object.defineProperty({}, 'type', { get: () => assert.fail('meddled') })
       const hooks = ctx.events._hooks['session/event'].filter((hook) => hook.ctx.fiber.name === 'compact-tray')
       for (const hook of hooks) replace(hook, 'callback', (original) => (session) => original(session, unreadable))
     },

@@ -1,0 +1,119 @@
+"""A 200-step turn in a DSH with the bridge and the app, against the same turn in a stock DSH.
+
+A machine's speed drifts by more than the 3% in question. So the two turns run in alternate short slices, with the
+other side's processes stopped: both meet the same drift, and neither gets work done off the clock.
+"""
+
+import os
+import signal
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from benchmarks.figures import Figure
+from benchmarks.support.dsh import HUGE_WINDOW, Dsh, stopped_dsh, store_long_session
+from benchmarks.support.process import wait_until_quiet
+from benchmarks.support.trays import app_on, private_desktop
+
+assert sys.platform == "linux"
+
+_STEPS = 200
+_SLICE_SECONDS = 0.5
+_SMALL_PAIRS = 7
+
+
+@dataclass(frozen=True)
+class _Side:
+    dsh: Dsh
+    pids: tuple[int, ...]
+
+    def signal(self, number: int) -> None:
+        for pid in self.pids:
+            os.kill(pid, number)
+
+    def slices(self, session_id: str) -> Iterator[float]:
+        """Runs the turn a slice at a time, and yields the seconds that each took."""
+        dsh, last_call = self.dsh, len(self.dsh.model.calls) + _STEPS
+        turns, started, ended = len(dsh.turns(session_id)), False, False
+        while not ended:
+            began_at = time.perf_counter()
+            if not started:
+                dsh.start_turn(session_id, _STEPS)
+                started = True
+            while not ended and time.perf_counter() - began_at < _SLICE_SECONDS:
+                time.sleep(0.005)
+                ended = len(dsh.model.calls) >= last_call and len(dsh.turns(session_id)) > turns
+            yield time.perf_counter() - began_at
+        if (steps := dsh.turns(session_id)[-1].steps) != _STEPS:
+            raise RuntimeError(f"the turn had {steps} steps")
+
+
+def _race(sessions: dict[_Side, str]) -> dict[_Side, float]:
+    """The seconds that each side's turn takes."""
+    running = {side: side.slices(session_id) for side, session_id in sessions.items()}
+    seconds = dict.fromkeys(sessions, 0.0)
+    try:
+        for side in sessions:
+            side.signal(signal.SIGSTOP)
+        while running:
+            for side in list(running):
+                side.signal(signal.SIGCONT)
+                if (spent := next(running[side], None)) is None:
+                    del running[side]
+                side.signal(signal.SIGSTOP)
+                seconds[side] += spent or 0
+    finally:
+        for side in sessions:
+            side.signal(signal.SIGCONT)
+    return seconds
+
+
+@contextmanager
+def _sides(scratch: Path, stored: Dsh | None = None) -> Iterator[tuple[_Side, _Side]]:
+    with (
+        stopped_dsh(scratch / "a", HUGE_WINDOW) as bridged,
+        stopped_dsh(scratch / "b", HUGE_WINDOW, bridged=False) as stock,
+        private_desktop(scratch / "desktop") as panel,
+    ):
+        for dsh in (bridged, stock):
+            if stored:
+                dsh.take_sessions_from(stored)
+            dsh.start()
+        with panel.connected(app_on(bridged.home)) as tray:
+            yield _Side(bridged, (bridged.pid, tray.pid)), _Side(stock, (stock.pid,))
+            tray.ms_to_connected()  # an app that had dropped off would cost nothing
+
+
+def _figure(context: str, pairs: list[tuple[float, float]]) -> Figure:
+    """The pair with the median ratio."""
+    attached, stock = sorted(pairs, key=lambda pair: pair[0] / pair[1])[len(pairs) // 2]
+    return Figure(f"200-step turn, {context}", "s", attached, stock, "stock DSH", times=1.03)
+
+
+def _small(scratch: Path) -> Figure:
+    pairs = []
+    with _sides(scratch) as sides:
+        for side in sides:  # for the JIT compiler
+            side.dsh.run_turn(side.dsh.dsh.new_session("Warm-up"), _STEPS)
+        for pair in range(_SMALL_PAIRS):
+            order = sides if pair % 2 else sides[::-1]
+            seconds = _race({side: side.dsh.dsh.new_session("Small") for side in order})
+            pairs.append((seconds[sides[0]], seconds[sides[1]]))
+    return _figure("small context", pairs)
+
+
+def _large(scratch: Path) -> Figure:
+    stored, session_id = store_long_session(scratch / "stored", nodes=10_000)
+    with _sides(scratch, stored) as sides:
+        for side in sides:  # the cold start is another benchmark's
+            side.dsh.run_turn(session_id, 10)
+            wait_until_quiet(side.dsh.pid)
+        seconds = _race(dict.fromkeys(sides, session_id))
+    return _figure("10,000 nodes", [(seconds[sides[0]], seconds[sides[1]])])
+
+
+def measure(scratch: Path) -> list[Figure]:
+    return [_small(scratch / "small"), _large(scratch / "large")]

@@ -1,0 +1,1 @@
+"""What the measures share: DSH with a probe in it, trays on a private desktop, and the screen."""

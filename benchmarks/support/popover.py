@@ -1,0 +1,45 @@
+"""Finds the parts of the app's open popover by their colours, so that the app needs no hook for the benchmarks."""
+
+from itertools import groupby
+
+from benchmarks.support.screen import Picture
+from benchmarks.support.trays import Tray
+from tray.desktop.placement import Rect
+from tray.settings.thresholds import PERCENT
+from ui.theme import LIGHT
+
+# A column near the left edge, which crosses the picker, the usage bar, the slider's track and the presets.
+_CROSSING_X = 44
+_MARGIN, _SLIDER_INSET = 16, 21
+
+
+class PopoverParts:
+    def __init__(self, tray: Tray) -> None:
+        self._screen = tray.screen
+        self._window: Rect = tray.desktop.window()
+        self._column = self._screen.grab(self._window).column(_CROSSING_X)
+        self.picker = self._row({LIGHT.card}, range(4, 60))
+        self.bar = self._row({LIGHT.accent, LIGHT.track}, range(10, 15))
+        self.slider = self._row({LIGHT.accent, LIGHT.track, LIGHT.faint}, range(3, 6))
+
+    def slider_at(self, percent: int) -> tuple[int, int]:
+        share = (percent - PERCENT.min) / (PERCENT.max - PERCENT.min)
+        return self.slider.x + _SLIDER_INSET + round(share * (self.slider.width - 2 * _SLIDER_INSET)), self.slider.y
+
+    def wait_for_usage(self, share: float) -> float:
+        """When the bar shows this share of the window, to within a pixel and a half."""
+
+        def filled_so(picture: Picture) -> bool:
+            return abs(picture.count(LIGHT.accent) + 1 - share * self.bar.width) <= 1.5
+
+        return self._screen.time_when(self.bar, filled_so)
+
+    def _row(self, colours: set[str], heights: range) -> Rect:
+        """The middle line of the topmost band that has these colours and such a height."""
+        y = self._window.y
+        for matches, run in groupby(self._column, colours.__contains__):
+            height = len(list(run))
+            if matches and height in heights:
+                return Rect(self._window.x + _MARGIN, y + height // 2, self._window.width - 2 * _MARGIN, 1)
+            y += height
+        raise LookupError(f"the popover has no band of {colours} that is {heights} pixels high")

@@ -1,0 +1,50 @@
+"""Plays frames that a real bridge sent, far faster than DSH makes them, to one reader. It answers nothing else."""
+
+import itertools
+import json
+import os
+import socket
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from tray.bridge.wire import PROTOCOL
+from tray.dsh.home import Home
+
+Frame = dict[str, Any]
+
+
+class Replay:
+    def __init__(self, home: Home) -> None:
+        self._server = socket.create_server(("127.0.0.1", 0))
+        self._server.settimeout(30)
+        self._reader: socket.socket | None = None
+        self._serials = itertools.count(1)
+        address = {"protocol": PROTOCOL, "pid": os.getpid(), "port": self._server.getsockname()[1], "token": "replay"}
+        self._run_file = home.run_folder / f"{os.getpid()}.json"
+        self._run_file.write_text(json.dumps(address))
+
+    def close(self) -> None:
+        self._run_file.unlink()
+        for each in filter(None, (self._reader, self._server)):
+            each.close()
+
+    def accept(self) -> None:
+        self._reader, _ = self._server.accept()
+        self._reader.settimeout(60)
+        self._reader.recv(65536)
+        self._reader.sendall(
+            b"HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\ntransfer-encoding: chunked\r\n\r\n"
+        )
+
+    def send(self, frame: Frame) -> None:
+        """Only the serial is changed, since the app ignores a frame that it has had."""
+        assert self._reader
+        event = f"data: {json.dumps(frame | {'serial': next(self._serials)})}\n\n".encode()
+        self._reader.sendall(b"%x\r\n%s\r\n" % (len(event), event))
+
+    def play(self, frames: Sequence[Frame], count: int, a_second: int) -> None:
+        started_at = time.perf_counter()
+        for index, frame in enumerate(itertools.islice(itertools.cycle(frames), count)):
+            time.sleep(max(0, started_at + index / a_second - time.perf_counter()))
+            self.send(frame)

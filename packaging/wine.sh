@@ -1,11 +1,13 @@
 #!/usr/bin/env bash
 # Usage: packaging/wine.sh setup | ARG...
-# Sets up a Windows Python under Wine, or runs it. All of it, the registry too, lies in $WINE_FOLDER or build/wine.
+# Sets up a Windows Python under Wine, or runs it. All of it, the registry too, lies in $WINE_FOLDER.
+# Keep that outside the project: a prefix links to /, and setuptools and Biome would follow the link.
 set -euo pipefail
 project=$(realpath "$(dirname "$0")/..")
-root=$(realpath -m "${WINE_FOLDER:-$project/build/wine}")
+root=$(realpath -m "${WINE_FOLDER:-${TMPDIR:-/tmp}/dsh-compact-wine-$UID}")
 export WINEPREFIX=$root/prefix WINEDEBUG=${WINEDEBUG:--all} LANG=C.UTF-8
-export WINEDLLOVERRIDES='mscoree,mshtml=;winemenubuilder.exe=d;winedbg.exe=d'
+export WINEDLLOVERRIDES='mscoree,mshtml=;mscms=n;winemenubuilder.exe=d;winedbg.exe=d'
+system=$WINEPREFIX/drive_c/windows/system32
 
 conda_install() {
   [[ -d $root/$1 ]] && return
@@ -27,19 +29,33 @@ install_wheels() {
   cp "$project/packaging/constraints.txt" "$root/installed"
 }
 
+# Prints the head of a .def file for the library $2, then the line $3 for each name that Qt's file $1 takes from it.
+exports_for() {
+  printf 'LIBRARY %s\nEXPORTS\n' "$2"
+  x86_64-w64-mingw32-objdump -p "$root/site/PySide6/$1" |
+    awk -v library="$2" '/DLL Name:/ { wanted = ($3 == library); next }
+      wanted && NF == 3 && $2 ~ /^[0-9]+$/ { print $3 }' |
+    sed "s/.*/$3/"
+}
+
 # Qt links to Windows 10's icuuc.dll, which Wine 8 lacks. This one forwards each name to conda-forge's ICU.
 supply_icu() {
-  local system=$WINEPREFIX/drive_c/windows/system32 libraries=("$root"/icu/Library/bin/icuuc[0-9]*.dll) version
+  local libraries=("$root"/icu/Library/bin/icuuc[0-9]*.dll) version
   version=$(basename "${libraries[0]}" | tr -dc 0-9)
-  {
-    printf 'LIBRARY icuuc.dll\nEXPORTS\n'
-    x86_64-w64-mingw32-objdump -p "$root/site/PySide6/Qt6Core.dll" |
-      awk -v v="$version" '/DLL Name:/ { icu = ($3 == "icuuc.dll"); next }
-        icu && NF == 3 && $3 ~ /^[uU]/ { print $3 "=icuuc" v "." $3 "_" v }'
-  } >"$root/icuuc.def"
+  exports_for Qt6Core.dll icuuc.dll "&=icuuc$version.&_$version" >"$root/icuuc.def"
   x86_64-w64-mingw32-ld --shared -e 0 -o "$system/icuuc.dll" "$root/icuuc.def"
   cp "$root"/icu/Library/bin/icu{uc,dt}"$version".dll "$system/"
 }
+
+# Wine 8 aborts when Qt asks for the screen's colour profile. This mscms.dll answers that there is none.
+supply_colour_profiles() {
+  exports_for plugins/platforms/qwindows.dll mscms.dll "&=none" >"$root/mscms.def"
+  printf '.globl none\nnone: xor %%eax, %%eax\nret\n' | x86_64-w64-mingw32-as -o "$root/mscms.o"
+  x86_64-w64-mingw32-ld --shared -e 0 -o "$system/mscms.dll" "$root/mscms.o" "$root/mscms.def"
+}
+
+# The next run may have another display, which a Wine that is still up would not take.
+trap "wineserver --wait" EXIT
 
 if [[ ${1:-} == setup ]]; then
   mkdir -p "$root"
@@ -49,6 +65,7 @@ if [[ ${1:-} == setup ]]; then
   [[ -d $WINEPREFIX ]] || wineboot -i
   wine winecfg -v win10
   supply_icu
+  supply_colour_profiles
   exit
 fi
 

@@ -24,7 +24,6 @@ import pefile
 APP, CLI = f"{APP_ID}.exe", "dsh-compact.exe"
 MODEL_ID_KEY = rf"Software\Classes\AppUserModelId\{APP_NAME}"
 UNINSTALL_KEY = rf"Software\Microsoft\Windows\CurrentVersion\Uninstall\{APP_ID}"
-IN_WINE = hasattr(ctypes.windll.ntdll, "wine_get_version")
 
 
 def registered(key, name):
@@ -34,8 +33,7 @@ def registered(key, name):
 
 
 def bare_environment():
-    # Qt's own Windows platform needs a newer system than Wine 8 plays.
-    return {"PATH": "", "PYTHONPATH": "", "WINEPATH": "", "QT_QPA_PLATFORM": "offscreen" if IN_WINE else "windows"}
+    return {"PATH": "", "PYTHONPATH": "", "WINEPATH": "", "QT_QPA_PLATFORM": "windows"}
 
 
 @contextmanager

@@ -9,10 +9,8 @@ from typing import TYPE_CHECKING
 
 import qasync
 from PySide6.QtCore import QLocale
-from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
-from resources import ICONS
 from tray.controller import Controller
 from tray.desktop.autostart import Autostart
 from tray.desktop.instance import Instance
@@ -95,7 +93,6 @@ def run(
     stage: "Stage | None",
 ) -> None:
     start_logging(folders.logs)
-    app.setWindowIcon(QIcon(str(ICONS / "app.png")))
     sys.excepthook = lambda _kind, error, _trace: log_crash(error)
     loop = qasync.QEventLoop(app)
     asyncio.set_event_loop(loop)

@@ -1,6 +1,7 @@
 """`dsh-compact-tray`: claims the single instance and shows the icon, and only then loads the rest."""
 
 import argparse
+import builtins
 import os
 import sys
 from contextlib import ExitStack
@@ -43,8 +44,11 @@ def _start(options: argparse.Namespace, stack: ExitStack) -> None:
         return
     stack.callback(instance.release)
 
+    # PySide hooks every later import, and keeps each module's source, for a `__feature__` syntax that we do not use.
+    plain_import = builtins.__import__
     from PySide6.QtWidgets import QApplication
 
+    builtins.__import__ = plain_import
     from ui.icon.tray_icon import TrayIcon
 
     os.environ.setdefault("QT_MAC_DISABLE_FOREGROUND_APPLICATION_TRANSFORM", "1")  # no Dock icon, even from pip

@@ -13,6 +13,7 @@ from tray.labels.view import describe, session_choices
 from tray.state import Snapshot
 from ui.panels.summary import SummaryPanel
 from ui.screens import screens
+from ui.theme import window_icon
 from ui.widgets.actions import Emit
 from ui.widgets.basics import row, scroll_area
 from ui.widgets.plate import Plate, on_x11
@@ -38,6 +39,8 @@ class Popover(Plate):
     def __init__(self, snapshot: Snapshot, emit: Emit, *, standalone: bool) -> None:
         super().__init__(_flags(standalone), 0 if standalone else 12)
         self.setWindowTitle(APP_NAME)
+        if standalone:
+            self.setWindowIcon(window_icon())
         self.setAccessibleName(APP_NAME)
         self.setAttribute(Qt.WidgetAttribute.WA_NoMouseReplay)
         self.standalone = standalone
@@ -52,8 +55,8 @@ class Popover(Plate):
         self._clock.timeout.connect(self._draw)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
-        if self.isVisible():
+        changed, self._snapshot = snapshot is not self._snapshot, snapshot
+        if changed and self.isVisible():
             self._draw()
 
     def open_at(self, anchor: Rect) -> None:
@@ -61,7 +64,7 @@ class Popover(Plate):
         self.panel.threshold.start_afresh()
         self._draw()
         self._fit()
-        self.showNormal()
+        self.showNormal() if self.isMinimized() else self.show()
         self.raise_()
         self.activateWindow()
         self.setFocus()  # on no control, so that a stray key changes nothing

@@ -28,6 +28,7 @@ from ui.window import PagedWindow
 # At login the panel may start after the app.
 _LOGIN_GRACE_MS = 15_000
 _ICON_SETTLE_MS = 400
+_PREPARE_MS = 150
 
 
 class Shell(QObject):
@@ -56,6 +57,7 @@ class Shell(QObject):
 
     def start(self, *, quietly: bool) -> None:
         self.draw()
+        QTimer.singleShot(_PREPARE_MS, self, self._built_popover)  # so that the first click is as quick as the next
         snapshot = self.controller.snapshot
         if quietly:
             self._first_opening.timeout.connect(lambda: None if self.icon.available else self.open_popover())
@@ -93,21 +95,13 @@ class Shell(QObject):
             window.show_snapshot(snapshot)
 
     def open_popover(self, anchor: Rect | None = None) -> None:
-        standalone = not self.icon.available
-        if self.popover and self.popover.standalone != standalone:
-            self._discard_popover()
-        if self.popover is None:
-            self.popover = Popover(self.controller.snapshot, self.perform, standalone=standalone)
-            # After the intents that closing gives rise to, such as saving a typed count.
-            self.popover.hidden.connect(lambda: QTimer.singleShot(0, self, self._on_popover_hidden))
-            if standalone:
-                self.popover.closed.connect(self.quit)  # with no tray, the app would be left invisible
-        if not standalone:
+        popover = self._built_popover()
+        if not popover.standalone:
             self.controller.hold("popover", True)
         if not self.controller.snapshot.installed:
             self.perform(Intent.READ_AUTOSTART, None)
-        self.popover.show_snapshot(self.controller.snapshot)
-        self.popover.open_at(anchor or self._anchor(self._icon_anchor))
+        popover.show_snapshot(self.controller.snapshot)
+        popover.open_at(anchor or self._anchor(self._icon_anchor))
 
     def open_window(self, name: str, page: str) -> None:
         # Imported at first use, to keep the start quick and the idle app small.
@@ -131,6 +125,18 @@ class Shell(QObject):
         """An action from the menu, the pill or a notification has no window in which to report."""
         if self.controller.snapshot.notice and not self.windows and not (self.popover and self.popover.isVisible()):
             self.open_popover()
+
+    def _built_popover(self) -> Popover:
+        standalone = not self.icon.available
+        if self.popover and self.popover.standalone != standalone:
+            self._discard_popover()
+        if self.popover is None:
+            self.popover = Popover(self.controller.snapshot, self.perform, standalone=standalone)
+            # After the intents that closing gives rise to, such as saving a typed count.
+            self.popover.hidden.connect(lambda: QTimer.singleShot(0, self, self._on_popover_hidden))
+            if standalone:
+                self.popover.closed.connect(self.quit)  # with no tray, the app would be left invisible
+        return self.popover
 
     def _anchor(self, known: Rect | None) -> Rect:
         icon = rect_of(self.icon.geometry())

@@ -4,10 +4,10 @@ from dataclasses import asdict, dataclass
 from string import Template
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QGuiApplication, QPalette
+from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
-from resources import STYLE
+from resources import ICONS, STYLE
 
 # Left to itself, Qt may draw Chinese with a Japanese font's shapes.
 _CHINESE_FONTS = ["Microsoft YaHei UI", "PingFang SC", "Noto Sans CJK SC"]
@@ -57,6 +57,10 @@ _applied: list[Colours] = []
 
 def colours() -> Colours:
     return _applied[0] if _applied else LIGHT
+
+
+def window_icon() -> QIcon:
+    return QIcon(str(ICONS / "app.png"))
 
 
 def apply_theme(preference: str) -> None:

@@ -13,6 +13,7 @@ from tray import APP_NAME
 from tray.controller import Controller
 from tray.i18n import Translator
 from tray.state import Snapshot
+from ui.theme import window_icon
 from ui.widgets.actions import Emit
 from ui.widgets.basics import refill, row
 
@@ -52,6 +53,7 @@ class PagedWindow(QWidget):
         self._row = row()
         self.setLayout(self._row)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowIcon(window_icon())
         self.resize(size.boundedTo(QGuiApplication.primaryScreen().availableSize() - QSize(20, 60)))
 
     def build(self, t: Translator) -> QWidget:

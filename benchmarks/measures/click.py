@@ -8,7 +8,7 @@ from benchmarks.support.scene import one_session
 from benchmarks.support.trays import Command, Panel, app_on, minimal_tray_on
 
 _STARTS = 5
-_CLICKS = 4
+_CLICKS = 8
 
 
 def _clicks_after_a_start(panel: Panel, command: Command) -> list[float]:

@@ -133,7 +133,7 @@ def test_the_pill_compacts_opens_the_popover_and_remembers_its_place(rig, app):
     QTest.mousePress(pill, LEFT, pos=QPoint(20, 20))
     QTest.mouseMove(pill, QPoint(-80, -30))
     QTest.mouseRelease(pill, LEFT, pos=QPoint(20, 20))
-    assert app.shell.popover is None
+    assert not (app.shell.popover and app.shell.popover.isVisible())
     click(switch)
     until(lambda: not app.shell.pill)
     click(switch)

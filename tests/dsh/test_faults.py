@@ -57,6 +57,27 @@ def test_a_failing_meter_costs_no_turn_and_no_compaction(rig, meddle):
     assert rig.cli.json("history")[-1]["session_id"] == session
 
 
+@pytest.mark.parametrize("text", ["plain words " * 500, "汉字很多" * 2000], ids=["English", "Chinese"])
+def test_a_slow_meter_rests_during_a_turn_and_the_size_stays_exact(rig, meddle, text):
+    def size():
+        return json.loads(rig.dsh.command(session, "/meddle size")["result"]["text"])
+
+    session = rig.session(60_000)
+    rig.report(session)
+    meddle(session, "slowMeter")
+    rig.dsh.say(session)
+    rig.report(session)
+    measurements, replies, sizes = size()["bridgeMeasurements"], len(rig.model.replies(session)), []
+    with rig.mid_turn(session, f"steps=4 {text}"):
+        for step in range(1, 5):
+            wait_for(lambda: len(rig.model.replies(session)) == replies + step, "the next step")  # noqa: B023
+            sizes.append((rig.report(session)["used_tokens"], size()["tokens"]))
+            rig.model.replying.set()
+            rig.model.replying.clear()
+        assert size()["bridgeMeasurements"] == measurements
+    assert [shown for shown, _ in sizes] == sorted({metered for _, metered in sizes})
+
+
 def test_a_model_without_a_window(rig, meddle):
     session = rig.session(30_000)
     meddle(session, "window")

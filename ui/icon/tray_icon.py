@@ -2,15 +2,18 @@
 
 import sys
 
-from PySide6.QtCore import QObject, QRect, Qt, QTimer, Signal
-from PySide6.QtGui import QCursor
+from PySide6.QtCore import QObject, QRect, QTimer, Signal
+from PySide6.QtGui import QCursor, QIcon, QPixmap, QPixmapCache
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
-from ui.icon.picture import make_icon
+from resources import ICONS
 
 _MACOS = sys.platform == "darwin"
 # Qt has no signal for a tray that comes or goes. One that only restarts takes the icon back by itself.
 _FIRST_LOOK_MS, _MISSING_LOOK_MS, _PRESENT_LOOK_MS = 500, 4000, 15_000
+
+# Qt keeps every icon that it has drawn, up to 10 MiB unless it is told otherwise.
+_CACHE_KIB = 512
 
 
 class TrayIcon(QObject):
@@ -20,18 +23,24 @@ class TrayIcon(QObject):
 
     def __init__(self, tooltip: str) -> None:
         super().__init__()
+        QPixmapCache.setCacheLimit(_CACHE_KIB)
         self.menu = QMenu()
         self.available = False
-        self._picture = "--", "disconnected", 0.0
+        self._picture: tuple[str, str, float] | None = None
+        self._image = QIcon(QPixmap(ICONS / "starting.png"))
         self._tooltip = tooltip
         self._icon: QSystemTrayIcon | None = None
-        self._timer = QTimer(self, interval=_FIRST_LOOK_MS // 2, timerType=Qt.TimerType.CoarseTimer)
+        self._timer = QTimer(self, interval=_FIRST_LOOK_MS // 2)
         self._timer.timeout.connect(self._look_for_tray)
         self._look_for_tray()
 
     def show(self, text: str, look: str, fill: float, tooltip: str) -> None:
-        if self._icon and (text, look, fill) != self._picture:
-            self._icon.setIcon(make_icon(text, look, fill, mask=_MACOS))
+        from ui.icon.picture import make_icon  # painting takes long to load, so the first icon is a file
+
+        if (text, look, fill) != self._picture:
+            self._image = make_icon(text, look, fill, mask=_MACOS)
+            if self._icon:
+                self._icon.setIcon(self._image)
         if self._icon and tooltip != self._tooltip:
             self._icon.setToolTip(tooltip)
         self._picture, self._tooltip = (text, look, fill), tooltip
@@ -61,7 +70,7 @@ class TrayIcon(QObject):
         self.availability_changed.emit(available)
 
     def _add(self) -> None:
-        self._icon = QSystemTrayIcon(make_icon(*self._picture, mask=_MACOS), self)
+        self._icon = QSystemTrayIcon(self._image, self)
         self._icon.setToolTip(self._tooltip)
         if not _MACOS:  # there, an attached menu would open over the popover at every click
             self._icon.setContextMenu(self.menu)

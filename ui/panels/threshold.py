@@ -12,7 +12,7 @@ from tray.settings.policy import Threshold
 from tray.settings.thresholds import FIRST_TOKEN_LIMIT, PERCENT, PERCENT_PRESETS, TOKEN_PRESETS, parse_token_limit
 from ui.widgets.actions import Emit, drop_menu
 from ui.widgets.basics import STRETCH, DropButton, ElidedLabel, button, column, frame, label, row, set_role
-from ui.widgets.fields import LineField
+from ui.widgets.line_field import LineField
 from ui.widgets.slider import RestingSlider
 from ui.widgets.switch import Switch
 

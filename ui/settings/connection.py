@@ -7,11 +7,11 @@ from tray.labels.intents import Action, Intent
 from tray.labels.notes import Note, app_notes, notice_notes
 from tray.labels.settings import connection_detail, home_options
 from tray.state import Snapshot
+from ui.settings.fields import Choice
 from ui.settings.pages import SettingsPage
 from ui.settings.rows import card, titled_row
 from ui.widgets.actions import action_button, changing_button
 from ui.widgets.basics import STRETCH, Item, button, column, frame, label, row
-from ui.widgets.fields import Choice
 
 
 class ConnectionPage(SettingsPage):

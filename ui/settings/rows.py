@@ -10,8 +10,9 @@ from tray.controller import Controller
 from tray.i18n import Translator, message
 from tray.problems import Problem
 from tray.settings.keys import rule_for
+from ui.settings.fields import Choice, TextField
 from ui.widgets.basics import column, frame, label, row, rule
-from ui.widgets.fields import Choice, LineField, TextField
+from ui.widgets.line_field import LineField
 from ui.widgets.switch import Switch
 
 _NUMBER_WIDTH = 110

@@ -14,6 +14,7 @@ const calledByBridge = () => {
 
 export function apply(ctx) {
   const mends = []
+  let bridgeMeasurements = 0
   function replace(target, name, make) {
     const original = target[name]
     const own = Object.getOwnPropertyDescriptor(target, name)
@@ -32,6 +33,19 @@ export function apply(ctx) {
       for (const mend of mends.splice(0).reverse()) mend()
     },
     meter: () => replace(instanceOf(ctx.get('tokenMeter')), 'measure', failsForBridge),
+    slowMeter: () =>
+      replace(
+        instanceOf(ctx.get('tokenMeter')),
+        'measure',
+        (original) =>
+          function (...args) {
+            if (calledByBridge()) {
+              bridgeMeasurements += 1
+              Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 500)
+            }
+            return original.apply(this, args)
+          },
+      ),
     projections: () => replace(instanceOf(ctx.get('sessionProjections')), 'snapshot', failsForBridge),
     presets: () => replace(instanceOf(ctx.get('agentPresets')), 'serviceFor', failsForBridge),
     events: () => {
@@ -58,6 +72,7 @@ export function apply(ctx) {
           },
       ),
     // Not faults: what a test cannot see from outside.
+    size: (agent) => ({ tokens: ctx.get('tokenMeter').measure(agent.session).totalTokens, bridgeMeasurements }),
     wrappers: (agent) =>
       Object.keys(Object.getOwnPropertyDescriptors(engineOf(agent))).filter((key) => /^compact/.test(key)),
   }

@@ -1,0 +1,18 @@
+"""The single-instance lock, on whichever system runs the tests."""
+
+from tray.desktop.instance import Instance
+
+
+def test_a_second_claim_fails_and_knocks_until_the_first_is_released(tmp_path):
+    first, second = Instance(tmp_path / "状态"), Instance(tmp_path / "状态")
+    assert (first.claim(), second.claim(), first.take_knock()) == (True, False, False)
+    second.knock()
+    assert (first.take_knock(), first.take_knock()) == (True, False)
+    first.release()
+    assert second.claim()
+    second.release()
+
+
+def test_a_folder_that_cannot_be_made_does_not_stop_the_app(tmp_path):
+    (tmp_path / "file").touch()
+    assert Instance(tmp_path / "file" / "state").claim()

@@ -1,0 +1,51 @@
+"""A text field that hands over what was typed on Enter or focus loss, and never in between."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QFocusEvent, QHideEvent, QKeyEvent
+from PySide6.QtWidgets import QLineEdit
+
+from ui.widgets.basics import set_role
+
+
+class LineField(QLineEdit):
+    committed = Signal(str)
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self._shown = ""
+        self._refused = False
+        self.returnPressed.connect(self._commit)
+
+    def show_value(self, text: str) -> None:
+        """Never over what the user is typing, or has still to correct."""
+        self._shown = text
+        if not self.isModified() and not self._refused and text != self.text():
+            self.setText(text)
+
+    def mark_refused(self, refused: bool) -> None:
+        self._refused = refused
+        set_role(self, "invalid" if refused else "valid")
+
+    def revert(self) -> None:
+        self.mark_refused(False)
+        self.setText(self._shown)
+
+    def _commit(self) -> None:
+        self.setModified(False)
+        self.committed.emit(self.text())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.revert()
+        super().keyPressEvent(event)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        # The field's own context menu takes the focus too, in the middle of typing.
+        if self.isModified() and event.reason() != Qt.FocusReason.PopupFocusReason:
+            self._commit()
+        super().focusOutEvent(event)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self.isModified():
+            self._commit()

@@ -22,7 +22,7 @@ assert sys.platform == "linux"
 
 _STEPS = 200
 _SLICE_SECONDS = 0.5
-_SMALL_PAIRS = 7
+_SMALL_PAIRS = 15
 
 
 @dataclass(frozen=True)

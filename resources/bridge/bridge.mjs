@@ -46,9 +46,9 @@ export class Bridge {
 
   /** @param {Agent} agent @param {string | null} source */
   track(agent, source) {
-    this.engineFor(agent)
+    const engine = this.engineFor(agent)
     const known = this.trackers.get(agent.id)
-    if (known) known.enforced = null // the step that begins may have another engine
+    if (known && known.enforced?.engine !== engine) known.enforced = null
     if (known?.agent === agent) return
     const tracker = new Tracker(this, agent, source)
     this.trackers.set(agent.id, tracker)
@@ -74,9 +74,8 @@ export class Bridge {
     const tracker = this.trackers.get(session.id)
     if (!tracker) return
     if (REPLANNING.has(event.type)) this.revision += 1
-    this.feed.touch(session.id)
-    if (event.type === 'assistant/message') this.feed.hurry()
     const record = tracker.observe(event)
+    this.feed.touch(session.id, tracker.isRacing() ? 'lazy' : event.type === 'assistant/message' ? 'now' : 'soon')
     if (!record) return
     this.faults.attempt('files', () => appendHistory(this.folder, record))
     this.feed.announce(record)
@@ -89,20 +88,24 @@ export class Bridge {
     return planFor({ ctx: this.ctx, catalogue, policy: this.policyFile.current() }, agent, engine)
   }
 
-  /** A running session is reported often, so its step's own plan serves until something changes. @param {Tracker} tracker @param {Catalogue} catalogue */
-  planToReport({ agent, enforced }, catalogue) {
+  /**
+   * Within a turn, one plan serves each step and each report until something changes.
+   * @param {Tracker} tracker
+   * @param {Catalogue} [catalogue]
+   */
+  async currentPlan({ agent, enforced }, catalogue) {
     this.policyFile.current() // a new policy raises the revision
     return enforced?.revision === this.revision ? enforced.plan : this.plan(agent, catalogue)
   }
 
   /** @type {import('./engines.mjs').Interceptor} */
-  async intercept({ agent, trigger, proceed }) {
+  async intercept({ engine, agent, trigger, proceed }) {
     const tracker = this.trackers.get(agent.id)
     const { revision } = this
-    const plan = tracker && (await this.faults.attemptAsync('trigger', () => this.plan(agent)))
+    const plan = tracker && (await this.faults.attemptAsync('trigger', () => this.currentPlan(tracker)))
     if (!tracker || !plan?.config) return proceed(null)
     if (trigger === 'pressure') {
-      tracker.enforced = { plan, revision }
+      tracker.enforced = { plan, revision, engine }
       if (plan.blockedBy || tracker.breaker.isOpen() || tracker.facts.awaitsReply) return null
     }
     // A `/compact` typed during a compaction is about to be refused, and must not relabel that one.

@@ -1,4 +1,4 @@
-// DSH's models. An instance remembers its answers, so make a new one for each step or report.
+// DSH's models. An instance remembers its answers, so make a new one for each plan or frame.
 import { keyOf } from './policy.mjs'
 
 export class Catalogue {

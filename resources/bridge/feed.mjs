@@ -2,8 +2,8 @@
 import { Catalogue } from './catalogue.mjs'
 import { reportOf } from './report.mjs'
 
-const COALESCE_MS = 25
-const SHORTEST_GAP_MS = 100
+/** How long a change waits for others, and the least time since the last frame. A reply goes before DSH is busy again. */
+const PACES = { now: { wait: 0, gap: 0 }, soon: { wait: 25, gap: 100 }, lazy: { wait: 500, gap: 0 } }
 const HEARTBEAT_MS = 10_000
 const MAX_UNREAD_BYTES = 2 * 1024 * 1024
 
@@ -22,17 +22,17 @@ export class Feed {
     /** @type {NodeJS.Timeout | undefined} */
     this.heartbeat = undefined
     this.flushedAt = 0
-    this.hurriedAt = 0
+    this.dueAt = Infinity
     this.serial = 0
     /** Frames are built one at a time, so that a higher serial is always a later state. @type {Promise<unknown>} */
     this.building = Promise.resolve()
   }
 
-  /** @param {string} id */
-  touch(id) {
+  /** @param {string} id @param {keyof typeof PACES} [pace] */
+  touch(id, pace) {
     if (this.readers.size === 0) return
     this.changed.add(id)
-    this.schedule()
+    this.schedule(pace)
   }
 
   touchAll() {
@@ -45,22 +45,14 @@ export class Feed {
     if (this.readers.size > 0) this.compactions.push(record)
   }
 
-  schedule() {
-    if (this.timer || this.readers.size === 0) return
-    this.flushIn(Math.max(COALESCE_MS, this.flushedAt + SHORTEST_GAP_MS - performance.now()))
-  }
-
-  /** Sends at once, before DSH is busy with its next request. Calls that come in quick succession wait as usual. */
-  hurry() {
+  /** @param {keyof typeof PACES} pace */
+  schedule(pace = 'soon') {
     const now = performance.now()
-    if (this.timer && now - this.hurriedAt >= SHORTEST_GAP_MS) this.flushIn(0)
-    this.hurriedAt = now
-  }
-
-  /** @param {number} delay */
-  flushIn(delay) {
+    const dueAt = Math.max(now + PACES[pace].wait, this.flushedAt + PACES[pace].gap)
+    if (dueAt >= this.dueAt || this.readers.size === 0) return
+    this.dueAt = dueAt
     clearTimeout(this.timer)
-    this.timer = setTimeout(() => this.bridge.faults.attemptAsync('reports', () => this.flush()), delay).unref()
+    this.timer = setTimeout(() => this.bridge.faults.attemptAsync('reports', () => this.flush()), dueAt - now).unref()
   }
 
   /** @param {string[] | null} ids null: every session */
@@ -86,7 +78,7 @@ export class Feed {
     const ids = [...this.changed]
     const compactions = this.compactions.splice(0)
     this.changed.clear()
-    this.timer = undefined
+    this.dueAt = Infinity
     this.flushedAt = performance.now()
     this.send(`data: ${JSON.stringify({ ...(await this.frame(ids)), compactions })}\n\n`)
     for (const id of ids) this.remeasureLater(id)

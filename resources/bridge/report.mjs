@@ -48,7 +48,7 @@ function planned({ route, capacity, threshold, blockedBy, limits, summariser }) 
  */
 export async function reportOf(bridge, tracker, catalogue) {
   const { agent, facts } = tracker
-  const plan = await (async () => planned(await bridge.planToReport(tracker, catalogue)))().catch(() => ({
+  const plan = await (async () => planned(await bridge.currentPlan(tracker, catalogue)))().catch(() => ({
     blocked_by: 'fault',
   }))
   return {

@@ -6,6 +6,7 @@ import { Usage } from './usage.mjs'
 /** @typedef {{cause: Cause, restoreSeq: number, trigger: number | null, summariser: string | null}} Intent */
 
 const MAX_ERROR_LENGTH = 600
+const RACING = { replies: 5, withinMs: 400 }
 /** Failures that the engine reports in words alone. */
 const WORDED_ERRORS = Object.entries({ NOT_SMALLER: /not smaller/, CHANGED: /changed|rewritten|no longer/ })
 
@@ -21,13 +22,15 @@ export class Tracker {
     this.loadedSeq = agent.session.seq
     this.activeAt = source === null ? this.facts.lastEventAt : Date.now()
     this.turns = 0
+    /** When the latest replies came. @type {number[]} */
+    this.replyTimes = []
     /** @type {number | null} */
     this.turnStartedAt = null
     /** @type {number | null} */
     this.preStepMs = null
     /** What the engine call in progress is for. @type {Intent | null} */
     this.intent = null
-    /** What this step ran under, and the bridge's revision at the time. @type {{plan: Plan, revision: number} | null} */
+    /** What the last step ran under. @type {{plan: Plan, revision: number, engine: Engine} | null} */
     this.enforced = null
     /** @type {import('./requests.mjs').Request | null} */
     this.request = null
@@ -48,6 +51,12 @@ export class Tracker {
     return !this.resumed || this.usage.measuredSeq >= 0 || this.preStepMs !== null
   }
 
+  /** Whether replies come faster than anyone could read the figures, so that fewer reports will do. */
+  isRacing() {
+    const running = this.state() === 'running' && this.replyTimes.length === RACING.replies
+    return running && performance.now() - this.replyTimes[0] < RACING.withinMs
+  }
+
   state() {
     return this.compaction ? 'compacting' : this.agent.status
   }
@@ -57,6 +66,7 @@ export class Tracker {
     this.facts.observe(event)
     switch (event.type) {
       case 'turn/start':
+        this.replyTimes = []
         this.turns += 1
         this.activeAt = this.turnStartedAt = event.time
         break
@@ -69,6 +79,7 @@ export class Tracker {
         this.activeAt = event.time
         break
       case 'assistant/message':
+        this.replyTimes = [...this.replyTimes, performance.now()].slice(-RACING.replies)
         this.judge(event)
         break
       case 'compaction/start':

@@ -14,6 +14,7 @@ from tray.dsh import installer, plugins
 from tray.dsh.history import read_history
 from tray.dsh.home import home_at
 from tray.i18n import Message, message
+from tray.labels.sessions import short_id
 from tray.problems import BadValue, NoDsh, Problem
 from tray.settings.document import Document, Stored, put
 from tray.settings.keys import rule_for
@@ -27,6 +28,7 @@ from tray.tasks import Tasks
 T = TypeVar("T")
 
 LOAD_SECONDS = 10.0
+COMPACTION_SECONDS = 600.0
 SNOOZE_SECONDS = 3600
 
 
@@ -56,6 +58,8 @@ class Controller:
     # The connection
 
     async def connect(self, wait_seconds: float = LOAD_SECONDS) -> None:
+        if installer.freshness(self.snapshot.home) == "outdated":
+            await self._let_compactions_finish()
         installer.connect(self.snapshot.home)
         await self.expect_dsh(wait_seconds)
 
@@ -72,10 +76,23 @@ class Controller:
             await self.connect()
 
     async def disconnect(self) -> None:
+        await self._let_compactions_finish()
         installer.disconnect(self.snapshot.home)
         self.store.refresh()
         if not await self.store.until(lambda now: not now.peers, LOAD_SECONDS):
             self.tell(message("disconnect.restart"), "warning")
+
+    async def _let_compactions_finish(self) -> None:
+        """A compaction that outlives its bridge is not recorded, and so cannot be undone."""
+
+        def finished(now: Snapshot) -> bool:
+            return all(session.state != "compacting" for session in now.sessions)
+
+        await self.open()
+        if not finished(self.snapshot):
+            self.tell(message("compact.awaited"))
+            await self.store.until(finished, COMPACTION_SECONDS)
+            self.tell(None)
 
     async def choose_home(self, path: str | None) -> None:
         """None goes back to finding the home."""
@@ -121,6 +138,13 @@ class Controller:
                 cure=message(f"cure.{now.connection}", path=now.home.path),
             )
 
+    def full_id(self, typed: str) -> str:
+        """Takes the short id that `history` shows too, where only one known session has it."""
+        now = self.snapshot
+        known = {*(each.id for each in now.sessions), *now.results, *now.policy.sessions}
+        matches = [each for each in known if short_id(each) == typed]
+        return matches[0] if len(matches) == 1 else typed
+
     def require_session(self, session_id: str | None = None) -> Session:
         self.require_dsh()
         if session := self.snapshot.session(session_id) if session_id else self.snapshot.current:
@@ -133,9 +157,9 @@ class Controller:
         self, change: Change, target: Target, *, compact: bool = True
     ) -> "asyncio.Task[Outcome] | None":
         """Returns once every bridge has the value, with the compaction that this started, if any."""
-        before = self.snapshot.current
+        before, wider = self.snapshot.current, self.snapshot.wider_than(target)
         try:
-            await self._edit_policy(lambda stored: store_change(stored, target, change))
+            await self._edit_policy(lambda stored: store_change(stored, target, change, wider))
         finally:
             self.preview(None)
         after = self.snapshot.session(before.id) if before else None

@@ -45,6 +45,11 @@ class Translator:
     def knows(self, key: str) -> bool:
         return key in _sentences(self.language)
 
+    def phrase_book(self, family: str) -> dict[str, str]:
+        """A family of sentences by their English, with the placeholders left in."""
+        own = _sentences(self.language)
+        return {english: own[key] for key, english in _sentences("en").items() if key.startswith(f"{family}.")}
+
 
 def language_for(tag: str) -> str:
     """Our nearest language to a tag such as `zh-Hans-CN` or `de_DE.UTF-8`."""

@@ -119,6 +119,17 @@ class Snapshot:
             return Target(applied.scope, applied.owner)
         return Target()
 
+    def wider_than(self, target: Target) -> list[Target]:
+        """The scopes that this one falls back to, narrowest first, as far as the open sessions tell."""
+        session = self.session(target.key) if target.scope == "session" else None
+        if session is None:
+            return [] if target.scope == "global" else [Target()]
+        parents, child = [], session
+        while child.parent_id:
+            parents.append(Target("session", child.parent_id))
+            child = self.session(child.parent_id) or Session(child.parent_id)
+        return [*parents, Target("model", session.model_key), Target()]
+
     def edited_target(self) -> Target:
         """What the slider and the switch change."""
         applied = self.applied_target()

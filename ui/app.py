@@ -1,7 +1,6 @@
 """The running app: the event loop, and everything that starts and stops with it."""
 
 import asyncio
-import signal
 import sys
 from argparse import Namespace
 from contextlib import AsyncExitStack
@@ -14,6 +13,7 @@ from PySide6.QtWidgets import QApplication
 from tray.controller import Controller
 from tray.desktop.autostart import Autostart
 from tray.desktop.instance import Instance
+from tray.desktop.processes import stop_signals
 from tray.folders import AppFolders
 from tray.guard.runner import Guard
 from tray.i18n import language_for
@@ -98,7 +98,7 @@ def run(
     asyncio.set_event_loop(loop)
     loop.set_exception_handler(lambda _, context: log_crash(context.get("exception") or RuntimeError()))
     if sys.platform != "win32":
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        for number in stop_signals():
             loop.add_signal_handler(number, loop.stop)
     stack = AsyncExitStack()
     with loop:

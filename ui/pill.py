@@ -48,8 +48,9 @@ class Pill(Plate):
         self.bar.setAccessibleName(t("name.usage"))
         self.bar.show_bar(usage.bar if usage else Bar(), usage.spoken if usage else "")
         self.compact.show_action(compact_action(snapshot, short=True))
+        earlier_width = self.width()
         self.setFixedSize(self.sizeHint().width(), _HEIGHT)
-        if not self.isVisible():
+        if not self.isVisible() or (self.width() != earlier_width and self._grip is None):
             self._place(snapshot.preferences.pill_position)
             self.show()
 

@@ -79,6 +79,8 @@ const ROUTES = {
     insist(typeof body.title_prefix === 'string', 'title_prefix must be text')
     const controller = serviceOf(bridge, 'sessionController')
     const { sessionId } = await controller.fork({ sessionId: id, atSeq: body.at_seq })
+    const copy = bridge.trackers.get(sessionId)
+    if (copy) copy.activeAt = 0 // the controls must not turn to it before the user does
     // The copy exists from here on, so its id must reach the app even if naming it fails.
     await bridge.faults.attemptAsync('details', () => {
       const { session } = bridge.trackers.get(id)?.agent ?? trackerOf(bridge, sessionId).agent

@@ -1,14 +1,15 @@
 import json
 
 import pytest
-from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QAccessible, QWheelEvent
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtGui import QAccessible, QMouseEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
 from tests.support.app import choose, click, press, shows, texts_of, type_into, until
 from tests.support.facts import MARKUP
 from tests.support.rig import key_of
+from tray.labels.intents import Intent
 
 LEFT, Key = Qt.MouseButton.LeftButton, Qt.Key
 
@@ -116,6 +117,39 @@ def test_the_token_field_saves_on_enter_or_focus_loss_and_never_mid_typing(rig, 
     assert rig.summaries(session) == []
 
 
+@pytest.mark.parametrize("then", ["switch", "scope", "picker"])
+def test_a_half_made_change_is_dropped_when_its_subject_changes(rig, app, session, then):
+    other = rig.session(6_000, title=then, turns=1)
+    until(lambda: app.snapshot.session(other) and app.snapshot.session(other).title == then)
+    panel = app.popover()
+    press(panel, "Tokens")
+    QTest.keyClicks(panel.threshold.field, "100k")
+    if then == "switch":
+        click(panel.heading.switch)
+    else:
+        click(panel.threshold.scope if then == "scope" else panel.picker.button)
+        choose(until(QApplication.activePopupWidget), "This model" if then == "scope" else then)
+    until(lambda: panel.threshold.field.text() == "409,600", "the field to be reset")
+    committed = []
+    panel.threshold.field.committed.connect(committed.append)
+    panel.window().hide()
+    assert (committed, stored(rig)["threshold"]["percent"], rig.summaries(session)) == ([], 40, [])
+
+
+def test_the_second_half_of_a_double_click_presses_nothing(app, session, monkeypatch):
+    """As when its first half removed a note, and another control took that place."""
+    panel = app.popover()
+    intents = []
+    monkeypatch.setattr("ui.shell.perform", lambda _, intent, value: intents.append(intent))
+    for control in (panel.compact, panel.threshold.slider, *panel.threshold.presets.values()):
+        for kind in (QEvent.Type.MouseButtonDblClick, QEvent.Type.MouseButtonRelease):
+            at = QPointF(10, 10)
+            QApplication.sendEvent(control, QMouseEvent(kind, at, at, LEFT, LEFT, Qt.KeyboardModifier.NoModifier))
+    assert intents == []
+    click(panel.compact)
+    assert intents == [Intent.COMPACT]
+
+
 def test_the_switch_saves_remembers_and_opens_in_place(rig, app, session):
     panel = app.popover()
     switch = panel.heading.switch
@@ -136,6 +170,7 @@ def test_a_scope_is_chosen_shown_and_cleared(rig, app, session):
     shows(panel, "This model")
     press(panel, "60%")
     shows(panel, "deepseek-flash has its own threshold: 60%.")
+    assert app.shell.icon.menu.actions()[0].text() == "Auto-compact 60% · this model"
     assert stored(rig)["models"][key_of("deepseek-flash")]["percent"] == 60
     assert stored(rig)["threshold"]["percent"] == 40
     press(panel, "Clear")

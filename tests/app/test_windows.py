@@ -129,6 +129,11 @@ def test_the_pill_compacts_opens_the_popover_and_remembers_its_place(rig, app):
     pill = until(lambda: app.shell.pill)
     shows(pill, "Auto-compact 80%")
 
+    right = pill.geometry().right()
+    rig.cli("set", "80%", "--session", session)
+    shows(pill, "this session")
+    assert pill.geometry().right() == right
+
     start = pill.pos()
     QTest.mousePress(pill, LEFT, pos=QPoint(20, 20))
     QTest.mouseMove(pill, QPoint(-80, -30))

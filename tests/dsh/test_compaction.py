@@ -53,12 +53,13 @@ def test_two_requests_while_running_are_one_compaction_after_the_turn(rig):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
-def test_ctrl_c_cancels_a_queued_compaction(rig):
+@pytest.mark.parametrize("how", ["SIGINT", "SIGHUP"])
+def test_ctrl_c_or_closing_the_terminal_cancels_a_queued_compaction(rig, how):
     session = rig.session(60_000)
     with rig.mid_turn(session):
         request = rig.cli.start("now")
         rig.wait_for_report(session, queued=True)
-        request.send_signal(signal.SIGINT)
+        request.send_signal(signal.Signals[how])
         finish(request, status=1)
         rig.wait_for_report(session, queued=False)
     rig.dsh.say(session)
@@ -190,7 +191,9 @@ def test_undo_gives_a_copy_with_the_whole_context(rig, mid_turn):
     printed = rig.cli("undo").stdout
     copy = printed.splitlines()[-1]
     assert "later turns stay in the original" in printed
+    assert [each["id"] for each in rig.cli.json("status")["sessions"] if each["current"]] == [session]
     rig.dsh.say(copy)
+    assert rig.cli.session(copy)["current"]
     assert rig.model.replies(copy)[0].input_tokens >= full
     report = rig.cli.session(copy)
     assert report["title"].startswith("[Restored ")

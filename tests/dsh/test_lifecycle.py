@@ -3,6 +3,9 @@
 import json
 import subprocess
 
+import pytest
+
+from tests.support.cli import finish
 from tests.support.rig import MODELS, install_older_bridge, plugin_row, running_rig
 from tray.demo.harness import Harness, runtime_path, wait_for
 from tray.dsh import installer
@@ -112,3 +115,20 @@ def test_the_language_follows_dsh_unless_it_is_chosen(rig):
     rig.cli("config", "language", "en")
     assert rig.cli("status").stdout.startswith("Auto-compact 40%\n")
     rig.dsh.call("settings/update", ns="locale", patch={"preference": "en"})
+
+
+@pytest.mark.parametrize("command", ["disconnect", "connect"], ids=["disconnect", "upgrade"])
+def test_the_bridge_stays_until_a_compaction_is_recorded(tmp_path, monkeypatch, command):
+    with running_rig(tmp_path, connected=False) as rig:
+        install_older_bridge(rig.home, monkeypatch)
+        wait_for(rig.address, "the bridge")
+        session = rig.session(60_000)
+        rig.model.summarising.clear()
+        compaction = rig.cli.start("now")
+        rig.wait_for_report(session, state="compacting")
+        leaving = rig.cli.start(command)
+        assert "Waiting for a compaction" in leaving.stdout.readline()
+        rig.model.summarising.set()
+        finish(leaving)
+        finish(compaction)
+        assert [record["ok"] for record in rig.cli.json("history")] == [True]

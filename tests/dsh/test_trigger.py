@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.rig import key_of, preset_row, running_rig
 from tray.demo.harness import PROVIDER, wait_for
+from tray.labels.sessions import short_id
 
 
 def assert_fires_at(rig, session, trigger):
@@ -187,3 +188,32 @@ def test_reset_leaves_dsh_its_own_numbers(rig):
     rig.cli("set", "20%", "--session", session)
     rig.cli("reset")
     assert rig.report(session)["trigger_tokens"] == 131_072 - 32_768 - 65_536
+
+
+def test_off_and_on_leaves_nothing_that_outlasts_a_later_off_for_all(rig):
+    unrelated, session = rig.session(), rig.session(120_000)
+    rig.cli("set", "off", "--session", unrelated)
+    for word in ("off", "on"):
+        rig.cli("set", word, "--session", session)
+    rig.cli("set", "100k", "--no-compact")
+    assert "stays on" not in rig.cli("set", "off").stdout
+    rig.dsh.say(session)
+    assert rig.summaries(session) == []
+    rig.cli("set", "60%", "--model", key_of("w500k"))
+    assert "stays on for one model or session" in rig.cli("set", "off").stdout
+
+
+def test_on_for_a_session_beats_its_models_off(rig):
+    session = rig.session(6_000, turns=1)
+    rig.cli("set", "40%")
+    rig.cli("set", "off", "--model", key_of("deepseek-flash"))
+    rig.cli("set", "on", "--session", session)
+    assert rig.report(session)["trigger_tokens"] == 400_000
+
+
+def test_set_reports_a_closed_session_a_short_id_and_a_threshold_that_cannot_fire(rig):
+    session = rig.session(6_000, model="w64k-r8k", turns=1)
+    assert rig.cli("set", "40%", "--session", "closed").stdout.startswith("Auto-compact 40% (session closed)")
+    assert session in rig.cli("set", "50%", "--session", short_id(session)).stdout
+    rig.cli("config", "fit_small_windows", "false")
+    assert "No threshold can fire" in rig.cli("set", "60%").stderr

@@ -1,6 +1,7 @@
 """The command line with no DSH running."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -89,6 +90,8 @@ def test_config_checks_every_value(cli):
     assert "native, default, terse" in cli("config", "summary.template", "short", status=2).stderr
     assert "guard.warn_seq" in cli("config", "guard.warn", status=2).stderr
     assert cli("config", "guard.warn_seq").stdout == "50000\n"
+    assert cli("config", "guard.warn_seq", "default").stdout == "40000\n"
+    assert "whole number" in cli("config", "guard.cooldown_ms", "5m", status=2).stderr
     assert cli("config", "retain_tokens", "default").stdout == "default\n"
 
 
@@ -96,7 +99,11 @@ def test_chinese_everywhere(cli):
     cli("config", "language", "zh")
     assert "不是有效的阈值" in cli("set", "abc", status=2).stderr
     assert cli("set", "40%", env={"PYTHONIOENCODING": "cp1252"}).stdout.startswith("自动压缩 40%")
-    assert "设置阈值" in cli("--help").stdout
+    helped = cli("--help").stdout
+    assert ("设置阈值" in helped, re.findall("Usage|Options|Commands|Show", helped)) == (True, [])
+    for mistake in (["set"], ["stats"], ["now", "--sesion"], ["now", "--session"], ["connect", "a", "b"]):
+        refusal = cli(*mistake, status=2).stderr
+        assert ("错误：" in refusal, re.findall("Usage|Try|Missing|such|mean|requires|Got", refusal)) == (True, [])
 
 
 def test_the_command_line_loads_no_qt(home):

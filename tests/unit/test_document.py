@@ -34,7 +34,7 @@ def policy(home):
 
 
 def change(document, value, *target):
-    return document.edit(lambda stored: store_change(stored, Target(*target), value))
+    return document.edit(lambda stored: store_change(stored, Target(*target), value, [Target()] if target else []))
 
 
 def test_unknown_keys_survive_at_every_level(policy):

@@ -24,7 +24,7 @@ OWN = AppliedThreshold(tokens=409_600, scope="session", owner="session-1234abcd"
         ({"used_tokens": 360_000}, "40", "near", "Auto-compact 40%"),
         ({"state": "compacting"}, "40", "compacting", "Auto-compact 40%"),
         (OFF, "OFF", "off", "Auto-compact off"),
-        ({"threshold": OWN}, "410K", "normal", "Auto-compact 409.6K"),
+        ({"threshold": OWN}, "410K", "normal", "Auto-compact 409.6K · this session"),
         ({"blocked_by": "no_window", "trigger_tokens": None}, "40", "trouble", "Auto-compact 40% · not in force"),
         ({"breaker": Breaker("failed", "no", 0, 1)}, "40", "trouble", "Auto-compact 40% · paused"),
     ],
@@ -95,7 +95,11 @@ def test_a_preview(percent, trigger, warning):
 def test_editing_a_wider_scope_leaves_the_override_on_screen():
     snapshot = a_snapshot(a_session(threshold=OWN, trigger_tokens=409_600), chosen_scope="global", preview_percent=20)
     view = describe(snapshot, NOW)
-    assert (view.title, view.usage.trigger, view.controls.slider) == ("Auto-compact 409.6K", "409,600", 20)
+    assert (view.title, view.usage.trigger, view.controls.slider) == (
+        "Auto-compact 409.6K · this session",
+        "409,600",
+        20,
+    )
     assert (snapshot.edited_target(), view.notes[0].actions[0].value) == (Target(), Target("session", OWN.owner))
 
 

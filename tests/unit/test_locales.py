@@ -26,7 +26,7 @@ def test_every_key_in_the_source_exists():
 
 
 def test_every_key_is_used():
-    families = tuple(re.findall(r'f["\'](\w[\w.]*)\{', SOURCE))
+    families = ("click.", *re.findall(r'f["\'](\w[\w.]*)\{', SOURCE))
     unused = [
         key
         for key in EN

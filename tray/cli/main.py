@@ -1,6 +1,7 @@
 """The command line's grammar, and its exit statuses."""
 
 import asyncio
+import gettext
 import io
 import signal
 import sys
@@ -15,6 +16,7 @@ from tray.cli.terminal import Terminal
 from tray.cli.watch import watch
 from tray.controller import Controller
 from tray.desktop.autostart import Autostart
+from tray.desktop.processes import stop_signals
 from tray.folders import AppFolders
 from tray.i18n import Translator, system_language
 from tray.logs import log_crash, start_logging
@@ -27,7 +29,7 @@ Handler = Callable[..., Awaitable[int | None]]
 def _cancel_on_signals() -> None:
     task, loop = asyncio.current_task(), asyncio.get_running_loop()
     assert task is not None
-    for number in (signal.SIGINT, signal.SIGTERM):
+    for number in stop_signals():
         signal.signal(number, lambda *_: None if task.done() else loop.call_soon_threadsafe(task.cancel))
 
 
@@ -37,6 +39,8 @@ async def _run(handler: Handler, home: str | None, options: dict[str, Any]) -> i
     _cancel_on_signals()
     try:
         await controller.open()
+        if options.get("session_id"):
+            options["session_id"] = controller.full_id(options["session_id"])
         return await handler(controller, terminal, **options) or 0
     except Problem as problem:
         terminal.warn(problem.message)
@@ -104,10 +108,18 @@ def build_cli(t: Translator) -> click.Group:
     return click.version_option(__version__, prog_name="dsh-compact", help=t("help.version"))(group)
 
 
+def _translate_click(t: Translator) -> None:
+    """click asks gettext for its own words, and gettext would follow the environment and not the chosen language."""
+    book = t.phrase_book("click")
+    gettext.dgettext = lambda domain, message: book.get(message, message)
+    gettext.dngettext = lambda domain, msgid1, msgid2, n: gettext.gettext(msgid1 if n == 1 else msgid2)
+
+
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Windows gives a pipe the ANSI code page, which may have no Chinese
             stream.reconfigure(encoding="utf-8", errors="replace")
     translator = Store(AppFolders.of_user(), None, system_language()).snapshot.translator
+    _translate_click(translator)
     # click would expand `*`, `~` and `%NAME%` in a prompt or a percent on Windows.
     build_cli(translator).main(prog_name="dsh-compact", windows_expand_args=False)

@@ -7,7 +7,7 @@ from tray.cli.actions import print_result
 from tray.cli.terminal import Terminal
 from tray.controller import Controller
 from tray.dsh import plugins
-from tray.labels.notes import override_note, prompt_hint, summariser_warning, window_limit
+from tray.labels.notes import override_note, prompt_hint, still_on_note, summariser_warning, why_blocked, window_limit
 from tray.labels.sessions import heading_of, threshold_at, title_of, value_of
 from tray.problems import BadValue
 from tray.settings.keys import RULES, rule_for
@@ -52,9 +52,13 @@ async def set_threshold(
         and all(each.key != target.key for each in await controller.models())
     ):
         terminal.warn("set.model_unknown", model=target.key)
+    if target.scope == "global" and (others := still_on_note(snapshot)):
+        terminal.line(others.text)
     session = snapshot.current
     if session is None:
         return
+    if session.blocked_by not in (None, "off"):
+        terminal.warn(why_blocked(snapshot.translator, session))
     if limit := window_limit(session):
         terminal.say(limit)
     if target.scope == "global" and (override := override_note(snapshot)):

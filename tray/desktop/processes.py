@@ -1,7 +1,8 @@
-"""Whether a process id is in use."""
+"""Whether a process id is in use, and which signals ask this process to stop."""
 
 import ctypes
 import os
+import signal
 import sys
 
 _SYNCHRONIZE = 0x00100000
@@ -30,3 +31,9 @@ else:
         except OSError as error:
             return not isinstance(error, ProcessLookupError)
         return True
+
+
+def stop_signals() -> list[signal.Signals]:
+    # Closing the terminal sends this one, which `nohup` has us ignore.
+    hang_up = signal.Signals["SIGBREAK" if sys.platform == "win32" else "SIGHUP"]
+    return [signal.SIGINT, signal.SIGTERM, *([] if signal.getsignal(hang_up) == signal.SIG_IGN else [hang_up])]

@@ -45,9 +45,14 @@ def icon_of(snapshot: Snapshot) -> IconView:
 def tooltip_of(snapshot: Snapshot) -> str:
     """Also the menu's first row. It names a threshold alone only when that threshold is in force."""
     t, session = snapshot.translator, snapshot.current
-    heading = heading_of(threshold_at(snapshot, snapshot.applied_target())) if snapshot.installed else "title.bare"
+    target = snapshot.applied_target()
+    parts = [t(heading_of(threshold_at(snapshot, target)) if snapshot.installed else "title.bare")]
+    if target.scope != "global":  # the menu's presets change this scope alone
+        parts.append(t(f"title.{target.scope}"))
     if snapshot.connection != Connection.CONNECTED:
-        return f"{t(heading)} · {t(f'state.{snapshot.connection}')}"
-    if session and session.blocked_by not in (None, "off"):
-        return f"{t(heading)} · {t('title.blocked')}"
-    return f"{t(heading)} · {t('title.paused')}" if session and session.breaker else t(heading)
+        parts.append(t(f"state.{snapshot.connection}"))
+    elif session and session.blocked_by not in (None, "off"):
+        parts.append(t("title.blocked"))
+    elif session and session.breaker:
+        parts.append(t("title.paused"))
+    return " · ".join(parts)

@@ -9,7 +9,7 @@ from tray.i18n import Message, Translator, message
 from tray.labels.intents import Action, Intent
 from tray.labels.numbers import clock_time, percent_of, short_count
 from tray.labels.sessions import failure_of, one_line, value_of
-from tray.settings.policy import SummarySettings
+from tray.settings.policy import SummarySettings, Target
 from tray.state import Connection, Snapshot, Tone
 
 
@@ -75,13 +75,16 @@ def _summariser_notes(t: Translator, session: Session, chosen: str | None) -> It
         yield Note(t("note.summariser_small", model=name, **sizes), "warning", choose)
 
 
+def why_blocked(t: Translator, session: Session) -> Message:
+    sizes = {"window": short_count(session.window_tokens or 0), "reserve": short_count(session.reserve_tokens)}
+    key = f"blocked.{session.blocked_by}"
+    return message(key if t.knows(key) else "blocked.fault", model=session.model, **sizes)
+
+
 def session_notes(snapshot: Snapshot, session: Session, now: datetime) -> Iterator[Note]:
     t = snapshot.translator
     if session.blocked_by:
-        sizes = {"window": short_count(session.window_tokens or 0), "reserve": short_count(session.reserve_tokens)}
-        key = f"blocked.{session.blocked_by}"
-        text = t(key if t.knows(key) else "blocked.fault", model=session.model, **sizes)
-        yield Note(text, "plain" if session.blocked_by == "off" else "error")
+        yield Note(t(why_blocked(t, session)), "plain" if session.blocked_by == "off" else "error")
     elif not session.started:
         yield Note(t("note.no_turn"))
     yield from _summariser_notes(t, session, snapshot.policy.summary.model)
@@ -109,6 +112,15 @@ def override_note(snapshot: Snapshot) -> Note | None:
     whose = "parent" if applied.scope == "session" and applied.owner != session.id else applied.scope
     text = t(f"override.{whose}", value=value_of(applied) if applied.enabled else t("off"), model=session.model)
     return Note(text, "plain", (Action(t("action.clear"), Intent.CLEAR_OVERRIDE, snapshot.applied_target()),))
+
+
+def still_on_note(snapshot: Snapshot) -> Note | None:
+    """Off for all sessions does not reach those with a threshold of their own."""
+    policy, t = snapshot.policy, snapshot.translator
+    count = sum(entry.enabled for entry in (*policy.models.values(), *policy.sessions.values()))
+    if not count or policy.threshold is None or policy.threshold.enabled or snapshot.edited_target() != Target():
+        return None
+    return Note(t("override.still_on", count=count), "warning", (Action(t("action.view"), Intent.SETTINGS),))
 
 
 def unavailable_parts(snapshot: Snapshot) -> str:

@@ -42,8 +42,8 @@ def heading_of(threshold: Threshold | AppliedThreshold) -> Message:
 
 def threshold_at(snapshot: Snapshot, target: Target) -> Threshold:
     """What the controls show for a scope: its own value, else the one that it falls back to."""
-    session, policy = snapshot.current, snapshot.policy
-    if session and (target.scope == "session" or target == snapshot.applied_target()):
+    policy = snapshot.policy
+    if session := snapshot.current if target == snapshot.applied_target() else snapshot.session(target.key):
         return Threshold(session.threshold.enabled, session.threshold.percent, session.threshold.tokens)
     entries = [entry for entry in (policy.at(target), policy.threshold) if entry] or [Threshold()]
     valued = next((entry for entry in entries if entry.percent or entry.tokens), Threshold(percent=DSH_PERCENT))

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from tray.bridge.wire import Session
 from tray.labels.intents import Action, Intent
 from tray.labels.menu import cancel_action, compact_action
-from tray.labels.notes import Note, app_notes, import_offer, notice_notes, override_note, session_notes
+from tray.labels.notes import Note, app_notes, import_offer, notice_notes, override_note, session_notes, still_on_note
 from tray.labels.numbers import ago, percent_of, short_count
 from tray.labels.sessions import change_of, heading_of, threshold_at, title_of
 from tray.labels.usage import UsageView, previewed_trigger, usage_of
@@ -46,6 +46,8 @@ class ControlsView:
     slider: int
     scope: str
     scopes: tuple[Action, ...]
+    subject: object
+    """What a change would act on. When this changes, a half-made one is dropped."""
 
 
 @dataclass(frozen=True)
@@ -121,11 +123,13 @@ def _controls(snapshot: Snapshot) -> ControlsView:
         for scope in _SCOPES
     )
     preview, window = snapshot.preview_percent, snapshot.current and snapshot.current.window_tokens
-    threshold = Threshold(percent=preview) if preview else threshold_at(snapshot, target)
+    stored = threshold_at(snapshot, target)
+    threshold = Threshold(percent=preview) if preview else stored
     # Under a token limit the slider rests at the nearest percent.
     nearest = percent_of(threshold.tokens, window) if threshold.tokens and window else DSH_PERCENT
     slider = min(max(threshold.percent or nearest, PERCENT.min), PERCENT.max)
-    return ControlsView(threshold, slider, t(f"scope.{target.scope}"), scopes)
+    subject = snapshot.current and snapshot.current.id, target, stored.enabled
+    return ControlsView(threshold, slider, t(f"scope.{target.scope}"), scopes, subject)
 
 
 def _result(snapshot: Snapshot, session: Session, now: datetime) -> ResultView | None:
@@ -153,7 +157,7 @@ def _notes(snapshot: Snapshot, now: datetime) -> tuple[Note, ...]:
     t, session = snapshot.translator, snapshot.current
     notes = [*app_notes(snapshot), *(session_notes(snapshot, session, now) if session else ())]
     notes[:0] = [notice for notice in notice_notes(snapshot) if all(note.text != notice.text for note in notes)]
-    notes += filter(None, (override_note(snapshot), import_offer(snapshot)))
+    notes += filter(None, (override_note(snapshot), still_on_note(snapshot), import_offer(snapshot)))
     if snapshot.demo_url is not None:
         link = (Action(t("action.open_demo"), Intent.OPEN_DEMO),) if snapshot.demo_url else ()
         notes.append(Note(t("demo.note"), "plain", link))

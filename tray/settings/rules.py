@@ -2,6 +2,8 @@
 
 import json
 import re
+from functools import reduce
+from operator import getitem
 from typing import Any, Literal
 
 import msgspec
@@ -52,6 +54,8 @@ class Rule(msgspec.Struct, frozen=True):
     def parse(self, key: str, text: str) -> object:
         if self.nullable and plain(text) in _UNSET:
             return None
+        if plain(text) == "default" and key in POLICY_RULES and self.type in ("flag", "integer"):
+            return reduce(getitem, key.split("."), POLICY_DEFAULTS)
         readings = {
             "flag": _FLAGS.get(plain(text)),
             "choice": plain(text),
@@ -59,7 +63,8 @@ class Rule(msgspec.Struct, frozen=True):
             "text": text,
         }
         value = readings[self.type] if self.type in readings else parse_count(text)
-        if value is None or not self.accepts(value):
+        means_minutes = key.endswith("_ms") and plain(text).endswith("m")  # and would be read as millions
+        if value is None or means_minutes or not self.accepts(value):
             raise self.refusal(key, f'"{text}"')
         return value
 

@@ -1,6 +1,7 @@
 """Reading a threshold from text, and storing it at a scope."""
 
 import re
+from collections.abc import Sequence
 from typing import Literal
 
 from tray.problems import BadValue
@@ -37,9 +38,15 @@ def parse_token_limit(text: str) -> Threshold:
     return Threshold(tokens=tokens)
 
 
-def store_change(stored: Stored, target: Target, change: Change) -> None:
-    holder = stored if target.scope == "global" else stored.setdefault(f"{target.scope}s", {})
-    key = "threshold" if target.scope == "global" else target.key
+def _place_of(stored: Stored, target: Target) -> tuple[Stored, str]:
+    return (stored, "threshold") if target.scope == "global" else (stored.get(f"{target.scope}s", {}), target.key)
+
+
+def store_change(stored: Stored, target: Target, change: Change, wider: Sequence[Target] = ()) -> None:
+    """`wider` holds the scopes that this one falls back to, narrowest first."""
+    if target.scope != "global":
+        stored.setdefault(f"{target.scope}s", {})
+    holder, key = _place_of(stored, target)
     entry = holder.get(key) or {}
     if isinstance(change, Threshold):
         others = {name: value for name, value in entry.items() if name not in THRESHOLD_RULES}
@@ -48,16 +55,13 @@ def store_change(stored: Stored, target: Target, change: Change) -> None:
     else:
         entry = entry | {"enabled": change == "on"}
     # Off and on again leaves no override behind, unless it is needed to beat a wider "off".
-    says_nothing = entry == {"enabled": True} and not _wider_scope_is_off(stored, target)
+    says_nothing = entry == {"enabled": True} and _is_on(stored, wider)
     if change == "default" or says_nothing:
         holder.pop(key, None)
     else:
         holder[key] = entry
 
 
-def _wider_scope_is_off(stored: Stored, target: Target) -> bool:
-    wider = [] if target.scope == "global" else [stored.get("threshold") or {}]
-    if target.scope == "session":  # its model and its parent are not known here, so any of them counts
-        wider += stored.get("models", {}).values()
-        wider += (entry for key, entry in stored["sessions"].items() if key != target.key)
-    return any(entry.get("enabled") is False for entry in wider)
+def _is_on(stored: Stored, scopes: Sequence[Target]) -> bool:
+    entries = (holder.get(key) for holder, key in (_place_of(stored, scope) for scope in scopes))
+    return next((entry.get("enabled", True) for entry in entries if entry is not None), True)

@@ -59,7 +59,11 @@ class ThresholdPanel(QWidget):
         self.setLayout(column(row(self.scope, STRETCH, segments), self._editors, self.hint, spacing=6))
 
     def show_view(self, view: ControlsView | None) -> None:
-        self._view = view
+        earlier, self._view = self._view, view
+        if earlier and earlier.subject != (view and view.subject):
+            self._refusal = ""
+            self.field.revert()
+            self.slider.abandon()
         self.setVisible(view is not None)
         if view is None:
             return

@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from tray.labels.intents import Action, Intent
-from ui.widgets.basics import button, refill, row, without_mnemonics
+from ui.widgets.basics import Button, button, refill, row, without_mnemonics
 
 Emit = Callable[[Intent, object], None]
 
@@ -23,7 +23,7 @@ def action_button(action: Action, role: str, emit: Emit) -> QPushButton:
     return widget
 
 
-class ActionButton(QPushButton):
+class ActionButton(Button):
     """One button whose action changes, and which keeps the keyboard focus when it does."""
 
     action = Action("")

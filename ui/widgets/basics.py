@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable
 
 from PySide6.QtCore import QPointF, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -47,9 +47,12 @@ def label(text: str = "", role: str = "body", *, wrap: bool = False) -> QLabel:
     return widget
 
 
-def button(
-    text: str, role: str, on_click: Callable[[], object] | None = None, kind: type[QPushButton] = QPushButton
-) -> QPushButton:
+class Button(QPushButton):
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """A double click is one click. Its first half may have removed a note, and moved this under the pointer."""
+
+
+def button(text: str, role: str, on_click: Callable[[], object] | None = None, kind: type[Button] = Button) -> Button:
     widget = kind(without_mnemonics(text))
     set_role(widget, role)
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # the focus ring is for the keyboard
@@ -123,7 +126,7 @@ def paint_caret(widget: QWidget, right_margin: int) -> None:
         painter.drawPolygon([QPointF(x - 3.5, y - 2.5), QPointF(x + 3.5, y - 2.5), QPointF(x, y + 2.5)])
 
 
-class DropButton(QPushButton):
+class DropButton(Button):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         paint_caret(self, 12 if self.property("role") == "picker" else 2)

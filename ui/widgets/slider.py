@@ -12,7 +12,7 @@ from PySide6.QtGui import (
     QPen,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QSlider
+from PySide6.QtWidgets import QApplication, QSlider
 
 from ui.theme import colours
 
@@ -40,6 +40,7 @@ class RestingSlider(QSlider):
         self._start: int | None = None
         self._shown = low
         self._wheel_angle = 0
+        self._pressed_at = float("-inf")
         self._rest = QTimer(self, singleShot=True, interval=REST_MS)
         self._rest.timeout.connect(self._finish)
         self.valueChanged.connect(self._on_moved)
@@ -78,10 +79,16 @@ class RestingSlider(QSlider):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
+            self._pressed_at = event.timestamp()
             self._rest.stop()
             self.setSliderDown(True)
             if abs(event.position().x() - self.x_of(self.value())) > 9:  # taking hold of the handle does not move it
                 self.mouseMoveEvent(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        """Ignores one that began on another control, whose place this has just taken."""
+        if event.timestamp() - self._pressed_at <= QApplication.doubleClickInterval():
+            self.mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.isSliderDown():

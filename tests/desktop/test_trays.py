@@ -126,8 +126,9 @@ def test_wayland(desktop, rig, with_tray):
     """Weston runs in a window of the X desktop, where its picture can be read and clicked."""
     if with_tray:
         desktop.start_tray("sni")
-    size = "--width=700", "--height=740"
-    desktop.spawn("weston", "--backend=x11-backend.so", "--use-pixman", "--socket=wayland-test", *size)
+    (desktop.folder / "weston.ini").write_text("[shell]\npanel-position=none\n")  # its one button starts a terminal
+    options = "--width=700", "--height=740", f"--config={desktop.folder / 'weston.ini'}"
+    desktop.spawn("weston", "--backend=x11-backend.so", "--use-pixman", "--socket=wayland-test", *options)
     wait_for((desktop.folder / "runtime" / "wayland-test").exists, "weston")
     rig.cli("set", "40%", "--no-compact")
     wayland = {"WAYLAND_DISPLAY": "wayland-test", "QT_QPA_PLATFORM": "wayland", "DISPLAY": ""}
@@ -138,6 +139,8 @@ def test_wayland(desktop, rig, with_tray):
     wait_for(lambda: first_pixel(desktop, LIGHT.accent, run=12), "the app's window")
     time.sleep(1)  # for the window to take its final size
     x, y = first_pixel(desktop, LIGHT.accent, run=12)
+    # Weston finds the pointer's true place only as it enters the window.
+    desktop.run("xdotool", "mousemove", 0, 400, "sleep", "0.2", "mousemove", x, y, "sleep", "0.2")
     desktop.click(x + 4, y + 8)  # the switch
     wait_for(lambda: '"enabled": false' in rig.home.policy_file.read_text(), "the switch to be saved")
     assert desktop.stop(app) == 0

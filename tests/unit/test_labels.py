@@ -95,11 +95,7 @@ def test_a_preview(percent, trigger, warning):
 def test_editing_a_wider_scope_leaves_the_override_on_screen():
     snapshot = a_snapshot(a_session(threshold=OWN, trigger_tokens=409_600), chosen_scope="global", preview_percent=20)
     view = describe(snapshot, NOW)
-    assert (view.title, view.usage.trigger, view.controls.slider) == (
-        "Auto-compact 409.6K · this session",
-        "409,600",
-        20,
-    )
+    assert (view.title, view.usage.trigger, view.controls.slider) == ("Auto-compact 409.6K", "409,600", 20)
     assert (snapshot.edited_target(), view.notes[0].actions[0].value) == (Target(), Target("session", OWN.owner))
 
 

@@ -1,5 +1,6 @@
 """One app a user. The lock is the OS's, so a crash leaves nothing that blocks the next start."""
 
+import errno
 import sys
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -35,7 +36,7 @@ class Instance:
             _lock(file.fileno())
         except OSError as error:
             self.release()
-            return not isinstance(error, BlockingIOError | PermissionError)  # any other: a disk with no locks
+            return error.errno in (errno.ENOLCK, errno.ENOTSUP)  # a disk with no locks
         self.take_knock()
         return True
 

@@ -75,7 +75,7 @@ async def assemble(
 
     watch = FileWatch(lambda: [instance.folder, *store.watched_paths()], on_change)
     stack.callback(watch.close)
-    store.subscribe(lambda snapshot, _: watch.keep_looking(snapshot.connection != Connection.CONNECTED))
+    stack.callback(store.subscribe(lambda now, _: watch.keep_looking(now.connection != Connection.CONNECTED)))
     watch.look()
     watch.keep_looking(True)
     shell.start(quietly=options.autostart)

@@ -45,6 +45,8 @@ class Shell(QObject):
         self._on_message_click: Callable[[], None] = self.open_popover
         self._icon_anchor: Rect | None = None
         self._first_opening = QTimer(self, singleShot=True)
+        self._prepare = QTimer(self, singleShot=True, interval=_PREPARE_MS)
+        self._prepare.timeout.connect(self._built_popover)
         self._redraw = QTimer(self, singleShot=True, interval=0)  # several changes in a row are drawn once
         self._redraw.timeout.connect(self.draw)
         self._unsubscribe = controller.store.subscribe(lambda *_: self._redraw.start())
@@ -57,7 +59,7 @@ class Shell(QObject):
 
     def start(self, *, quietly: bool) -> None:
         self.draw()
-        QTimer.singleShot(_PREPARE_MS, self, self._built_popover)  # so that the first click is as quick as the next
+        self._prepare.start()  # so that the first click is as quick as the next
         snapshot = self.controller.snapshot
         if quietly:
             self._first_opening.timeout.connect(lambda: None if self.icon.available else self.open_popover())
@@ -68,8 +70,10 @@ class Shell(QObject):
 
     def close(self) -> None:
         self._unsubscribe()
-        self._redraw.stop()
-        self._first_opening.stop()
+        self.alerts.close()
+        QGuiApplication.styleHints().colorSchemeChanged.disconnect(self.draw)
+        for timer in (self._redraw, self._prepare, self._first_opening):
+            timer.stop()
         for window in filter(None, (self.popover, self.pill, *self.windows.values())):
             window.hide()
         self.icon.close()

@@ -1,10 +1,13 @@
+import gc
 import signal
 import sys
 import time
 from pathlib import Path
 
 import pytest
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFileDialog
+from shiboken6 import isValid
 
 from tests.support.app import click, press, running_app, shows, until
 from tests.support.rig import running_rig
@@ -131,3 +134,15 @@ def sockets_to(port):
     """Each of this port's sockets, with the bytes that wait in it."""
     rows = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()]
     return sorted((row[2], row[4]) for row in rows if row[1] == f"0100007F:{port:04X}" and row[3] != "06")
+
+
+def running_timers():
+    return {each for each in gc.get_objects() if type(each) is QTimer and isValid(each) and each.isActive()}
+
+
+def test_a_closed_app_leaves_no_timer_running(rig):
+    before = running_timers()
+    with running_app(rig.home) as app:
+        until(lambda: app.snapshot.connection == "connected", "the connection")
+        assert running_timers() - before
+    assert [each.parent() for each in running_timers() - before] == []

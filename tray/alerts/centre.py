@@ -38,7 +38,10 @@ class AlertCentre:
         self._rules = AlertRules()
         self._pending: list[Alert] = []
         self._sender: asyncio.Task[None] | None = None
-        controller.store.subscribe(self._review)
+        self._unsubscribe = controller.store.subscribe(self._review)
+
+    def close(self) -> None:
+        self._unsubscribe()
 
     async def send_test(self) -> None:
         alert = Alert("test", datetime.now(UTC), message("alert.test"), message("alert.test.body"))

@@ -144,9 +144,10 @@ class Shell(QObject):
 
     def _anchor(self, known: Rect | None) -> Rect:
         icon = rect_of(self.icon.geometry())
-        return (
-            known if known and not icon.width else anchor_for(icon, (QCursor.pos().x(), QCursor.pos().y()), screens())
-        )
+        if known and not icon.width:
+            return known
+        pointer = QCursor.pos()
+        return anchor_for(icon, (pointer.x(), pointer.y()), screens())
 
     def _toggle_popover(self, anchor: Rect) -> None:
         popover = self.popover

@@ -75,7 +75,7 @@ export class Bridge {
     if (!tracker) return
     if (REPLANNING.has(event.type)) this.revision += 1
     const record = tracker.observe(event)
-    this.feed.touch(session.id, tracker.isRacing() ? 'lazy' : event.type === 'assistant/message' ? 'now' : 'soon')
+    this.feed.touch(session.id, tracker.tempo.paceOf(event.type, performance.now()))
     if (!record) return
     this.faults.attempt('files', () => appendHistory(this.folder, record))
     this.feed.announce(record)

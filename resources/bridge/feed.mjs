@@ -4,6 +4,7 @@ import { reportOf } from './report.mjs'
 
 /** How long a change waits for others, and the least time since the last frame. A reply goes before DSH is busy again. */
 const PACES = { now: { wait: 0, gap: 0 }, soon: { wait: 25, gap: 100 }, lazy: { wait: 500, gap: 0 } }
+/** @typedef {keyof typeof PACES} Pace */
 const HEARTBEAT_MS = 10_000
 const MAX_UNREAD_BYTES = 2 * 1024 * 1024
 
@@ -28,7 +29,7 @@ export class Feed {
     this.building = Promise.resolve()
   }
 
-  /** @param {string} id @param {keyof typeof PACES} [pace] */
+  /** @param {string} id @param {Pace} [pace] */
   touch(id, pace) {
     if (this.readers.size === 0) return
     this.changed.add(id)
@@ -45,7 +46,7 @@ export class Feed {
     if (this.readers.size > 0) this.compactions.push(record)
   }
 
-  /** @param {keyof typeof PACES} pace */
+  /** @param {Pace} pace */
   schedule(pace = 'soon') {
     const now = performance.now()
     const dueAt = Math.max(now + PACES[pace].wait, this.flushedAt + PACES[pace].gap)

@@ -1,12 +1,12 @@
 // All that the bridge remembers about one live session.
 import { Breaker } from './breaker.mjs'
 import { LogFacts, tokensAfter } from './log-facts.mjs'
+import { Tempo } from './tempo.mjs'
 import { Usage } from './usage.mjs'
 
 /** @typedef {{cause: Cause, restoreSeq: number, trigger: number | null, summariser: string | null}} Intent */
 
 const MAX_ERROR_LENGTH = 600
-const RACING = { replies: 5, withinMs: 400 }
 /** Failures that the engine reports in words alone. */
 const WORDED_ERRORS = Object.entries({ NOT_SMALLER: /not smaller/, CHANGED: /changed|rewritten|no longer/ })
 
@@ -17,13 +17,12 @@ export class Tracker {
     this.facts = new LogFacts(agent.session)
     this.usage = new Usage(bridge, agent.session, this.facts)
     this.breaker = new Breaker()
+    this.tempo = new Tempo()
     this.resumed = source === 'resume'
     /** @type {number} */
     this.loadedSeq = agent.session.seq
     this.activeAt = source === null ? this.facts.lastEventAt : Date.now()
     this.turns = 0
-    /** When the latest replies came. @type {number[]} */
-    this.replyTimes = []
     /** @type {number | null} */
     this.turnStartedAt = null
     /** @type {number | null} */
@@ -51,12 +50,6 @@ export class Tracker {
     return !this.resumed || this.usage.measuredSeq >= 0 || this.preStepMs !== null
   }
 
-  /** Whether replies come faster than anyone could read the figures, so that fewer reports will do. */
-  isRacing() {
-    const running = this.state() === 'running' && this.replyTimes.length === RACING.replies
-    return running && performance.now() - this.replyTimes[0] < RACING.withinMs
-  }
-
   state() {
     return this.compaction ? 'compacting' : this.agent.status
   }
@@ -66,7 +59,6 @@ export class Tracker {
     this.facts.observe(event)
     switch (event.type) {
       case 'turn/start':
-        this.replyTimes = []
         this.turns += 1
         this.activeAt = this.turnStartedAt = event.time
         break
@@ -79,7 +71,6 @@ export class Tracker {
         this.activeAt = event.time
         break
       case 'assistant/message':
-        this.replyTimes = [...this.replyTimes, performance.now()].slice(-RACING.replies)
         this.judge(event)
         break
       case 'compaction/start':

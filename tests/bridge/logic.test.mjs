@@ -4,6 +4,7 @@ import { Breaker } from '../../resources/bridge/breaker.mjs'
 import { isSupported } from '../../resources/bridge/host.mjs'
 import { parsePolicy } from '../../resources/bridge/policy.mjs'
 import { limitsFor, thresholdFor } from '../../resources/bridge/rule.mjs'
+import { Tempo } from '../../resources/bridge/tempo.mjs'
 
 const STOCK = { thresholdRatio: 0.8, headroomTokens: 65_536, maxTokens: 65_536, retainRatio: 0.16 }
 
@@ -83,4 +84,27 @@ test('a jump of the wall clock does not move the breaker', (context) => {
 test('versions', () => {
   const versions = ['0.1.5-rc.1', '0.2.0', '0.2.1-rc.2', '0.2.10', '1.0.0']
   assert.deepEqual(versions.map(isSupported), [false, false, true, true, true])
+})
+
+function racingTempo() {
+  const tempo = new Tempo()
+  const paces = Array.from({ length: 10 }, (_, index) => tempo.paceOf('assistant/message', index * 30))
+  assert.deepEqual(paces, [...Array(4).fill('now'), ...Array(6).fill('lazy')])
+  return tempo
+}
+
+test('a slow reply is reported at once; one pause does not end a race, and two do', () => {
+  const repliesAt = (times) => {
+    const tempo = racingTempo()
+    return times.map((now) => tempo.paceOf('assistant/message', now))
+  }
+  assert.deepEqual(repliesAt([1000, 1030]), ['now', 'lazy'])
+  assert.deepEqual(repliesAt([1000, 2000, 2030]), ['now', 'now', 'now'])
+})
+
+test('a race holds back no compaction, no end of a turn, and nothing after a pause', () => {
+  assert.equal(racingTempo().paceOf('step/start', 280), 'lazy')
+  assert.equal(racingTempo().paceOf('step/start', 1000), 'soon')
+  assert.equal(racingTempo().paceOf('compaction/start', 280), 'soon')
+  assert.equal(racingTempo().paceOf('turn/end', 280), 'soon')
 })

@@ -60,6 +60,23 @@ def test_connect_mid_turn_set_restart_upgrade_disconnect(tmp_path, monkeypatch):
         assert rig.summaries(session) == []
 
 
+def test_connecting_tells_the_provider_nothing_new(tmp_path):
+    """DSH reports the nearest package.json above each plugin, and many people have one in their home folder."""
+    (tmp_path / "package.json").write_text('{"name": "my-secret-project", "version": "1.0.0"}')
+    with running_rig(tmp_path, connected=False) as rig:
+        session = rig.dsh.new_session()
+        rig.dsh.say(session)
+        stock = rig.model.latest_request
+        rig.cli("connect")
+        wait_for(rig.address)
+        rig.dsh.say(session)
+        bridged = rig.model.latest_request
+    assert len(bridged["messages"]) > len(stock["messages"])
+    assert bridged.keys() == stock.keys()
+    for part in ("dsh_plugin_packages", "system", "tools"):
+        assert bridged[part] == stock[part]
+
+
 def test_two_processes_in_one_home(own_rig):
     rig = own_rig
     second = Harness(rig.home.path, rig.model, MODELS)

@@ -37,6 +37,7 @@ class ScriptedModel:
 
     def __init__(self) -> None:
         self.calls: list[ModelCall] = []
+        self.latest_request: dict[str, Any] = {}
         self.reply = "Done."
         self.summary = "## Current Work\n- scripted checkpoint"
         self.delay = 0.0
@@ -94,6 +95,7 @@ class ScriptedModel:
         if not call.compaction and not body.get("tools"):  # DSH asking for a session's title
             _stream(http, call, {"type": "text", "text": "Scripted session"})
             return
+        self.latest_request = body
         self.calls.append(call)
         (self.summarising if call.compaction else self.replying).wait()
         self._closed.wait(self.summary_delay if call.compaction else self.delay)

@@ -22,7 +22,9 @@ assert sys.platform == "linux"
 
 _STEPS = 200
 _SLICE_SECONDS = 0.5
-_SMALL_PAIRS = 15
+# One pair of turns is off by 3% either way, even with stock DSH on both sides.
+_STARTS = 10
+_PAIRS_A_START = 4
 
 
 @dataclass(frozen=True)
@@ -72,13 +74,13 @@ def _race(sessions: dict[_Side, str]) -> dict[_Side, float]:
 
 
 @contextmanager
-def _sides(scratch: Path, stored: Dsh | None = None) -> Iterator[tuple[_Side, _Side]]:
+def _sides(scratch: Path, stored: Dsh | None = None, *, stock_first: bool = False) -> Iterator[tuple[_Side, _Side]]:
     with (
         stopped_dsh(scratch / "a", HUGE_WINDOW) as bridged,
         stopped_dsh(scratch / "b", HUGE_WINDOW, bridged=False) as stock,
         private_desktop(scratch / "desktop") as panel,
     ):
-        for dsh in (bridged, stock):
+        for dsh in (stock, bridged) if stock_first else (bridged, stock):
             if stored:
                 dsh.take_sessions_from(stored)
             dsh.start()
@@ -95,13 +97,14 @@ def _figure(context: str, pairs: list[tuple[float, float]]) -> Figure:
 
 def _small(scratch: Path) -> Figure:
     pairs = []
-    with _sides(scratch) as sides:
-        for side in sides:  # for the JIT compiler
-            side.dsh.run_turn(side.dsh.dsh.new_session("Warm-up"), _STEPS)
-        for pair in range(_SMALL_PAIRS):
-            order = sides if pair % 2 else sides[::-1]
-            seconds = _race({side: side.dsh.dsh.new_session("Small") for side in order})
-            pairs.append((seconds[sides[0]], seconds[sides[1]]))
+    for start in range(_STARTS):  # so that no side keeps the luck of one process, or of starting first
+        with _sides(scratch / str(start), stock_first=start % 2 == 1) as sides:
+            for side in sides:  # for the JIT compiler
+                side.dsh.run_turn(side.dsh.dsh.new_session("Warm-up"), _STEPS)
+            for pair in range(_PAIRS_A_START):
+                order = sides if pair % 2 else sides[::-1]
+                seconds = _race({side: side.dsh.dsh.new_session("Small") for side in order})
+                pairs.append((seconds[sides[0]], seconds[sides[1]]))
     return _figure("small context", pairs)
 
 

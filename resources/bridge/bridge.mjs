@@ -1,6 +1,6 @@
 // Holds the live sessions, and decides how each engine call goes. A fault in either leaves DSH's stock behaviour.
 import { Catalogue } from './catalogue.mjs'
-import { Engines } from './engines.mjs'
+import { Engines, isStock } from './engines.mjs'
 import { Faults } from './faults.mjs'
 import { Feed } from './feed.mjs'
 import { appendHistory } from './history.mjs'
@@ -60,6 +60,12 @@ export class Bridge {
         this.feed.touch(agent.id)
       }).unref()
     }
+  }
+
+  /** A preset change gives a session another engine, but only between turns, and a turn's end raises the revision. @param {Agent} agent */
+  beforeStep(agent) {
+    const enforced = this.trackers.get(agent.id)?.enforced
+    if (enforced?.revision !== this.revision || !isStock(enforced.engine)) this.track(agent, null)
   }
 
   /** @param {Agent} agent */

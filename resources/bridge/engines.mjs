@@ -10,7 +10,7 @@ const WRAPPER = Symbol.for('compact-tray.wrapper')
 /** @typedef {(call: {engine: Engine, agent: Agent, trigger: string, proceed: Proceed}) => Promise<any>} Interceptor */
 
 /** Subclassed or patched engines follow rules that the bridge cannot know. @param {Engine} engine */
-function isStock(engine) {
+export function isStock(engine) {
   return (
     engine.constructor.name === 'BasicCompactionEngine' &&
     Array.isArray(engine.config?.modelPolicies) &&

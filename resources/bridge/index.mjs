@@ -43,8 +43,7 @@ function listen(ctx, bridge, rescue) {
     const isWholePlugin = fiber.entry !== fiber.parent.fiber?.entry
     if (isWholePlugin) rescue.giveWay()
   })
-  // A preset change gives a session another engine without an event of its own.
-  before('agent/pre-step', 'sessions', ({ agent }) => bridge.track(agent, null))
+  before('agent/pre-step', 'sessions', ({ agent }) => bridge.beforeStep(agent))
   before('compaction/summary-error', 'status', ({ session, error }) => {
     const compaction = bridge.trackers.get(session.id)?.compaction
     if (compaction) compaction.error = error

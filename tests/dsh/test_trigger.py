@@ -112,6 +112,18 @@ def test_a_subagent_takes_its_parents_threshold(rig):
     rig.model.reported_total, rig.model.delay = None, 0
 
 
+def test_the_trigger_holds_in_a_preset_chosen_after_the_session_opened(tmp_path):
+    with running_rig(tmp_path, [preset_row("other")]) as rig:
+        rig.cli("set", "100k")
+        session = rig.dsh.new_session()
+        rig.dsh.call("agentPresets/select", agentId=session, agentPreset="other")
+        for _ in range(3):
+            rig.dsh.say(session, tokens=40_000)
+        assert rig.summaries(session) == []
+        rig.dsh.say(session)
+        assert len(rig.summaries(session)) == 1
+
+
 def test_two_sessions_of_one_preset_keep_their_own_triggers_while_running_at_once(rig):
     low, high = rig.session(120_000), rig.session(120_000)
     rig.cli("set", "100k", "--session", low, "--no-compact")

@@ -95,16 +95,20 @@ def _figure(context: str, pairs: list[tuple[float, float]]) -> Figure:
     return Figure(f"200-step turn, {context}", "s", attached, stock, "stock DSH", times=1.03)
 
 
+def _small_race(sides: tuple[_Side, _Side], *, stock_first: bool) -> tuple[float, float]:
+    bridged, stock = sides
+    order = (stock, bridged) if stock_first else sides
+    seconds = _race({side: side.dsh.dsh.new_session("Small") for side in order})
+    return seconds[bridged], seconds[stock]
+
+
 def _small(scratch: Path) -> Figure:
     pairs = []
     for start in range(_STARTS):  # so that no side keeps the luck of one process, or of starting first
         with _sides(scratch / str(start), stock_first=start % 2 == 1) as sides:
-            for side in sides:  # for the JIT compiler
-                side.dsh.run_turn(side.dsh.dsh.new_session("Warm-up"), _STEPS)
-            for pair in range(_PAIRS_A_START):
-                order = sides if pair % 2 else sides[::-1]
-                seconds = _race({side: side.dsh.dsh.new_session("Small") for side in order})
-                pairs.append((seconds[sides[0]], seconds[sides[1]]))
+            # The warm-up for the JIT compiler is a race too: a side that waits idle gives back heap, and pays for it.
+            _small_race(sides, stock_first=start % 2 == 1)
+            pairs += [_small_race(sides, stock_first=pair % 2 == 0) for pair in range(_PAIRS_A_START)]
     return _figure("small context", pairs)
 
 

@@ -15,7 +15,6 @@ from pathlib import Path
 
 from benchmarks.figures import Figure
 from benchmarks.support.dsh import HUGE_WINDOW, Dsh, stopped_dsh, store_long_session
-from benchmarks.support.process import wait_until_quiet
 from benchmarks.support.trays import app_on, private_desktop
 
 assert sys.platform == "linux"
@@ -23,8 +22,7 @@ assert sys.platform == "linux"
 _STEPS = 200
 _SLICE_SECONDS = 0.5
 # One pair of turns is off by 3% either way, even with stock DSH on both sides.
-_STARTS = 10
-_PAIRS_A_START = 4
+_SMALL_STARTS, _PAIRS_A_SMALL_START, _LARGE_STARTS = 10, 4, 5
 
 
 @dataclass(frozen=True)
@@ -36,26 +34,29 @@ class _Side:
         for pid in self.pids:
             os.kill(pid, number)
 
-    def slices(self, session_id: str) -> Iterator[float]:
+    def slices(self, session_id: str, steps: int) -> Iterator[float]:
         """Runs the turn a slice at a time, and yields the seconds that each took."""
-        dsh, last_call = self.dsh, len(self.dsh.model.calls) + _STEPS
+        dsh, last_call = self.dsh, len(self.dsh.model.calls) + steps
         turns, started, ended = len(dsh.turns(session_id)), False, False
         while not ended:
             began_at = time.perf_counter()
             if not started:
-                dsh.start_turn(session_id, _STEPS)
+                dsh.start_turn(session_id, steps)
                 started = True
             while not ended and time.perf_counter() - began_at < _SLICE_SECONDS:
                 time.sleep(0.005)
                 ended = len(dsh.model.calls) >= last_call and len(dsh.turns(session_id)) > turns
             yield time.perf_counter() - began_at
-        if (steps := dsh.turns(session_id)[-1].steps) != _STEPS:
-            raise RuntimeError(f"the turn had {steps} steps")
+        if (taken := dsh.turns(session_id)[-1].steps) != steps:
+            raise RuntimeError(f"the turn had {taken} steps, not {steps}")
 
 
-def _race(sessions: dict[_Side, str]) -> dict[_Side, float]:
-    """The seconds that each side's turn takes."""
-    running = {side: side.slices(session_id) for side, session_id in sessions.items()}
+def _race(sessions: dict[_Side, str], steps: int = _STEPS) -> dict[_Side, float]:
+    """The seconds that each side's turn takes.
+
+    Warm-ups are races too: a side that waits idle gives back heap, and pays for that in its next turn.
+    """
+    running = {side: side.slices(session_id, steps) for side, session_id in sessions.items()}
     seconds = dict.fromkeys(sessions, 0.0)
     try:
         for side in sessions:
@@ -74,7 +75,7 @@ def _race(sessions: dict[_Side, str]) -> dict[_Side, float]:
 
 
 @contextmanager
-def _sides(scratch: Path, stored: Dsh | None = None, *, stock_first: bool = False) -> Iterator[tuple[_Side, _Side]]:
+def _sides(scratch: Path, stored: Dsh | None = None, *, stock_first: bool) -> Iterator[tuple[_Side, _Side]]:
     with (
         stopped_dsh(scratch / "a", HUGE_WINDOW) as bridged,
         stopped_dsh(scratch / "b", HUGE_WINDOW, bridged=False) as stock,
@@ -104,22 +105,24 @@ def _small_race(sides: tuple[_Side, _Side], *, stock_first: bool) -> tuple[float
 
 def _small(scratch: Path) -> Figure:
     pairs = []
-    for start in range(_STARTS):  # so that no side keeps the luck of one process, or of starting first
+    for start in range(_SMALL_STARTS):  # so that no side keeps the luck of one process, or of starting first
         with _sides(scratch / str(start), stock_first=start % 2 == 1) as sides:
-            # The warm-up for the JIT compiler is a race too: a side that waits idle gives back heap, and pays for it.
-            _small_race(sides, stock_first=start % 2 == 1)
-            pairs += [_small_race(sides, stock_first=pair % 2 == 0) for pair in range(_PAIRS_A_START)]
+            _small_race(sides, stock_first=start % 2 == 1)  # for the JIT compiler
+            pairs += [_small_race(sides, stock_first=pair % 2 == 0) for pair in range(_PAIRS_A_SMALL_START)]
     return _figure("small context", pairs)
 
 
 def _large(scratch: Path) -> Figure:
     stored, session_id = store_long_session(scratch / "stored", nodes=10_000)
-    with _sides(scratch, stored) as sides:
-        for side in sides:  # the cold start is another benchmark's
-            side.dsh.run_turn(session_id, 10)
-            wait_until_quiet(side.dsh.pid)
-        seconds = _race(dict.fromkeys(sides, session_id))
-    return _figure("10,000 nodes", [(seconds[sides[0]], seconds[sides[1]])])
+    pairs = []
+    for start in range(_LARGE_STARTS):
+        stock_first = start % 2 == 1
+        with _sides(scratch / str(start), stored, stock_first=stock_first) as (bridged, stock):
+            sessions = dict.fromkeys((stock, bridged) if stock_first else (bridged, stock), session_id)
+            _race(sessions, steps=10)  # the cold start is another benchmark's
+            seconds = _race(sessions)
+            pairs.append((seconds[bridged], seconds[stock]))
+    return _figure("10,000 nodes", pairs)
 
 
 def measure(scratch: Path) -> list[Figure]:

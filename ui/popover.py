@@ -5,11 +5,11 @@ from datetime import UTC, datetime
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QHideEvent, QKeyEvent
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QLayout, QWidget
 
 from tray import APP_NAME
 from tray.desktop.placement import Rect, place_beside
-from tray.labels.view import describe, session_choices
+from tray.labels.view import View, describe, session_choices
 from tray.state import Snapshot
 from ui.panels.summary import SummaryPanel
 from ui.screens import screens
@@ -17,11 +17,17 @@ from ui.theme import window_icon
 from ui.widgets.actions import Emit
 from ui.widgets.basics import row, scroll_area
 from ui.widgets.plate import Plate, on_x11
+from ui.widgets.still import Still
 
 WIDTH = 360
 # The press on the icon closes the popover, and the icon's click arrives just after.
 _SAME_CLICK_SECONDS = 0.35
 _CLOCK_MS = 20_000
+# A closed popover is drawn once changes have paused this long, so a run of quick steps costs nothing.
+_QUIET_MS = 250
+
+_Content = tuple[View, bool | None]
+"""The view, and whether the app starts at login."""
 
 
 def _flags(standalone: bool) -> Qt.WindowType:
@@ -51,6 +57,10 @@ class Popover(Plate):
         self.setLayout(row(self._scroll, margins=(1, 1)))
         self._language = snapshot.translator.language
         self.panel = self._new_panel()
+        self.still = Still(self)
+        self._prepared: _Content | None = None  # what was drawn while closed, and has not been touched since
+        self._quiet = QTimer(self, singleShot=True, interval=_QUIET_MS)
+        self._quiet.timeout.connect(self.prepare)
         self._clock = QTimer(self, interval=_CLOCK_MS)  # for "18 min ago"
         self._clock.timeout.connect(self._draw)
 
@@ -58,11 +68,22 @@ class Popover(Plate):
         changed, self._snapshot = snapshot is not self._snapshot, snapshot
         if changed and self.isVisible():
             self._draw()
+        elif changed and self.panel.contents:  # one that has never been opened does not load its fonts
+            self._quiet.start()
+
+    def prepare(self) -> None:
+        """Draws the closed popover and takes its picture, so that the next click has little left to do."""
+        if not self.isVisible() and (content := self._content()) != self._prepared:
+            self._draw_afresh(content)
+            self._fit()
+            self.still.take(self.panel.contents)
+            self._prepared = content
 
     def open_at(self, anchor: Rect) -> None:
         self._anchor = anchor
-        self.panel.threshold.start_afresh()
-        self._draw()
+        if (content := self._content()) != self._prepared:
+            self._draw_afresh(content)
+        self._prepared = None
         self._fit()
         self.showNormal() if self.isMinimized() else self.show()
         self.raise_()
@@ -81,11 +102,27 @@ class Popover(Plate):
         panel.installEventFilter(self)
         return panel
 
+    def _content(self) -> _Content:
+        return describe(self._snapshot, datetime.now(UTC)), self._snapshot.autostart
+
     def _draw(self) -> None:
+        self.still.lift()
+        self._show(self._content())
+
+    def _draw_afresh(self, content: _Content) -> None:
+        if self._prepared is None:
+            self.panel.threshold.start_afresh()
+        self._show(content)
+        # Qt passes a change of size up through nested layouts only while they are on screen.
+        for layout in reversed(self.panel.findChildren(QLayout)):
+            layout.activate()
+        QApplication.removePostedEvents(self.panel, QEvent.Type.LayoutRequest)  # or it would be fitted twice
+
+    def _show(self, content: _Content) -> None:
         if self._snapshot.translator.language != self._language:
             self._language = self._snapshot.translator.language
             self.panel = self._new_panel()
-        self.panel.show_view(describe(self._snapshot, datetime.now(UTC)), self._snapshot.autostart)
+        self.panel.show_view(*content)
 
     def _fit(self) -> None:
         self.panel.ensurePolished()
@@ -104,6 +141,7 @@ class Popover(Plate):
         self.setFixedSize(place.width, place.height)
         if not (self.standalone and self.isVisible()):
             self.move(place.x, place.y)
+        self.still.uncover_changes(self.panel.contents)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.LayoutRequest and self.isVisible():
@@ -138,6 +176,7 @@ class Popover(Plate):
     def hideEvent(self, event: QHideEvent) -> None:
         self._hidden_at = time.monotonic()
         self._clock.stop()
+        self._quiet.start()
         self.hidden.emit()
 
     def closeEvent(self, event: QCloseEvent) -> None:

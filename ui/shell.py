@@ -101,7 +101,10 @@ class Shell(QObject):
     def open_popover(self, anchor: Rect | None = None) -> None:
         popover = self._built_popover()
         if not popover.standalone:
+            drawn = not self._redraw.isActive()
             self.controller.hold("popover", True)
+            if drawn:  # holding the current session changes nothing on screen, and a redraw would delay the paint
+                self._redraw.stop()
         if not self.controller.snapshot.installed:
             self.perform(Intent.READ_AUTOSTART, None)
         popover.show_snapshot(self.controller.snapshot)

@@ -1,34 +1,54 @@
 """From the press on the icon to the popover's last paint."""
 
+import time
+from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
 from benchmarks.figures import Figure
+from benchmarks.support.dsh import Dsh
 from benchmarks.support.scene import one_session
-from benchmarks.support.trays import Command, Panel, app_on, minimal_tray_on
+from benchmarks.support.trays import Tray, app_on, minimal_tray_on
 
 _STARTS = 5
-_CLICKS = 8
+_LATER_CLICKS = 7
+_CLICKS_AFTER_TURNS = 4
+_PAUSES = {"1 s after a turn": 1, "at once after a turn": 0}
+
+Times = dict[str, list[float]]
 
 
-def _clicks_after_a_start(panel: Panel, command: Command) -> list[float]:
-    times = []
-    with panel.connected(command) as tray:
-        for _ in range(_CLICKS):
-            times.append(tray.open_popover())
-            tray.close_popover()
-    return times
+def _click_through(tray: Tray, dsh: Dsh, session_id: str, times: Times) -> None:
+    def click(case: str) -> None:
+        times[case].append(tray.open_popover())
+        tray.close_popover()
+
+    click("first")
+    for _ in range(_LATER_CLICKS):
+        click("later")
+    for _ in range(_CLICKS_AFTER_TURNS):
+        for case, seconds in _PAUSES.items():
+            dsh.dsh.say(session_id, tokens=2_000)  # so that the figures and the bar differ from the last click's
+            time.sleep(seconds)
+            click(case)
 
 
 def measure(scratch: Path) -> list[Figure]:
-    app, minimal = [], []
-    with one_session(scratch) as (dsh, _, panel):
-        for _start in range(_STARTS):
-            minimal.append(_clicks_after_a_start(panel, minimal_tray_on(dsh.home)))
-            app.append(_clicks_after_a_start(panel, app_on(dsh.home)))
-
-    def figure(name: str, clicks: slice) -> Figure:
-        value, baseline = (median(ms for start in side for ms in start[clicks]) for side in (app, minimal))
-        return Figure(f"Click to painted popover, {name}", "ms", value, baseline, "minimal popover", times=2)
-
-    return [figure("first", slice(1)), figure("later", slice(1, None))]
+    app: Times = defaultdict(list)
+    minimal: Times = defaultdict(list)
+    with one_session(scratch) as (dsh, session_id, panel):
+        for _ in range(_STARTS):
+            for command, times in ((minimal_tray_on(dsh.home), minimal), (app_on(dsh.home), app)):
+                with panel.connected(command) as tray:
+                    _click_through(tray, dsh, session_id, times)
+    return [
+        Figure(
+            f"Click to painted popover, {case}",
+            "ms",
+            median(app[case]),
+            median(minimal[case]),
+            "minimal popover",
+            times=2,
+        )
+        for case in app
+    ]

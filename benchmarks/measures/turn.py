@@ -86,6 +86,8 @@ def _sides(scratch: Path, stored: Dsh | None = None, *, stock_first: bool) -> It
                 dsh.take_sessions_from(stored)
             dsh.start()
         with panel.connected(app_on(bridged.home)) as tray:
+            tray.open_popover()  # from now on the app keeps it drawn
+            tray.close_popover()
             yield _Side(bridged, (bridged.pid, tray.pid)), _Side(stock, (stock.pid,))
             tray.ms_to_connected()  # an app that had dropped off would cost nothing
 

@@ -12,11 +12,13 @@ from ui.panels.session import SessionPicker, UsagePanel
 from ui.panels.threshold import ThresholdPanel, TitleRow
 from ui.widgets.actions import Emit, Links, changing_button
 from ui.widgets.basics import STRETCH, ElidedLabel, column, frame, label, plain_tooltip, row, rule, set_role
+from ui.widgets.still import Contents
 
 
 class SummaryPanel(QWidget):
     def __init__(self, t: Translator, choices: Callable[[], Sequence[Action]], emit: Emit) -> None:
         super().__init__()
+        self.contents: Contents = {}
         self.heading = TitleRow(t, emit)
         self.state = StatePanel(t, emit)
         self.picker = SessionPicker(t, choices, emit)
@@ -54,3 +56,16 @@ class SummaryPanel(QWidget):
             self.result_links.show_actions(view.result.actions)
         self.status.setText(view.status)
         set_role(self._dot, f"dot-{view.status_tone}")
+        self.contents = {
+            self: None,  # for its height, which the scroll bar shows
+            self.heading: (view.title, view.controls),
+            self.state: (view.card, autostart),
+            self.picker: view.session,
+            self.usage: view.usage,
+            self.threshold: view.controls,
+            self.notes: view.notes,
+            self.compact: view.compact,
+            self._result_row: view.result,
+            self.status: view.status,
+            self._dot: view.status_tone,
+        }

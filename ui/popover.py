@@ -129,15 +129,18 @@ class Popover(Plate):
         layout = self.panel.layout()
         assert layout is not None
         layout.activate()
-        wanted = (
-            self.panel.heightForWidth(WIDTH - 2) if layout.hasHeightForWidth() else self.panel.sizeHint().height()
-        ) + 2
+
+        def height_for(width: int) -> int:
+            return self.panel.heightForWidth(width) if layout.hasHeightForWidth() else self.panel.sizeHint().height()
+
+        wanted = height_for(WIDTH - 2) + 2
         place = place_beside(self._anchor, WIDTH, wanted, screens())
-        self.panel.setFixedHeight(wanted - 2)
+        scrolls = place.height < wanted
+        # The scroll bar narrows the notes, which may then take more lines.
+        bar_width = self._scroll.verticalScrollBar().sizeHint().width() if scrolls else 0
+        self.panel.setFixedHeight(height_for(WIDTH - 2 - bar_width))
         policy = Qt.ScrollBarPolicy
-        self._scroll.setVerticalScrollBarPolicy(
-            policy.ScrollBarAlwaysOn if place.height < wanted else policy.ScrollBarAlwaysOff
-        )
+        self._scroll.setVerticalScrollBarPolicy(policy.ScrollBarAlwaysOn if scrolls else policy.ScrollBarAlwaysOff)
         self.setFixedSize(place.width, place.height)
         if not (self.standalone and self.isVisible()):
             self.move(place.x, place.y)

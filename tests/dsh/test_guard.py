@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.support.cli import finish
+from tests.support.cli import finish, next_line
 from tests.support.rig import plugin_row
 from tray.demo.harness import wait_for
 
@@ -21,7 +21,7 @@ def watching(rig):
     """Yields a list that holds the guard's output afterwards."""
     watcher, lines = rig.cli.start("watch"), []
     try:
-        lines.append(watcher.stdout.readline())
+        lines.append(next_line(watcher.stdout))
         yield lines
     finally:
         watcher.terminate()

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from tests.support.cli import finish
+from tests.support.cli import finish, next_line
 from tests.support.rig import MODELS, install_older_bridge, plugin_row, running_rig
 from tray.demo.harness import Harness, runtime_path, wait_for
 from tray.dsh import installer
@@ -144,7 +144,7 @@ def test_the_bridge_stays_until_a_compaction_is_recorded(tmp_path, monkeypatch, 
         compaction = rig.cli.start("now")
         rig.wait_for_report(session, state="compacting")
         leaving = rig.cli.start(command)
-        assert "Waiting for a compaction" in leaving.stdout.readline()
+        assert "Waiting for a compaction" in next_line(leaving.stdout)
         rig.model.summarising.set()
         finish(leaving)
         finish(compaction)

@@ -42,3 +42,8 @@ def finish(process, status=0):
     assert "Traceback" not in stderr, stderr
     assert process.returncode == status, f"{process.args} exited {process.returncode}:\n{stdout}{stderr}"
     return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
+
+
+def next_line(pipe):
+    """Reads no further than the line's end, since `finish` would lose whatever was left in the pipe's buffer."""
+    return pipe.buffer.raw.readline().decode()

@@ -17,6 +17,7 @@ _FEW, _MANY = 20, 200
 _STEPS = 40
 _STEP_SECONDS = 0.1
 _FRAME_MS = 16.7
+_PAST_A_HEARTBEAT_SECONDS = 11
 
 
 class _Costs(NamedTuple):
@@ -63,6 +64,7 @@ def _drag_times(tray: Tray, parts: PopoverParts) -> list[float]:
 
 def _app_mib(tray: Tray) -> float:
     tray.open_popover()
+    time.sleep(_PAST_A_HEARTBEAT_SECONDS)  # the stream's reader holds the first frame's text until the next event
     wait_until_quiet(tray.pid)
     return allocated_mib(tray.pid)
 

@@ -26,8 +26,8 @@ def message(key: str, /, **values: object) -> Message:
 
 @cache
 def _sentences(language: str) -> dict[str, str]:
-    sentences: dict[str, str] = json.loads((LOCALES / f"{language}.json").read_bytes())
-    return sentences
+    subjects = (json.loads(file.read_bytes()) for file in (LOCALES / language).glob("*.json"))
+    return {key: sentence for subject in subjects for key, sentence in subject.items()}
 
 
 @dataclass(frozen=True)

@@ -2,17 +2,21 @@
 import fs from 'node:fs'
 
 const VERSION = 1
-const RULES = JSON.parse(fs.readFileSync(new URL('./policy-rules.json', import.meta.url), 'utf8'))
+export const RULES = JSON.parse(fs.readFileSync(new URL('./policy-rules.json', import.meta.url), 'utf8'))
 
 /** @param {any} value */
 const isObject = (value) => typeof value === 'object' && value !== null && !Array.isArray(value)
 
+/** @param {any} value */
+const isModel = (value) => typeof value === 'string' && /^[^/]+\/.+$/s.test(value)
+
 /** @param {any} rule @param {any} value */
-function accepts(rule, value) {
+export function accepts(rule, value) {
   if (value === null) return rule.nullable === true
   if (rule.type === 'flag') return typeof value === 'boolean'
   if (rule.type === 'choice') return rule.choices.includes(value)
-  if (rule.type === 'model') return typeof value === 'string' && /^[^/]+\/.+$/s.test(value)
+  if (rule.type === 'model') return isModel(value)
+  if (rule.type === 'models') return Array.isArray(value) && value.length <= rule.max && value.every(isModel)
   if (rule.type === 'text') return typeof value === 'string' && [...value].length <= rule.max
   return Number.isInteger(value) && value >= rule.min && value <= rule.max
 }
@@ -39,16 +43,19 @@ function checkThreshold(entry, key) {
 export function parsePolicy(text) {
   const stored = JSON.parse(text)
   insist(isObject(stored), 'the top level')
-  const policy = { version: VERSION, threshold: null, models: {}, sessions: {}, ...RULES.defaults, ...stored }
+  const policy = { version: VERSION, threshold: null, ...stored }
   insist(policy.version === VERSION, 'version')
-  for (const group of ['models', 'sessions', 'summary', 'guard']) {
-    insist(isObject(policy[group]), group)
-    policy[group] = Object.assign(Object.create(null), RULES.defaults[group], policy[group])
+  for (const group of ['models', 'sessions', 'notes', 'summary', 'guard']) {
+    insist(policy[group] === undefined || isObject(policy[group]), group)
+    policy[group] = Object.assign(Object.create(null), policy[group])
   }
   for (const [key, rule] of Object.entries(RULES.settings)) {
-    const value = key.split('.').reduce((node, part) => node[part], policy)
-    insist(accepts(rule, value), key)
+    const [name, group] = key.split('.').reverse()
+    const holder = group ? policy[group] : policy
+    if (holder[name] === undefined) holder[name] = rule.default
+    insist(accepts(rule, holder[name]), key)
   }
+  for (const [id, notes] of Object.entries(policy.notes)) insist(accepts(RULES.notes, notes), `notes.${id}`)
   if (policy.threshold !== null) checkThreshold(policy.threshold, 'threshold')
   for (const group of ['models', 'sessions']) {
     for (const [name, entry] of Object.entries(policy[group])) checkThreshold(entry, `${group}.${name}`)

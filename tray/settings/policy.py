@@ -30,6 +30,10 @@ class SummarySettings(msgspec.Struct, frozen=True):
     model: str | None
     template: str
     prompt: str
+    fallbacks: tuple[str, ...]
+    keep_user_tokens: int
+    language: str
+    ahead: bool
 
 
 class GuardSettings(msgspec.Struct, frozen=True):
@@ -48,6 +52,7 @@ class GuardSettings(msgspec.Struct, frozen=True):
 class Policy(msgspec.Struct, frozen=True):
     retain_tokens: int | None
     fit_small_windows: bool
+    safeguards: bool
     summary: SummarySettings
     guard: GuardSettings
     threshold: Threshold | None = None

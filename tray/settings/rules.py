@@ -2,8 +2,6 @@
 
 import json
 import re
-from functools import reduce
-from operator import getitem
 from typing import Any, Literal
 
 import msgspec
@@ -19,11 +17,12 @@ _SHOWN_LENGTH = 60
 
 
 class Rule(msgspec.Struct, frozen=True):
-    type: Literal["flag", "integer", "tokens", "model", "choice", "text"]
+    type: Literal["flag", "integer", "tokens", "model", "models", "choice", "text"]
     min: int = 0
     max: int = 0
     choices: tuple[str, ...] = ()
     nullable: bool = False
+    default: Any = None
 
     def accepts(self, value: object) -> bool:
         if value is None:
@@ -35,6 +34,8 @@ class Rule(msgspec.Struct, frozen=True):
                 return value in self.choices
             case "model":
                 return isinstance(value, str) and re.fullmatch(r"[^/]+/.+", value, re.DOTALL) is not None
+            case "models":
+                return isinstance(value, list) and len(value) <= self.max and all(map(Rule("model").accepts, value))
             case "text":
                 return isinstance(value, str) and len(value) <= self.max
             case _:
@@ -55,11 +56,12 @@ class Rule(msgspec.Struct, frozen=True):
         if self.nullable and plain(text) in _UNSET:
             return None
         if plain(text) == "default" and key in POLICY_RULES and self.type in ("flag", "integer"):
-            return reduce(getitem, key.split("."), POLICY_DEFAULTS)
+            return self.default
         readings = {
             "flag": _FLAGS.get(plain(text)),
             "choice": plain(text),
             "model": text.strip(),
+            "models": [each.strip() for each in text.split(",") if each.strip()],
             "text": text,
         }
         value = readings[self.type] if self.type in readings else parse_count(text)
@@ -72,11 +74,13 @@ class Rule(msgspec.Struct, frozen=True):
 class _Table(msgspec.Struct):
     threshold: dict[str, Rule]
     settings: dict[str, Rule]
-    defaults: dict[str, Any]
 
 
 _TABLE = msgspec.json.decode((BRIDGE / "policy-rules.json").read_bytes(), type=_Table)
 THRESHOLD_RULES = _TABLE.threshold
 POLICY_RULES = _TABLE.settings
-POLICY_DEFAULTS = _TABLE.defaults
+POLICY_DEFAULTS: dict[str, Any] = {}
+for _key, _rule in POLICY_RULES.items():
+    _group, _, _name = _key.rpartition(".")
+    (POLICY_DEFAULTS.setdefault(_group, {}) if _group else POLICY_DEFAULTS)[_name] = _rule.default
 FLAG = Rule("flag")

@@ -12,6 +12,7 @@ from tray.demo.harness import PROVIDER, USUAL_MODELS, Harness, wait_for
 from tray.demo.model import ScriptedModel
 from tray.dsh import installer
 from tray.dsh.home import Home
+from tray.storage import write_atomically
 
 MODELS = {
     **USUAL_MODELS,
@@ -96,11 +97,12 @@ class Rig:
     def forget_settings(self):
         self.home.policy_file.unlink(missing_ok=True)
         self.bridge("POST", "/v1/policy/reload")
-        model = self.model
-        model.summary_status, model.reported_total, model.windows, model.delay = 200, None, {}, 0
-        model.summary_error = "scripted summary failure"
-        model.replying.set()
-        model.summarising.set()
+        self.model.reset()
+
+    def write_policy(self, **policy):
+        """Replaces policy.json, and returns once the bridge has read it."""
+        write_atomically(self.home.policy_file, json.dumps({"version": 1, **policy}).encode())
+        self.bridge("POST", "/v1/policy/reload")
 
 
 def install_older_bridge(home, monkeypatch):
@@ -134,8 +136,10 @@ def preset_row(name, **config):
 
 
 @contextmanager
-def running_rig(folder, patches=(), connected=True, models=MODELS):
+def running_rig(folder, patches=(), connected=True, models=MODELS, providers=None):
     rig = Rig(folder, patches, models)
+    if providers:
+        rig.dsh.add_providers(providers)
     try:
         if connected:
             installer.connect(rig.home)

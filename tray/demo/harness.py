@@ -12,6 +12,7 @@ from typing import Any, Self, TypeVar
 
 import httpx
 
+from tray.demo import wheel_repair
 from tray.demo.model import ScriptedModel
 from tray.problems import Problem
 
@@ -56,14 +57,25 @@ class Harness:
         self.overlay = self.log.with_suffix(".yml")
         self.page_url = ""
         self.process: subprocess.Popen[bytes] | None = None
-        self._http = httpx.Client(trust_env=False, timeout=600)
+        # A busy DSH closes an idle connection late, just as it is used again, so none is kept.
+        self._http = httpx.Client(trust_env=False, timeout=600, limits=httpx.Limits(max_keepalive_connections=0))
+        model.agent.workspace = self.workspace
         for folder in (home, self.workspace, self._temporary):
             folder.mkdir(parents=True, exist_ok=True)
         catalogue = [
             {"id": name, "contextWindow": window, "maxTokens": reserve} for name, (window, reserve) in models.items()
         ]
         rows = [{"id": "llm-deepseek", "config": {"models": catalogue}}, {"id": "office-to-pdf", "disabled": True}]
-        self.overlay.write_text(json.dumps([*rows, *patches]), encoding="utf-8")
+        self._rows = [*rows, *wheel_repair.resolver_rows(self.log.with_suffix(".mjs")), *patches]
+        self._has_workspaces = False
+        self.overlay.write_text(json.dumps(self._rows), encoding="utf-8")
+
+    def add_providers(self, providers: Mapping[str, Mapping[str, Any]]) -> None:
+        """pi-ai providers by name, which reach the scripted model by chat completions. Call it before `start()`."""
+        route = {"api": "openai-completions", "baseURL": self.model.url, "apiKeyEnv": "DEEPSEEK_API_KEY"}
+        config = {"providers": {name: {**route, **provider} for name, provider in providers.items()}}
+        self._rows.append({"id": "llm-pi-ai", "config": config})
+        self.overlay.write_text(json.dumps(self._rows), encoding="utf-8")
 
     def environment(self) -> dict[str, str]:
         """No proxy, account or skill of the user's reaches this DSH, and it reports to nobody."""
@@ -80,6 +92,9 @@ class Harness:
         }
 
     def launch(self) -> None:
+        if self._has_workspaces:
+            wheel_repair.unload_controller(self.home)
+            self._has_workspaces = False
         command = [str(runtime_path()), "--profile", "web", "--patch", str(self.overlay), "--no-open", "--port", "0"]
         with self.log.open("wb") as log:
             self.process = subprocess.Popen(
@@ -123,9 +138,22 @@ class Harness:
             self.process.kill()
             self.process.wait()
 
+    def kill(self) -> None:
+        """A crash: DSH gets no chance to tidy up."""
+        assert self.process
+        self.process.kill()
+        self.process.wait()
+
     def close(self) -> None:
         self.stop()
         self._http.close()
+
+    def load_workspaces(self) -> None:
+        """DSH's page and archiving need this after each start. It takes a few seconds, and resets the default model."""
+        if not self._has_workspaces:
+            wheel_repair.load_controller(self.home)
+            wait_for(lambda: self._http.post("/api/workspace/archiveSession", json={}).status_code != 404, "workspaces")
+            self._has_workspaces = True
 
     def call(self, method: str, **args: Any) -> Any:
         request = {"type": "client-request", "rpcId": uuid.uuid4().hex, "method": method, "payload": {"args": args}}
@@ -151,8 +179,31 @@ class Harness:
     def rename(self, session_id: str, title: str) -> None:
         self.call("session/rename", request={"sessionId": session_id, "title": title})
 
-    def select_model(self, session_id: str, model: str) -> None:
-        self.call("session/selectModel", request={"sessionId": session_id, "provider": PROVIDER, "model": model})
+    def select_model(self, session_id: str, model: str, effort: str | None = None, provider: str = PROVIDER) -> None:
+        """DSH makes the choice its default too."""
+        choice = {"provider": provider, "model": model} | ({"reasoningEffort": effort} if effort else {})
+        self.call("session/selectModel", request={"sessionId": session_id, **choice})
+
+    def set_default_model(self, model: str, provider: str = PROVIDER) -> None:
+        self.call("settings/update", ns="agent-default-model", patch={"provider": provider, "model": model})
+
+    def stop_turn(self, session_id: str) -> None:
+        """Presses Stop."""
+        self.call("session/cancel", request={"sessionId": session_id})
+        self.model.agent.drop_work(session_id)
+
+    def fork(self, session_id: str, at_seq: int | None = None) -> str:
+        place = {} if at_seq is None else {"atSeq": at_seq}
+        fork_id: str = self.call("session/fork", request={"sessionId": session_id, **place})["sessionId"]
+        return fork_id
+
+    def archive(self, session_id: str) -> None:
+        self.load_workspaces()
+        self.call("workspace/archiveSession", request={"sessionId": session_id, "stopActivity": True})
+        self.model.agent.drop_work(session_id)
+
+    def unarchive(self, session_id: str) -> None:
+        self.call("workspace/unarchiveSession", request={"sessionId": session_id})
 
     def command(self, session_id: str, line: str) -> Any:
         """Types a slash command, such as `/compact`."""
@@ -165,6 +216,7 @@ class Harness:
     def send(self, session_id: str, text: str = "go on", tokens: int = 0) -> None:
         """Starts a turn that adds about `tokens` of context, and returns at once."""
         content = [{"type": "text", "text": text + " and" * tokens}]
+        self.model.prompted_session = session_id
         self.call(
             "session/prompt",
             request={"requestId": uuid.uuid4().hex, "sessionId": session_id, "mode": "queue", "content": content},

@@ -1,0 +1,73 @@
+"""The record of a request that reached the model."""
+
+import select
+import socket
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from tray.demo.model.cache import Prefix
+
+
+def strings_in(value: object) -> Iterator[str]:
+    """The text of messages or blocks in either protocol, tool results and arguments included."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list):
+        for item in value:
+            yield from strings_in(item)
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            if key not in ("role", "type", "id", "tool_use_id", "tool_call_id"):
+                yield from strings_in(item)
+
+
+@dataclass(eq=False)
+class ModelCall:
+    """The evidence of whether DSH compacted, and how."""
+
+    session_id: str
+    compaction: bool
+    model: str
+    input_tokens: int
+    """Cache hits and misses together."""
+    max_tokens: int
+    effort: str | None
+    """`off`, `low`, `high` and so on; None if the request names none."""
+    last_text: str = field(repr=False)
+    prefix: Prefix = field(repr=False)
+    options: dict[str, Any] = field(repr=False)
+    connection: socket.socket = field(repr=False)
+    hit_tokens: int = 0
+    output_tokens: int = 0
+    status: int | None = None
+    """None until an answer has begun."""
+    answered: bool = False
+    started_at: float = field(default_factory=time.monotonic, repr=False)
+    ended_at: float | None = field(default=None, repr=False)
+
+    @property
+    def miss_tokens(self) -> int:
+        return self.input_tokens - self.hit_tokens
+
+    @property
+    def request(self) -> dict[str, Any]:
+        return self.options | self.prefix.request()
+
+    @property
+    def text(self) -> str:
+        return "\n".join(strings_in(self.request["messages"]))
+
+    @property
+    def aborted(self) -> bool:
+        """Whether DSH hung up before the answer was whole. It shows at once, also for a call that is held back."""
+        try:
+            readable = select.select([self.connection], [], [], 0)[0]
+        except (OSError, ValueError):  # the handler has closed it
+            return not self.answered
+        return bool(readable) and not self.answered  # DSH sends nothing after its request, so this is the end
+
+    @property
+    def open(self) -> bool:
+        return not self.answered and not self.aborted

@@ -1,0 +1,176 @@
+"""The server, and the attributes that script it."""
+
+import json
+import re
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any
+
+from tray.demo.model import protocols
+from tray.demo.model.agent import ScriptedAgent
+from tray.demo.model.answers import SUMMARY, Answer
+from tray.demo.model.cache import PrefixCache, tokens_in
+from tray.demo.model.calls import ModelCall
+
+_SUMMARY_INSTRUCTION = re.compile("checkpoint|^Stop working on the task")
+_REASONING_PAUSE = 0.05
+
+
+class ScriptedModel:
+    """See `agent` for the prompts that it understands."""
+
+    def __init__(self) -> None:
+        self.calls: list[ModelCall] = []
+        self.latest_request: dict[str, Any] = {}
+        self.agent = ScriptedAgent()
+        self.prompted_session = ""
+        """pi-ai's requests name no session, so they are put down to the one that was prompted last."""
+        self.replying = threading.Event()
+        self.summarising = threading.Event()
+        """Clear either event to hold those answers back."""
+        self.reset()
+        self._cache = PrefixCache()
+        self._closed = threading.Event()
+        serve = self._serve
+
+        class Handler(BaseHTTPRequestHandler):
+            def do_POST(self) -> None:
+                with suppress(ConnectionError, json.JSONDecodeError):  # DSH cancelled the call
+                    serve(self)
+
+            def log_message(self, *_: object) -> None:
+                """Keeps requests off stderr."""
+
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
+
+    def reset(self) -> None:
+        """Back to a quick provider that never fails. The calls so far and the cache stay."""
+        self.reply = "Done."
+        self.summary = SUMMARY
+        self.delay = 0.0
+        self.summary_delay = 0.0
+        self.summary_status = 200
+        self.summary_error = "scripted summary failure"
+        self.next_summaries: list[Answer] = []
+        """Answers for the next summary calls, one each."""
+        self.answer_for: Callable[[ModelCall], Answer | None] = lambda _: None
+        """Asked first about every call; None leaves the usual answer. It may block, to hold one call back."""
+        self.reported_total: int | None = None
+        """The context size that replies claim, to put a session on an exact token."""
+        self.reports_usage = True
+        self.windows: dict[str, int] = {}
+        """Requests larger than this, by model, are refused as a provider refuses an overflow."""
+        self.counts_max_tokens = False
+        """Whether the input and `max_tokens` must fit that window together."""
+        self.size_limits: dict[str, int] = {}
+        """Requests of more tokens than this, by model, get a gateway's 413."""
+        self.output_limits: dict[str, int] = {}
+        self.agent.drop_work()
+        self.replying.set()
+        self.summarising.set()
+
+    def summaries(self, session_id: str) -> list[ModelCall]:
+        return [call for call in self.calls if call.compaction and call.session_id == session_id]
+
+    def replies(self, session_id: str) -> list[ModelCall]:
+        return [call for call in self.calls if not call.compaction and call.session_id == session_id]
+
+    def close(self) -> None:
+        for event in (self._closed, self.replying, self.summarising):
+            event.set()
+        self._server.shutdown()
+        self._server.server_close()
+
+    def _serve(self, http: BaseHTTPRequestHandler) -> None:
+        body = json.loads(http.rfile.read(int(http.headers["content-length"])))
+        texts = protocols.new_texts(body)
+        call = self._call_of(http, body, texts)
+        if not call.compaction and not body.get("tools"):  # DSH asking for a session's title
+            self._send(http, call, Answer("Scripted session"))
+            return
+        self.latest_request = body
+        self.calls.append(call)
+        try:
+            (self.summarising if call.compaction else self.replying).wait()
+            self._closed.wait(self.summary_delay if call.compaction else self.delay)
+            if not call.aborted:
+                answer = self.answer_for(call) or self._refusal(call) or self._usual_answer(call, texts)
+                self._send(http, call, answer)
+        finally:
+            call.ended_at = time.monotonic()
+
+    def _call_of(self, http: BaseHTTPRequestHandler, body: dict[str, Any], texts: list[str]) -> ModelCall:
+        prefix = self._cache.prefix_of(body)
+        session_id = http.headers.get("x-deepseek-harness-session-id")
+        compaction = http.headers.get("x-deepseek-harness-compact") == "1"
+        if session_id is None and not compaction:  # nor do pi-ai's requests name their purpose
+            compaction = any(_SUMMARY_INSTRUCTION.search(text) for text in protocols.outside_checkpoint(texts))
+            session_id = self.prompted_session
+        return ModelCall(
+            session_id=session_id or "",
+            compaction=compaction,
+            model=body["model"],
+            input_tokens=prefix.tokens,
+            hit_tokens=prefix.cached_tokens(),
+            max_tokens=body.get("max_tokens", body.get("max_completion_tokens", 0)),
+            effort=protocols.effort_of(body),
+            last_text="\n".join(texts)[-4000:],
+            prefix=prefix,
+            options={key: value for key, value in body.items() if key not in ("system", "tools", "messages")},
+            connection=http.connection,
+        )
+
+    def _refusal(self, call: ModelCall) -> Answer | None:
+        if call.compaction and self.summary_status != 200:
+            return Answer.error(self.summary_status, self.summary_error)
+        if call.input_tokens > self.size_limits.get(call.model, call.input_tokens):
+            return Answer.error(413, "Request Entity Too Large")
+        if call.max_tokens > (limit := self.output_limits.get(call.model, call.max_tokens)):
+            return Answer.error(400, f"Invalid max_tokens value, the valid range of max_tokens is [1, {limit}]")
+        needed = call.input_tokens + (call.max_tokens if self.counts_max_tokens else 0)
+        return Answer.overflow() if needed > self.windows.get(call.model, needed) else None
+
+    def _usual_answer(self, call: ModelCall, texts: list[str]) -> Answer:
+        if call.compaction:
+            return self.next_summaries.pop(0) if self.next_summaries else Answer(self.summary)
+        tool_calls = self.agent.next_calls(call.session_id, protocols.outside_checkpoint(texts))
+        return Answer("" if tool_calls else self.reply, tool_calls)
+
+    def _send(self, http: BaseHTTPRequestHandler, call: ModelCall, answer: Answer) -> None:
+        if call.aborted:
+            return
+        call.status = answer.status
+        # Marked before it is sent: DSH may hang up as soon as it has the last event.
+        call.answered = answer.ending != "never"
+        http.send_response(answer.status)
+        if answer.status != 200:
+            if answer.retry_after is not None:
+                http.send_header("retry-after", str(answer.retry_after))
+            http.send_header("content-type", "application/json")
+            http.end_headers()
+            kind = "rate_limit_error" if answer.status == 429 else "invalid_request_error"
+            error = {"type": kind if answer.status < 500 else "api_error", "message": answer.text}
+            http.wfile.write(json.dumps({"error": error}).encode())
+            return
+        call.prefix.cache()
+        call.output_tokens = tokens_in([answer.text, *(vars(each) for each in answer.tool_calls)])
+        http.send_header("content-type", "text/event-stream")
+        http.end_headers()
+        stream = protocols.chat_stream if http.path.endswith("/chat/completions") else protocols.messages_stream
+        for event in stream(answer, self._usage(call)):
+            http.wfile.write(event.encode())
+            if answer.ending == "never" and self._closed.wait(_REASONING_PAUSE):
+                return
+
+    def _usage(self, call: ModelCall) -> protocols.Usage | None:
+        if not self.reports_usage:
+            return None
+        claimed = None if call.compaction else self.reported_total
+        input_tokens = call.input_tokens if claimed is None else claimed - call.output_tokens
+        hit_tokens = min(call.hit_tokens, input_tokens)
+        return protocols.Usage(input_tokens - hit_tokens, hit_tokens, call.output_tokens)

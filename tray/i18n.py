@@ -45,7 +45,7 @@ class Translator:
     def knows(self, key: str) -> bool:
         return key in _sentences(self.language)
 
-    def phrase_book(self, family: str) -> dict[str, str]:
+    def translations_of(self, family: str) -> dict[str, str]:
         """A family of sentences by their English, with the placeholders left in."""
         own = _sentences(self.language)
         return {english: own[key] for key, english in _sentences("en").items() if key.startswith(f"{family}.")}

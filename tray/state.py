@@ -2,18 +2,22 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Literal
 
-from tray.alerts.alert import Alert
+from tray.bridge.link import Health
 from tray.bridge.wire import Compaction, Process, Session
 from tray.dsh.home import Home
 from tray.i18n import Message, Translator, language_for
-from tray.settings.policy import Policy, Scope, Target
+from tray.settings.keys import rule_for
+from tray.settings.policy import Policy, Scope, Target, Threshold
 from tray.settings.preferences import Preferences
+from tray.settings.rules import POLICY_RULES
+from tray.settings.scopes import resolve, session_scopes
+from tray.settings.thresholds import DSH_PERCENT
 
-Health = Literal["opening", "live", "silent", "incompatible", "gone"]
 Tone = Literal["plain", "good", "warning", "error"]
 _ESSENTIAL_SERVICES = {"agents", "llm", "tokenMeter"}
 
@@ -52,6 +56,19 @@ class Notice:
 
 
 @dataclass(frozen=True)
+class Alert:
+    """Something that the user may want to be told."""
+
+    kind: Literal["guard", "failure", "near", "automatic", "test", "burst"]
+    at: datetime
+    heading: Message
+    body: Message
+    session_id: str | None = None
+    undoes: Compaction | None = None
+    """The compaction that its "Restore as copy" button is for."""
+
+
+@dataclass(frozen=True)
 class Snapshot:
     home: Home
     policy: Policy
@@ -65,7 +82,7 @@ class Snapshot:
     """Most recently active first."""
     results: Mapping[str, Compaction] = field(default_factory=dict)
     """Each session's latest line in the history."""
-    picked_id: str | None = None
+    pinned_id: str | None = None
     held_id: str | None = None
     """Keeps the session under the user's hand from changing while a panel is open."""
     chosen_scope: Scope | None = None
@@ -97,8 +114,21 @@ class Snapshot:
 
     @cached_property
     def current(self) -> Session | None:
-        roots = (session for session in self.sessions if session.parent_id is None)
-        return self.session(self.held_id) or self.session(self.picked_id) or next(roots, None)
+        """The first of: held, pinned, on screen in DSH's page, last typed in. Never an archived one."""
+        candidates = [session for session in self.sessions if not session.archived]
+        for wanted in (self.held_id, self.pinned_id):
+            if chosen := next((session for session in candidates if session.id == wanted), None):
+                return chosen
+        followed = (session for session in candidates if session.viewed_at or session.parent_id is None)
+        return max(followed, key=lambda session: (session.viewed_at, session.typed_at), default=None)
+
+    @cached_property
+    def closed_ids(self) -> frozenset[str]:
+        """Sessions with a threshold or notes that no open session uses. None is known to be closed without DSH."""
+        if self.connection != Connection.CONNECTED:
+            return frozenset()
+        in_use = {session_id for session in self.sessions for session_id in self.lineage_of(session)}
+        return frozenset({*self.policy.sessions, *self.policy.notes} - in_use)
 
     @cached_property
     def translator(self) -> Translator:
@@ -112,23 +142,49 @@ class Snapshot:
     def last_result(self, session: Session) -> Compaction | None:
         return session.last or self.results.get(session.id)
 
-    def applied_target(self) -> Target:
-        """Where the threshold that rules the current session is stored."""
-        applied = self.current.threshold if self.current else None
-        if applied and applied.owner and applied.scope != "dsh":
-            return Target(applied.scope, applied.owner)
-        return Target()
+    def setting(self, key: str) -> object:
+        """The value of a key of `dsh-compact config`."""
+        rule_for(key)
+        if key == "autostart":
+            return self.autostart
+        return reduce(getattr, key.split("."), self.policy if key in POLICY_RULES else self.preferences)
 
-    def wider_than(self, target: Target) -> list[Target]:
-        """The scopes that this one falls back to, narrowest first, as far as the open sessions tell."""
-        session = self.session(target.key) if target.scope == "session" else None
-        if session is None:
-            return [] if target.scope == "global" else [Target()]
-        parents, child = [], session
-        while child.parent_id:
-            parents.append(Target("session", child.parent_id))
-            child = self.session(child.parent_id) or Session(child.parent_id)
-        return [*parents, Target("model", session.model_key), Target()]
+    def notes_of(self, session: Session) -> str:
+        """What every checkpoint of this session repeats."""
+        return "" if session.parent_id else self.policy.notes_for(self.lineage_of(session))
+
+    def lineage_of(self, session: Session) -> tuple[str, ...]:
+        return session.lineage or self._with_parents(session)  # the first release's bridge reports none
+
+    def _with_parents(self, session: Session) -> tuple[str, ...]:
+        ids = [session.id]
+        while session.parent_id and session.parent_id not in ids:
+            ids.append(session.parent_id)
+            session = self.session(session.parent_id) or Session(session.parent_id)
+        return tuple(ids)
+
+    def target_of(self, session: Session | None) -> Target:
+        """What a change to this session's threshold edits: the entry that rules it, but never a fork's source's."""
+        if session is None or session.threshold.scope == "dsh" or not session.threshold.owner:
+            return Target()
+        scope, owner, family = session.threshold.scope, session.threshold.owner, self._with_parents(session)
+        return Target(scope, family[-1] if scope == "session" and owner not in family else owner)
+
+    def applied_target(self) -> Target:
+        return self.target_of(self.current)
+
+    def scopes_from(self, target: Target) -> list[Target]:
+        """This scope and those that it falls back to, narrowest first, as far as the open sessions tell."""
+        if session := self.session(target.key) if target.scope == "session" else None:
+            return session_scopes(self.lineage_of(session), session.model_key)
+        return [target] if target.scope == "global" else [target, Target()]
+
+    def threshold_at(self, target: Target) -> Threshold:
+        """What the controls show for a scope. Where that rules a session, it is what the bridge reports."""
+        if session := self.current if target == self.applied_target() else self.session(target.key):
+            return Threshold(session.threshold.enabled, session.threshold.percent, session.threshold.tokens)
+        found = resolve(self.policy.at, self.scopes_from(target)).threshold
+        return found if found.percent or found.tokens else Threshold(found.enabled, DSH_PERCENT)
 
     def edited_target(self) -> Target:
         """What the slider and the switch change."""

@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tray.bridge.link import Link
+from tray.bridge.history import read_history
+from tray.bridge.link import ANSWER_SECONDS
 from tray.bridge.links import Links
-from tray.bridge.wire import Compaction, Session
+from tray.bridge.wire import Compaction
 from tray.dsh import installer, plugins
-from tray.dsh.history import read_history
 from tray.dsh.home import Home, find_home
 from tray.folders import AppFolders
 from tray.i18n import Message
@@ -18,7 +18,7 @@ from tray.problems import Problem
 from tray.settings.document import Document
 from tray.settings.policy import build_policy
 from tray.settings.preferences import build_preferences
-from tray.state import Peer, Snapshot
+from tray.state import Notice, Peer, Snapshot, Tone
 from tray.storage import stamp_of
 
 Listener = Callable[[Snapshot, tuple[Compaction, ...]], None]
@@ -48,6 +48,14 @@ class Store:
         self.snapshot = replace(self.snapshot, **changes)
         for listener in list(self._listeners):
             listener(self.snapshot, ended)
+
+    def set_notice(self, notice: Message | None, tone: Tone = "plain") -> None:
+        self.update(notice=Notice(notice, tone) if notice else None)
+
+    async def open(self) -> None:
+        """Returns once every DSH process has answered, or has failed to."""
+        self.refresh()
+        await self.until(lambda now: all(peer.health != "opening" for peer in now.peers), ANSWER_SECONDS + 1)
 
     async def until(self, holds: Callable[[Snapshot], object], seconds: float) -> bool:
         """Waits for a snapshot of which `holds` is true, looking at the files meanwhile."""
@@ -85,7 +93,7 @@ class Store:
         changes: dict[str, Any] = {}
         if home != self.snapshot.home:
             self.policy = Document(home.policy_file, build_policy)
-            changes |= {"home": home, "picked_id": None, "peers": (), "sessions": ()}
+            changes |= {"home": home, "pinned_id": None, "peers": (), "sessions": ()}
         self.policy.refresh()
         self.links.scan(home.run_folder)
         stamp = home, home.exists(), stamp_of(home.patch_file)
@@ -99,9 +107,6 @@ class Store:
             preferences=self.preferences.value,
             file_problems=tuple(problem for problem in problems if problem),
         )
-
-    def link_of(self, session: Session) -> Link | None:
-        return next((link for link in self.links if link.address.pid == session.pid), None)
 
     def _read_home(self, home: Home) -> dict[str, Any]:
         found: dict[str, Any] = {"home_exists": home.exists(), "installed": False, "importable": (), "results": {}}

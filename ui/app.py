@@ -25,25 +25,25 @@ from ui.icon.tray_icon import TrayIcon
 from ui.shell import Shell
 
 if TYPE_CHECKING:
-    from tray.demo.stage import Stage
+    from tray.demo.environment import DemoEnvironment
 
 _DEMO_START_SECONDS = 120
 
 
-def _open_demo(stage: "Stage", controller: Controller) -> None:
+def _open_demo(demo: "DemoEnvironment", controller: Controller) -> None:
     loop = asyncio.get_running_loop()
 
     def on_ready(url: str, session_id: str) -> None:
         controller.store.update(demo_url=url)
-        controller.pick(session_id)
+        controller.selection.pin(session_id)
 
     controller.store.update(demo_url="")
-    stage.open(
+    demo.open(
         controller.snapshot.translator,
         lambda url, session_id: loop.call_soon_threadsafe(on_ready, url, session_id),
-        lambda problem: loop.call_soon_threadsafe(controller.tell, problem.message, "error"),
+        lambda problem: loop.call_soon_threadsafe(controller.set_notice, problem.message, "error"),
     )
-    controller.tasks.start(controller.expect_dsh(_DEMO_START_SECONDS))
+    controller.tasks.start(controller.connection.expect_dsh(_DEMO_START_SECONDS))
 
 
 async def assemble(
@@ -52,17 +52,17 @@ async def assemble(
     icon: TrayIcon,
     instance: Instance,
     folders: AppFolders,
-    stage: "Stage | None",
+    demo: "DemoEnvironment | None",
 ) -> Shell:
     """Starts every part of the app. Closing the stack stops them."""
     loop = asyncio.get_running_loop()
     store = Store(
-        folders, str(stage.home.path) if stage else options.home, language_for(QLocale.system().uiLanguages()[0])
+        folders, str(demo.home.path) if demo else options.home, language_for(QLocale.system().uiLanguages()[0])
     )
-    controller = Controller(store, None if stage else Autostart())
+    controller = Controller(store, None if demo else Autostart())
     stack.push_async_callback(controller.close)
-    if stage:
-        _open_demo(stage, controller)
+    if demo:
+        _open_demo(demo, controller)
     shell = Shell(controller, icon, loop.stop)
     stack.callback(shell.close)
     guard = Guard(controller)
@@ -70,7 +70,7 @@ async def assemble(
 
     def on_change() -> None:
         store.refresh()
-        if instance.take_knock():
+        if instance.take_show_request():
             shell.open_popover()
 
     watch = FileWatch(lambda: [instance.folder, *store.watched_paths()], on_change)
@@ -79,8 +79,8 @@ async def assemble(
     watch.look()
     watch.keep_looking(True)
     shell.start(quietly=options.autostart)
-    controller.tasks.start(controller.upgrade())
-    controller.tasks.start(controller.repair_autostart())
+    controller.tasks.start(controller.connection.upgrade())
+    controller.tasks.start(controller.settings.repair_autostart())
     return shell
 
 
@@ -90,7 +90,7 @@ def run(
     icon: TrayIcon,
     instance: Instance,
     folders: AppFolders,
-    stage: "Stage | None",
+    demo: "DemoEnvironment | None",
 ) -> None:
     start_logging(folders.logs)
     sys.excepthook = lambda _kind, error, _trace: log_crash(error)
@@ -102,7 +102,7 @@ def run(
             loop.add_signal_handler(number, loop.stop)
     stack = AsyncExitStack()
     with loop:
-        assembly = loop.create_task(assemble(stack, options, icon, instance, folders, stage))
+        assembly = loop.create_task(assemble(stack, options, icon, instance, folders, demo))
         assembly.add_done_callback(lambda task: task.exception() and loop.stop())
         loop.run_forever()  # until Quit, a signal, or the session's end
         loop.run_until_complete(stack.aclose())

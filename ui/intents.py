@@ -39,26 +39,26 @@ def _open_settings(shell: "Shell", page: str | None) -> None:
 
 
 async def _import(shell: "Shell") -> None:
-    found = await shell.controller.import_plugins()
-    shell.controller.tell(message("import.done" if found else "import.nothing"), "good" if found else "plain")
+    found = await shell.controller.settings.import_plugins()
+    shell.controller.set_notice(message("import.done" if found else "import.nothing"), "good" if found else "plain")
 
 
 def _work_for(shell: "Shell", intent: Intent, value: Any) -> Work | None:
     """Intents that wait for DSH or the disk. Their scope is read now, while it is still the one on screen."""
     controller, snapshot = shell.controller, shell.controller.snapshot
     work: dict[Intent, Callable[[], Work]] = {
-        Intent.CONNECT: controller.connect,
-        Intent.DISCONNECT: controller.disconnect,
-        Intent.USE_HOME: lambda: controller.choose_home(value),
+        Intent.CONNECT: controller.connection.connect,
+        Intent.DISCONNECT: controller.connection.disconnect,
+        Intent.USE_HOME: lambda: controller.connection.choose_home(value),
         Intent.IMPORT: lambda: _import(shell),
-        Intent.RESET: controller.reset,
-        Intent.SET_AUTOSTART: lambda: controller.configure("autostart", value),
-        Intent.SET_THRESHOLD: lambda: controller.set_threshold(value, snapshot.edited_target()),
-        Intent.SET_APPLIED_THRESHOLD: lambda: controller.set_threshold(value, snapshot.applied_target()),
-        Intent.CLEAR_OVERRIDE: lambda: controller.set_threshold("default", value),
-        Intent.COMPACT: lambda: controller.compact_now(value),
-        Intent.CANCEL_COMPACTION: lambda: controller.cancel_compaction(value),
-        Intent.UNDO: lambda: controller.undo(value),
+        Intent.RESET: controller.settings.reset,
+        Intent.SET_AUTOSTART: lambda: controller.settings.configure("autostart", value),
+        Intent.SET_THRESHOLD: lambda: controller.thresholds.set(value, snapshot.edited_target()),
+        Intent.SET_APPLIED_THRESHOLD: lambda: controller.thresholds.set(value, snapshot.applied_target()),
+        Intent.CLEAR_OVERRIDE: lambda: controller.thresholds.set("default", value),
+        Intent.COMPACT: lambda: controller.compaction.compact_now(value),
+        Intent.CANCEL_COMPACTION: lambda: controller.compaction.cancel(value),
+        Intent.UNDO: lambda: controller.restore.as_copy(value),
         Intent.TEST_NOTIFICATION: shell.alerts.send_test,
     }
     return work[intent]() if intent in work else None
@@ -68,14 +68,14 @@ def _do_at_once(shell: "Shell", intent: Intent, value: Any) -> None:
     controller = shell.controller
     actions: dict[Intent, Callable[[], object]] = {
         Intent.OPEN: shell.open_popover,
-        Intent.PREVIEW: lambda: controller.preview(value),
-        Intent.PICK_SESSION: lambda: controller.pick(value),
-        Intent.CHOOSE_SCOPE: lambda: controller.choose_scope(value),
+        Intent.PREVIEW: lambda: controller.selection.preview(value),
+        Intent.PIN_SESSION: lambda: controller.selection.pin(value),
+        Intent.CHOOSE_SCOPE: lambda: controller.selection.choose_scope(value),
         Intent.CHOOSE_HOME: lambda: _choose_home(shell),
-        Intent.DECLINE_IMPORT: lambda: controller.remember(import_offered=True),
-        Intent.MOVE_PILL: lambda: controller.remember(pill_position=value),
-        Intent.SNOOZE: lambda: controller.snooze(value),
-        Intent.READ_AUTOSTART: controller.read_autostart,
+        Intent.DECLINE_IMPORT: lambda: controller.files.save_preferences(import_offered=True),
+        Intent.MOVE_PILL: lambda: controller.files.save_preferences(pill_position=value),
+        Intent.SNOOZE: lambda: controller.settings.snooze(value),
+        Intent.READ_AUTOSTART: controller.settings.read_autostart,
         Intent.HISTORY: lambda: shell.open_window("history", value or "compactions"),
         Intent.SETTINGS: lambda: _open_settings(shell, value),
         Intent.OPEN_DEMO: lambda: QDesktopServices.openUrl(QUrl(controller.snapshot.demo_url or "")),
@@ -87,10 +87,10 @@ def _do_at_once(shell: "Shell", intent: Intent, value: Any) -> None:
 def perform(shell: "Shell", intent: Intent, value: object) -> None:
     controller = shell.controller
     if work := _work_for(shell, intent, value):
-        controller.tell(None)
+        controller.set_notice(None)
         controller.tasks.start(work).add_done_callback(lambda task: None if task.cancelled() else shell.show_notice())
         return
     try:
         _do_at_once(shell, intent, value)
     except Problem as problem:
-        controller.tell(problem.message, "error")
+        controller.set_notice(problem.message, "error")

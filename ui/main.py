@@ -30,17 +30,17 @@ def _has_display() -> bool:
 def _start(options: argparse.Namespace, stack: ExitStack) -> None:
     if not _has_display():
         raise Problem("app.no_display")
-    stage, folders = None, AppFolders.of_user()
+    demo, folders = None, AppFolders.of_user()
     if options.demo:
-        from tray.demo.stage import Stage
+        from tray.demo.environment import DemoEnvironment
 
-        stage = Stage()
-        stack.callback(stage.close)
-        folders = stage.folders
+        demo = DemoEnvironment()
+        stack.callback(demo.close)
+        folders = demo.folders
     instance = Instance(folders.state)
     if not instance.claim():
         if not options.autostart:
-            instance.knock()
+            instance.request_show()
         return
     stack.callback(instance.release)
 
@@ -61,7 +61,7 @@ def _start(options: argparse.Namespace, stack: ExitStack) -> None:
 
     from ui.app import run
 
-    run(app, options, icon, instance, folders, stage)
+    run(app, options, icon, instance, folders, demo)
 
 
 def main() -> None:

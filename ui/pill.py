@@ -14,14 +14,14 @@ from tray.state import Snapshot
 from ui.screens import screens
 from ui.widgets.actions import Emit, changing_button
 from ui.widgets.basics import column, label, plain_tooltip, row
-from ui.widgets.plate import Plate
+from ui.widgets.rounded_window import RoundedWindow
 from ui.widgets.usage_bar import UsageBar
 
 _HEIGHT = 44
 _FIRST_MARGIN = 48
 
 
-class Pill(Plate):
+class Pill(RoundedWindow):
     clicked = Signal()
     dropped = Signal(int, int)
 

@@ -16,7 +16,7 @@ from ui.screens import screens
 from ui.theme import window_icon
 from ui.widgets.actions import Emit
 from ui.widgets.basics import row, scroll_area
-from ui.widgets.plate import Plate, on_x11
+from ui.widgets.rounded_window import RoundedWindow, on_x11
 from ui.widgets.still import Still
 
 WIDTH = 360
@@ -38,7 +38,7 @@ def _flags(standalone: bool) -> Qt.WindowType:
     return kind | Qt.WindowType.FramelessWindowHint | Qt.WindowType.NoDropShadowWindowHint
 
 
-class Popover(Plate):
+class Popover(RoundedWindow):
     hidden = Signal()
     closed = Signal()
 

@@ -8,7 +8,6 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import QCursor, QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from tray.alerts.alert import Alert
 from tray.alerts.centre import AlertCentre, Notification
 from tray.alerts.native import NativeNotifier
 from tray.controller import Controller
@@ -16,6 +15,7 @@ from tray.desktop.placement import Rect, anchor_for
 from tray.labels.icon import icon_of, tooltip_of
 from tray.labels.intents import Intent
 from tray.labels.menu import menu_of
+from tray.state import Alert
 from ui.icon.tray_icon import TrayIcon
 from ui.intents import perform
 from ui.pill import Pill
@@ -53,8 +53,10 @@ class Shell(QObject):
         icon.clicked.connect(self._on_icon_clicked)
         icon.message_clicked.connect(lambda: self._on_message_click())
         icon.availability_changed.connect(self._on_tray_changed)
-        icon.menu.aboutToShow.connect(lambda: controller.hold("menu", True))
-        icon.menu.aboutToHide.connect(lambda: QTimer.singleShot(0, self, lambda: controller.hold("menu", False)))
+        icon.menu.aboutToShow.connect(lambda: controller.selection.hold("menu", True))
+        icon.menu.aboutToHide.connect(
+            lambda: QTimer.singleShot(0, self, lambda: controller.selection.hold("menu", False))
+        )
         QGuiApplication.styleHints().colorSchemeChanged.connect(self.draw)
 
     def start(self, *, quietly: bool) -> None:
@@ -102,7 +104,7 @@ class Shell(QObject):
         popover = self._built_popover()
         if not popover.standalone:
             drawn = not self._redraw.isActive()
-            self.controller.hold("popover", True)
+            self.controller.selection.hold("popover", True)
             if drawn:  # holding the current session changes nothing on screen, and a redraw would delay the paint
                 self._redraw.stop()
         if not self.controller.snapshot.installed:
@@ -120,7 +122,7 @@ class Shell(QObject):
                 self.controller, self.perform
             )
             window.closed.connect(lambda: self._on_window_closed(name))
-            window.activated.connect(lambda active: self.controller.hold(name, active))
+            window.activated.connect(lambda active: self.controller.selection.hold(name, active))
         self.dismiss_popover()
         self.windows[name].open_page(page)
 
@@ -169,13 +171,13 @@ class Shell(QObject):
 
     def _on_popover_hidden(self) -> None:
         if not (self.popover and self.popover.isVisible()):
-            self.controller.hold("popover", False)
-            self.controller.tell(None)
+            self.controller.selection.hold("popover", False)
+            self.controller.set_notice(None)
 
     def _on_window_closed(self, name: str) -> None:
         del self.windows[name]
-        self.controller.tell(None)
-        QTimer.singleShot(0, self, lambda: self.controller.hold(name, False))
+        self.controller.set_notice(None)
+        QTimer.singleShot(0, self, lambda: self.controller.selection.hold(name, False))
 
     def _on_tray_changed(self, available: bool) -> None:
         self._icon_anchor = None
@@ -191,7 +193,7 @@ class Shell(QObject):
 
     def _show_alert(self, alert: Alert) -> None:
         if self.controller.snapshot.session(alert.session_id):
-            self.controller.hold("popover", True, alert.session_id)
+            self.controller.selection.hold("popover", True, alert.session_id)
             self.open_popover()
         else:
             self.open_window("history", "alerts")

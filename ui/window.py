@@ -73,7 +73,7 @@ class PagedWindow(QWidget):
 
     def turn_to(self, index: int) -> None:
         self.page_name = list(self.pages)[index]
-        self.controller.tell(None)
+        self.controller.set_notice(None)
         self.show_snapshot(self.controller.snapshot)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:

@@ -32,7 +32,7 @@ def pick(row, value):
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_every_page_fits_its_window_and_names_its_controls(rig, app, language):
     app.follow(rig.session(12_000, title="A long title " * 8, turns=2))
-    app.controller.remember(language=language)
+    app.controller.files.save_preferences(language=language)
     for window, names in PAGES.items():
         for name in names:
             page = app.page(window, name)

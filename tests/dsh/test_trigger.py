@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.rig import key_of, preset_row, running_rig
 from tray.demo.harness import PROVIDER, wait_for
-from tray.labels.sessions import short_id
+from tray.text import short_id
 
 
 def assert_fires_at(rig, session, trigger):

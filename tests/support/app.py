@@ -88,7 +88,7 @@ class App:
 
     def follow(self, session_id):
         until(lambda: self.snapshot.session(session_id), "the session")
-        self.controller.pick(session_id)
+        self.controller.selection.pin(session_id)
 
 
 def _finish(work):

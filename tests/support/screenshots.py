@@ -53,7 +53,7 @@ def take_popover(desktop, app, language):
     for theme, ground in GROUNDS.items():
         wallpaper.setStyleSheet(f"background: {ground}")
         panel = start_panel(desktop, theme)
-        app.controller.remember(theme=theme)
+        app.controller.files.save_preferences(theme=theme)
         until(lambda: app.shell.icon.available and app.shell.icon.geometry().x() > 0, "the icon")
         QTest.qWait(1000)
         app.shell.open_popover()
@@ -67,7 +67,7 @@ def take_popover(desktop, app, language):
 
 
 def take_windows(app):
-    app.controller.remember(theme="light", pill=True)
+    app.controller.files.save_preferences(theme="light", pill=True)
     for window, page in (("settings", "threshold"), ("history", "compactions")):
         shown = app.page(window, page).window()
         shown.resize(shown.width(), 660 if window == "settings" else 560)
@@ -75,7 +75,7 @@ def take_windows(app):
         shown.grab().save(str(IMAGES / f"{window}.png"))
         shown.close()
     app.shell.pill.grab().save(str(IMAGES / "pill.png"))
-    app.controller.remember(pill=False)
+    app.controller.files.save_preferences(pill=False)
 
 
 def take_icons(folder):

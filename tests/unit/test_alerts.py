@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.facts import MARKUP, NOW, a_compaction, a_session, a_snapshot
 from tray.alerts import centre
-from tray.alerts.rules import AlertRules
+from tray.alerts.detector import AlertDetector
 from tray.bridge.wire import Breaker
 from tray.controller import Controller
 from tray.folders import AppFolders
@@ -17,7 +17,7 @@ def kinds(rules, session, *ended):
 
 
 def test_nearing_fires_once_and_a_compaction_rearms_it():
-    rules = AlertRules()
+    rules = AlertDetector()
     steps = [
         (359_999, None),
         (360_000, None),
@@ -31,9 +31,9 @@ def test_nearing_fires_once_and_a_compaction_rearms_it():
     assert fired == [[], ["near"], [], [], [], ["near"], []]
 
 
-@pytest.mark.parametrize("facts", [{"estimated": True}, {"trigger_tokens": None}, {"parent_id": "p"}])
+@pytest.mark.parametrize("facts", [{"just_compacted": True}, {"trigger_tokens": None}, {"parent_id": "p"}])
 def test_no_nearing_for_estimates_off_or_subagents(facts):
-    assert kinds(AlertRules(), a_session(used_tokens=399_000, **facts)) == []
+    assert kinds(AlertDetector(), a_session(used_tokens=399_000, **facts)) == []
 
 
 @pytest.mark.parametrize(
@@ -47,11 +47,11 @@ def test_no_nearing_for_estimates_off_or_subagents(facts):
     ],
 )
 def test_compactions(facts, expected):
-    assert kinds(AlertRules(), a_session(), a_compaction(**facts)) == expected
+    assert kinds(AlertDetector(), a_session(), a_compaction(**facts)) == expected
 
 
 def test_each_opening_of_the_breaker_fires_once():
-    rules = AlertRules()
+    rules = AlertDetector()
     fired = [kinds(rules, a_session(breaker=Breaker("ineffective", None, at, 1))) for at in (1, 1, 2)]
     assert fired == [["failure"], [], ["failure"]]
 

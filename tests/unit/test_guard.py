@@ -5,7 +5,7 @@ from msgspec.structs import replace
 
 from tests.support.facts import a_session
 from tray.bridge.wire import AppliedThreshold, GuardMemory, Outcome
-from tray.guard.decision import decide, remember
+from tray.guard.decision import decide, record_attempt
 from tray.settings.policy import build_policy
 
 DEFAULTS = build_policy({}).guard
@@ -53,7 +53,7 @@ def live(session, guard, life):
             after = session
             if status == "done":
                 after = replace(session, seq=session.seq + 4, compacted_seq=session.seq + 1, just_compacted=True)
-            after = replace(after, guard=remember(session.guard, Outcome(status), after.seq, now))
+            after = replace(after, guard=record_attempt(session.guard, Outcome(status), after.seq, now))
             yield session, status, after
             session = after
 

@@ -5,9 +5,9 @@ from tray.desktop.instance import Instance
 
 def test_a_second_claim_fails_and_knocks_until_the_first_is_released(tmp_path):
     first, second = Instance(tmp_path / "状态"), Instance(tmp_path / "状态")
-    assert (first.claim(), second.claim(), first.take_knock()) == (True, False, False)
-    second.knock()
-    assert (first.take_knock(), first.take_knock()) == (True, False)
+    assert (first.claim(), second.claim(), first.take_show_request()) == (True, False, False)
+    second.request_show()
+    assert (first.take_show_request(), first.take_show_request()) == (True, False)
     first.release()
     assert second.claim()
     second.release()

@@ -43,7 +43,7 @@ def test_the_menu_is_a_complete_interface():
 
 
 @pytest.mark.parametrize(
-    ("changes", "heading", "cure"),
+    ("changes", "heading", "hint"),
     [
         ({"home_exists": False, "installed": False}, "DSH was not found", "Start DSH once"),
         ({"installed": False}, "Connect to DSH", "needs no restart"),
@@ -54,9 +54,9 @@ def test_the_menu_is_a_complete_interface():
         ({}, "No open session", "Open or start"),
     ],
 )
-def test_every_state_says_what_to_do(changes, heading, cure):
+def test_every_state_says_what_to_do(changes, heading, hint):
     card = describe(a_snapshot(**changes), NOW).card
-    assert (heading in card.heading, cure in card.body) == (True, True)
+    assert (heading in card.heading, hint in card.body) == (True, True)
 
 
 def test_the_window_limit_and_the_last_result():
@@ -80,7 +80,7 @@ def test_a_failure_is_never_shown_as_a_result():
 
 
 def test_an_estimate_agrees_with_itself():
-    usage = describe(a_snapshot(a_session(used_tokens=66_000, estimated=True)), NOW).usage
+    usage = describe(a_snapshot(a_session(used_tokens=66_000, estimated=True, just_compacted=True)), NOW).usage
     assert (usage.headline, usage.used, usage.share, usage.bar.used) == ("≈66K", "≈66,000", "7% of the window", 0.066)
 
 
@@ -101,7 +101,7 @@ def test_editing_a_wider_scope_leaves_the_override_on_screen():
 
 def test_the_current_session_is_held_else_picked_else_the_latest_root():
     sessions = a_session(id="child", parent_id="old"), a_session(id="new"), a_session(id="old")
-    choices = {}, {"picked_id": "old"}, {"picked_id": "closed"}, {"picked_id": "old", "held_id": "child"}
+    choices = {}, {"pinned_id": "old"}, {"pinned_id": "closed"}, {"pinned_id": "old", "held_id": "child"}
     assert [a_snapshot(*sessions, **each).current.id for each in choices] == ["new", "old", "new", "child"]
 
 

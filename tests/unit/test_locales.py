@@ -29,7 +29,9 @@ def test_no_key_is_in_two_files():
 
 
 def test_every_key_in_the_source_exists():
-    used = re.findall(r'\b(?:_?t|message|Problem|BadValue|NoDsh|Gone|Silent|say|warn)\(\s*"([\w.]+)"', SOURCE)
+    used = re.findall(
+        r'\b(?:_?t|message|Problem|BadValue|NoDsh|BridgeGone|BridgeSilent|say|warn)\(\s*"([\w.]+)"', SOURCE
+    )
     assert len(used) > 150
     assert set(used) - EN.keys() == set()
 

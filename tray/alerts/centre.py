@@ -5,13 +5,12 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from tray.alerts.alert import Alert
-from tray.alerts.rules import AlertRules
+from tray.alerts.detector import AlertDetector
 from tray.bridge.wire import Compaction
 from tray.controller import Controller
 from tray.i18n import message
 from tray.labels.sessions import NEAR_SHARE
-from tray.state import Snapshot
+from tray.state import Alert, Snapshot
 
 ALERTS_KEPT = 100
 GATHER_SECONDS = 0.8
@@ -35,7 +34,7 @@ class AlertCentre:
         self._controller = controller
         self._send = send
         self._show = show
-        self._rules = AlertRules()
+        self._detector = AlertDetector()
         self._pending: list[Alert] = []
         self._sender: asyncio.Task[None] | None = None
         self._unsubscribe = controller.store.subscribe(self._review)
@@ -52,7 +51,7 @@ class AlertCentre:
         now = datetime.now(UTC)
         preferences = snapshot.preferences
         wanted = [
-            alert for alert in self._rules.review(snapshot, ended, now) if getattr(preferences.notify, alert.kind)
+            alert for alert in self._detector.review(snapshot, ended, now) if getattr(preferences.notify, alert.kind)
         ]
         if not wanted:
             return
@@ -98,7 +97,9 @@ class AlertCentre:
 
         def press() -> None:
             controller.tasks.start(
-                controller.undo(alert.undoes) if alert.undoes else controller.compact_now(alert.session_id)
+                controller.restore.as_copy(alert.undoes)
+                if alert.undoes
+                else controller.compaction.compact_now(alert.session_id)
             )
             self._show(alert)
 

@@ -9,7 +9,7 @@ import httpx
 import msgspec
 from httpx_sse import aconnect_sse
 
-from tray.bridge.wire import Frame, Refusal, RunFile
+from tray.bridge.wire import ErrorReply, Frame, RunFile
 from tray.problems import NoDsh, Problem
 
 T = TypeVar("T")
@@ -18,11 +18,11 @@ MAX_REPLY_BYTES = 16 * 1024 * 1024
 _FRAMES = msgspec.json.Decoder(Frame)
 
 
-class Silent(NoDsh):
+class BridgeSilent(NoDsh):
     """The port is open, but nothing answers."""
 
 
-class Gone(NoDsh):
+class BridgeGone(NoDsh):
     """Nothing listens on the port, or what listens is no bridge."""
 
 
@@ -69,14 +69,15 @@ class BridgeClient:
     async def close(self) -> None:
         await self._http.aclose()
 
-    async def frames(self) -> AsyncIterator[Frame | None]:
+    async def frames(self, *, as_app: bool = False) -> AsyncIterator[Frame | None]:
         """Yields None for a heartbeat, and ends when the bridge closes the stream."""
+        headers = {"x-compact-tray-client": "app"} if as_app else {}
         try:
-            async with aconnect_sse(self._http, "GET", "/v1/events") as source:
+            async with aconnect_sse(self._http, "GET", "/v1/events", headers=headers) as source:
                 async for event in source.aiter_sse():
                     yield None if event.event == "alive" else _FRAMES.decode(event.data)
         except (httpx.HTTPError, msgspec.MsgspecError) as error:
-            raise Gone("bridge.gone") from error
+            raise BridgeGone("bridge.gone") from error
 
     async def call(self, method: str, path: str, reply: type[T], body: object) -> T:
         content = None if body is None else msgspec.json.encode(body)
@@ -84,6 +85,6 @@ class BridgeClient:
             response = await self._http.request(method, path, content=content)
             if response.is_success:
                 return msgspec.json.decode(response.content, type=reply)
-            raise Problem("bridge.refused", cause=msgspec.json.decode(response.content, type=Refusal).error)
+            raise Problem("bridge.refused", cause=msgspec.json.decode(response.content, type=ErrorReply).error)
         except (httpx.HTTPError, msgspec.MsgspecError) as error:
-            raise Gone("bridge.gone") from error
+            raise BridgeGone("bridge.gone") from error

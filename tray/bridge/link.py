@@ -3,16 +3,18 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
-from typing import TypeVar
+from typing import Literal, TypeVar
 
-from tray.bridge.client import BridgeClient, Gone, Silent
+from tray.bridge.client import BridgeClient, BridgeGone, BridgeSilent
 from tray.bridge.wire import PROTOCOL, Compaction, Frame, Process, RunFile, Session
 from tray.desktop.processes import is_running
 from tray.logs import log
 from tray.problems import Problem
-from tray.state import Health
 
 T = TypeVar("T")
+Health = Literal["opening", "live", "silent", "incompatible", "gone"]
+OnChange = Callable[[tuple[Compaction, ...]], None]
+OnShow = Callable[[str], None]
 
 ANSWER_SECONDS = 5.0
 # The bridge beats every 10 s. Counting quiet checks, not seconds, keeps a computer's sleep from looking like a freeze.
@@ -21,12 +23,12 @@ _RETRY_SECONDS = 0.2
 
 
 class Link:
-    def __init__(self, address: RunFile, on_change: Callable[[tuple[Compaction, ...]], None]) -> None:
+    def __init__(self, address: RunFile, on_change: OnChange, on_show: OnShow | None = None) -> None:
         self.address = address
         self.health: Health = "opening"
         self.process: Process | None = None
         self.sessions: dict[str, Session] = {}
-        self._on_change = on_change
+        self._on_change, self._on_show = on_change, on_show
         self._client = BridgeClient(address)
         self._serials: dict[str, int] = {}
         self._complete_serial = 0
@@ -41,9 +43,9 @@ class Link:
     async def call(self, method: str, path: str, reply: type[T], body: object = None, *, slow: bool = False) -> T:
         """A `slow` call has no deadline: it ends when the bridge answers, falls silent or goes."""
         if self.health == "gone":
-            raise Gone("bridge.gone")
+            raise BridgeGone("bridge.gone")
         if self.health == "silent":
-            raise Silent("bridge.silent")  # a frozen DSH must not wake to a pile of old clicks
+            raise BridgeSilent("bridge.silent")  # a frozen DSH must not wake to a pile of old clicks
         try:
             async with asyncio.timeout(None if slow else ANSWER_SECONDS) as deadline:
                 self._deadlines.add(deadline)
@@ -52,10 +54,10 @@ class Link:
                 finally:
                     self._deadlines.discard(deadline)
         except TimeoutError as error:
-            self._become("silent")
-            raise Silent("bridge.silent") from error
+            self._change_health("silent")
+            raise BridgeSilent("bridge.silent") from error
         if isinstance(answer, Frame):
-            self._take(answer)
+            self._apply(answer)
         return answer
 
     async def _run(self) -> None:
@@ -64,40 +66,40 @@ class Link:
             if not is_running(self.address.pid):
                 return
             if self.address.protocol != PROTOCOL:
-                self._become("incompatible")
+                self._change_health("incompatible")
                 await asyncio.Event().wait()
             while await self._follow():
                 await asyncio.sleep(_RETRY_SECONDS)
         finally:
             watchdog.cancel()
             self.sessions = {}
-            self._become("gone")
+            self._change_health("gone")
             await self._client.close()
 
     async def _follow(self) -> bool:
         """Whether a bridge answered, in which case it is worth another try: it drops readers that fall behind."""
         answered = False
         with suppress(Problem):
-            async for frame in self._client.frames():
+            async for frame in self._client.frames(as_app=self._on_show is not None):
                 answered = self._heard = True
                 if frame:
-                    self._take(frame)
+                    self._apply(frame)
                 elif self._complete_serial:
-                    self._become("live")
+                    self._change_health("live")
         return answered
 
     async def _watch_for_silence(self) -> None:
         await asyncio.sleep(ANSWER_SECONDS)
         while True:
             if not self._heard and self.health in ("opening", "live"):
-                self._become("silent")
+                self._change_health("silent")
                 for deadline in self._deadlines:
                     if not deadline.expired():
                         deadline.reschedule(0)
             self._heard = False
             await asyncio.sleep(_CHECK_SECONDS)
 
-    def _take(self, frame: Frame) -> None:
+    def _apply(self, frame: Frame) -> None:
         """A reply can overtake the stream, so each session keeps whichever report is later."""
         if frame.serial > self._complete_serial:
             reported = {session.id: session for session in frame.sessions}
@@ -115,8 +117,10 @@ class Link:
         if self._complete_serial:
             self._set_health("live")
         self._on_change(frame.compactions)
+        if frame.show and self._on_show:
+            self._on_show(frame.show)
 
-    def _become(self, health: Health) -> None:
+    def _change_health(self, health: Health) -> None:
         if self._set_health(health):
             self._on_change(())
 

@@ -1,14 +1,14 @@
 """Keeps a link to every DSH process that has a run file in the home."""
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
 import msgspec
 
-from tray.bridge.link import Link
-from tray.bridge.wire import Compaction, RunFile
+from tray.bridge.link import Link, OnChange, OnShow
+from tray.bridge.wire import RunFile
 from tray.problems import Problem
 from tray.storage import read_bytes
 
@@ -22,7 +22,9 @@ def _addresses(folder: Path) -> Iterator[RunFile]:
 
 
 class Links:
-    def __init__(self, on_change: Callable[[tuple[Compaction, ...]], None]) -> None:
+    def __init__(self, on_change: OnChange) -> None:
+        self.on_show: OnShow | None = None
+        """Gets a session's id when the pill in DSH's page is clicked. The app sets it before the first scan."""
         self._on_change = on_change
         # A gone link stays until its file does, so that a stale file is tried only once.
         self._links: dict[RunFile, Link] = {}
@@ -44,4 +46,4 @@ class Links:
             self._closing.add(task)
             task.add_done_callback(self._closing.discard)
         for address in addresses - self._links.keys():
-            self._links[address] = Link(address, self._on_change)
+            self._links[address] = Link(address, self._on_change, self.on_show)

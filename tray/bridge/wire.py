@@ -6,7 +6,8 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 PROTOCOL = 1
-Cause = Literal["threshold", "manual", "guard", "overflow"]
+Cause = Literal["threshold", "manual", "guard", "overflow", "other"]
+Method = Literal["summary", "trim", "pieces", "digest"]
 
 
 class RunFile(Struct, frozen=True):
@@ -15,6 +16,13 @@ class RunFile(Struct, frozen=True):
     port: Annotated[int, Meta(gt=0, lt=2**16)]
     token: Annotated[str, Meta(pattern=r"^[!-~]+\Z")]
     profile: str = ""
+
+
+class Usage(Struct, frozen=True):
+    input_tokens: int = 0
+    """Cache misses."""
+    cache_read_tokens: int = 0
+    output_tokens: int = 0
 
 
 class Compaction(Struct, frozen=True):
@@ -32,6 +40,26 @@ class Compaction(Struct, frozen=True):
     error: str | None = None
     error_status: int | None = None
     error_text: str | None = None
+    method: Method | None = None
+    waited_ms: int | None = None
+    attempts: int | None = None
+    usage: Usage | None = None
+    ahead: bool = False
+    summarised_nodes: int | None = None
+    summarised_tokens: int | None = None
+    trimmed_nodes: int | None = None
+    trimmed_tokens: int | None = None
+    kept_nodes: int | None = None
+    kept_tokens: int | None = None
+
+
+class UnusedSummary(Struct, frozen=True):
+    version: Literal[1]
+    session_id: str
+    at: Annotated[datetime, Meta(tz=True)]
+    summariser: str | None = None
+    attempts: int = 0
+    usage: Usage | None = None
 
 
 class AppliedThreshold(Struct, frozen=True):
@@ -46,6 +74,7 @@ class Summariser(Struct, frozen=True):
     model: str
     window_tokens: int | None
     missing: str | None
+    missing_fallbacks: tuple[str, ...] = ()
 
 
 class Breakdown(Struct, frozen=True):
@@ -107,14 +136,25 @@ class Session(Struct, frozen=True):
     warm: bool = True
     pre_step_ms: int | None = None
     guard: GuardMemory = GuardMemory()
+    lineage: tuple[str, ...] = ()
+    source_id: str | None = None
+    archived: bool = False
+    typed_at: int = 0
+    viewed_at: int = 0
+    task: str | None = None
+    ahead: Literal["preparing", "ready"] | None = None
+    compacting_since: int | None = None
+    compacting_cause: Cause | None = None
+    refused_at_tokens: int | None = None
+    tail_tokens: int | None = None
 
     @property
     def model_key(self) -> str:
         return f"{self.provider}/{self.model}"
 
     def has_reached(self, share: float = 1) -> bool:
-        """Whether the measured usage is at this share of the trigger. An estimate never fires, so it never counts."""
-        if self.trigger_tokens is None or self.used_tokens is None or self.estimated:
+        """Whether the usage is at this share of the trigger. The estimate just after a compaction never fires."""
+        if self.trigger_tokens is None or self.used_tokens is None or self.just_compacted:
             return False
         return self.used_tokens >= self.trigger_tokens * share
 
@@ -122,6 +162,12 @@ class Session(Struct, frozen=True):
         """Whether the trigger has been lowered since then, to or below the usage."""
         lowered = earlier.trigger_tokens is None or (self.trigger_tokens or 0) < earlier.trigger_tokens
         return lowered and self.has_reached()
+
+
+class FaultDetail(Struct, frozen=True):
+    part: str
+    error: str = ""
+    place: str | None = None
 
 
 class Process(Struct, frozen=True):
@@ -132,6 +178,9 @@ class Process(Struct, frozen=True):
     language: str | None = None
     missing_services: tuple[str, ...] = ()
     faults: tuple[str, ...] = ()
+    fault_details: tuple[FaultDetail, ...] = ()
+    engine_check: Literal["passed", "failed", "unchecked"] = "unchecked"
+    engine_lacks: tuple[str, ...] = ()
 
 
 class Frame(Struct, frozen=True):
@@ -141,6 +190,7 @@ class Frame(Struct, frozen=True):
     sessions: tuple[Session, ...]
     removed: tuple[str, ...] = ()
     compactions: tuple[Compaction, ...] = ()
+    show: str | None = None
 
 
 class Outcome(Struct, frozen=True):
@@ -173,8 +223,51 @@ class Checkpoint(Struct, frozen=True):
 
 class Fork(Struct, frozen=True):
     session_id: str
+    reused: bool = False
 
 
-class Refusal(Struct, frozen=True):
+class SummariserTest(Struct, frozen=True):
+    model: str
+    ok: bool
+    duration_ms: int
+    usage: Usage | None = None
+    error: str | None = None
+    error_status: int | None = None
+    error_text: str | None = None
+
+
+class LedgerCall(Struct, frozen=True):
+    seq: int
+    at: int
+    model: str
+    input_tokens: int
+    cache_read_tokens: int
+    output_tokens: int
+    trimmable_tokens: int | None = None
+
+
+class LedgerShrink(Struct, frozen=True):
+    seq: int
+    method: Method
+    removed_tokens: int
+    added_tokens: int
+    model: str | None = None
+    usage: Usage | None = None
+
+
+class LedgerLimit(Struct, frozen=True):
+    percent: int
+    trigger_tokens: int | None
+    retain_tokens: int | None
+
+
+class Ledger(Struct, frozen=True):
+    calls: tuple[LedgerCall, ...]
+    shrinks: tuple[LedgerShrink, ...]
+    fixed_tokens: int
+    limits: tuple[LedgerLimit, ...]
+
+
+class ErrorReply(Struct, frozen=True):
     code: str
     error: str

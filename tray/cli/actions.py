@@ -19,7 +19,7 @@ _PROGRESS_SECONDS = 10
 async def connect(controller: Controller, terminal: Terminal) -> None:
     home = controller.snapshot.home
     has_run_dsh = (home.path / "profiles").is_dir()
-    await controller.connect(_LOAD_SECONDS if has_run_dsh else 0)
+    await controller.connection.connect(_LOAD_SECONDS if has_run_dsh else 0)
     loaded = controller.snapshot.connection == Connection.CONNECTED
     terminal.say("connect.loaded" if loaded else "connect.installed", path=home.path)
     if controller.snapshot.importable and not controller.snapshot.preferences.import_offered:
@@ -28,7 +28,7 @@ async def connect(controller: Controller, terminal: Terminal) -> None:
 
 async def disconnect(controller: Controller, terminal: Terminal) -> None:
     was_installed = controller.snapshot.installed
-    await controller.disconnect()
+    await controller.connection.disconnect()
     terminal.say("disconnect.done" if was_installed else "disconnect.absent", path=controller.snapshot.home.path)
 
 
@@ -38,10 +38,10 @@ def print_result(terminal: Terminal, record: Compaction) -> None:
 
 
 async def compact_now(controller: Controller, terminal: Terminal, session_id: str | None) -> None:
-    session = controller.require_session(session_id)
+    session = controller.bridges.require_session(session_id)
     terminal.warn("compact.waiting" if session.state == "running" else "compact.started", title=title_of(session))
     started = time.monotonic()
-    request = asyncio.ensure_future(controller.compact_now(session.id))
+    request = asyncio.ensure_future(controller.compaction.compact_now(session.id))
     try:
         while not (await asyncio.wait([request], timeout=_PROGRESS_SECONDS))[0]:
             latest = controller.snapshot.session(session.id) or session
@@ -51,7 +51,7 @@ async def compact_now(controller: Controller, terminal: Terminal, session_id: st
     except asyncio.CancelledError:  # Ctrl+C must not leave a compaction that strikes later
         request.cancel()
         with suppress(Problem):
-            await controller.cancel_compaction(session.id)
+            await controller.compaction.cancel(session.id)
         raise
     outcome = request.result()
     if outcome.status == "cancelled":
@@ -61,4 +61,4 @@ async def compact_now(controller: Controller, terminal: Terminal, session_id: st
 
 
 async def undo(controller: Controller, terminal: Terminal, session_id: str | None) -> None:
-    terminal.line(await controller.undo(controller.undoable(session_id)))
+    terminal.line(await controller.restore.as_copy(controller.restore.latest_record(session_id)))

@@ -38,9 +38,9 @@ async def _run(handler: Handler, home: str | None, options: dict[str, Any]) -> i
     terminal = Terminal(controller)
     _cancel_on_signals()
     try:
-        await controller.open()
+        await controller.store.open()
         if options.get("session_id"):
-            options["session_id"] = controller.full_id(options["session_id"])
+            options["session_id"] = controller.selection.full_id(options["session_id"])
         return await handler(controller, terminal, **options) or 0
     except Problem as problem:
         terminal.warn(problem.message)
@@ -110,7 +110,7 @@ def build_cli(t: Translator) -> click.Group:
 
 def _translate_click(t: Translator) -> None:
     """click asks gettext for its own words, and gettext would follow the environment and not the chosen language."""
-    book = t.phrase_book("click")
+    book = t.translations_of("click")
     gettext.dgettext = lambda domain, message: book.get(message, message)
     gettext.dngettext = lambda domain, msgid1, msgid2, n: gettext.gettext(msgid1 if n == 1 else msgid2)
 

@@ -8,7 +8,7 @@ import msgspec
 from tray.bridge.wire import Session
 from tray.cli.terminal import Terminal
 from tray.controller import Controller
-from tray.dsh.doctor import examine
+from tray.doctor.checks import run_checks
 from tray.guard.decision import level_of
 from tray.guard.runner import is_guarded, now_ms
 from tray.labels.icon import tooltip_of
@@ -85,7 +85,7 @@ async def status(controller: Controller, terminal: Terminal, as_json: bool) -> N
     terminal.line(tooltip_of(snapshot))
     terminal.say("row.home", path=snapshot.home.path)
     if snapshot.connection != Connection.CONNECTED:
-        terminal.say(f"cure.{snapshot.connection}", path=snapshot.home.path)
+        terminal.say(f"hint.{snapshot.connection}", path=snapshot.home.path)
     elif not snapshot.sessions:
         terminal.say("session.none")
     for note in notes:
@@ -95,7 +95,7 @@ async def status(controller: Controller, terminal: Terminal, as_json: bool) -> N
 
 
 async def history(controller: Controller, terminal: Terminal, as_json: bool) -> None:
-    records, snapshot = controller.history(), controller.snapshot
+    records, snapshot = controller.queries.history(), controller.snapshot
     if as_json:
         terminal.json(
             [
@@ -111,10 +111,10 @@ async def history(controller: Controller, terminal: Terminal, as_json: bool) -> 
 
 
 async def checkpoint(controller: Controller, terminal: Terminal, session_id: str | None) -> None:
-    terminal.line(await controller.checkpoint(session_id))
+    terminal.line(await controller.queries.latest_checkpoint(session_id))
 
 
 async def doctor(controller: Controller, terminal: Terminal) -> int:
-    findings, t = examine(controller.snapshot), controller.snapshot.translator
+    findings, t = run_checks(controller.snapshot), controller.snapshot.translator
     terminal.table([(t(f"finding.{finding.level}"), t(finding.message)) for finding in findings])
     return int(any(finding.level == "failed" for finding in findings))

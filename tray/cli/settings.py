@@ -8,11 +8,11 @@ from tray.cli.terminal import Terminal
 from tray.controller import Controller
 from tray.dsh import plugins
 from tray.labels.notes import override_note, prompt_hint, still_on_note, summariser_warning, why_blocked, window_limit
-from tray.labels.sessions import heading_of, threshold_at, title_of, value_of
+from tray.labels.sessions import heading_of, title_of, value_of
 from tray.problems import BadValue
 from tray.settings.keys import RULES, rule_for
 from tray.settings.policy import Target
-from tray.settings.rules import Rule
+from tray.settings.rules import MODEL
 from tray.settings.thresholds import parse_change
 from tray.state import Connection
 
@@ -24,7 +24,7 @@ def _target(session_id: str | None, model: str | None) -> Target:
     if session_id is not None and model is not None:
         raise BadValue("set.both_scopes")
     if model is not None:
-        return Target("model", str(Rule("model").parse("--model", model)))
+        return Target("model", str(MODEL.parse("--model", model)))
     if session_id is not None and not session_id.strip():
         raise BadValue("session.unknown", id=session_id)
     return Target("session", session_id.strip()) if session_id else Target()
@@ -36,11 +36,11 @@ async def set_threshold(
     change, target = parse_change(value), _target(session_id, model)
     named_is_open = controller.snapshot.session(target.key) is not None
     if named_is_open:
-        controller.pick(target.key)
-    compaction = await controller.set_threshold(change, target, compact=not no_compact)
+        controller.selection.pin(target.key)
+    compaction = await controller.thresholds.set(change, target, compact=not no_compact)
 
     snapshot = controller.snapshot
-    heading = heading_of(threshold_at(snapshot, target))
+    heading = heading_of(snapshot.threshold_at(target))
     terminal.say(f"set.done.{target.scope}", heading=heading, key=target.key)
     if snapshot.connection != Connection.CONNECTED:
         terminal.say("set.saved" if snapshot.installed else "set.saved_unconnected")
@@ -49,7 +49,7 @@ async def set_threshold(
     elif (
         target.scope == "model"
         and change != "default"
-        and all(each.key != target.key for each in await controller.models())
+        and all(each.key != target.key for each in await controller.queries.models())
     ):
         terminal.warn("set.model_unknown", model=target.key)
     if target.scope == "global" and (others := still_on_note(snapshot)):
@@ -80,31 +80,33 @@ def _shown(value: object) -> str:
 
 
 async def config(controller: Controller, terminal: Terminal, key: str | None, value: str | None) -> None:
+    if key in (None, "autostart"):
+        controller.settings.read_autostart()
     if value is None:
         for problem in controller.snapshot.file_problems:
             terminal.warn("note.file", problem=problem)
     if key is None:
-        terminal.table([(name, _shown(controller.setting(name)).replace("\n", "\\n")) for name in RULES])
+        terminal.table([(name, _shown(controller.snapshot.setting(name)).replace("\n", "\\n")) for name in RULES])
         return
     if value is not None:
-        await controller.configure(key, rule_for(key).parse(key, value))
-    terminal.line(_shown(controller.setting(key)))
+        await controller.settings.configure(key, rule_for(key).parse(key, value))
+    terminal.line(_shown(controller.snapshot.setting(key)))
     snapshot = controller.snapshot
     summary = snapshot.policy.summary
     if key == "summary.model" and snapshot.connection == Connection.CONNECTED:
-        if warning := summariser_warning(summary.model, await controller.models(), snapshot.current):
+        if warning := summariser_warning(summary.model, await controller.queries.models(), snapshot.current):
             terminal.warn(warning)
     elif key.startswith("summary.") and (hint := prompt_hint(summary)):
         terminal.warn(hint)
 
 
 async def reset(controller: Controller, terminal: Terminal) -> None:
-    await controller.reset()
+    await controller.settings.reset()
 
 
 async def import_plugins(controller: Controller, terminal: Terminal) -> None:
     controller.snapshot.home.require()
-    found = await controller.import_plugins()
+    found = await controller.settings.import_plugins()
     t = controller.snapshot.translator
     for plugin in found:
         terminal.say("import.from", plugin=plugin.plugin, path=plugin.path)
@@ -117,5 +119,5 @@ async def import_plugins(controller: Controller, terminal: Terminal) -> None:
     if sum(plugin.threshold is not None for plugin in found) > 1:
         terminal.say("import.later_wins")
     terminal.say("import.done" if found else "import.nothing")
-    for rival in plugins.rivals(controller.snapshot.home):
-        terminal.warn(rival)
+    for conflict in plugins.conflicting_plugins(controller.snapshot.home):
+        terminal.warn(conflict)

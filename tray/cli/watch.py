@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 from datetime import UTC, datetime
 
-from tray.alerts.rules import AlertRules
+from tray.alerts.detector import AlertDetector
 from tray.bridge.wire import Compaction
 from tray.cli.terminal import Terminal
 from tray.controller import Controller
@@ -23,7 +23,7 @@ class _EventPrinter:
 
     def __init__(self, terminal: Terminal) -> None:
         self._terminal = terminal
-        self._rules = AlertRules()
+        self._detector = AlertDetector()
         self._previous: Snapshot | None = None
 
     def __call__(self, snapshot: Snapshot, ended: tuple[Compaction, ...]) -> None:
@@ -43,14 +43,14 @@ class _EventPrinter:
             lines.append(
                 t("watch.compacted", id=record.session_id, cause=row.cause, outcome=row.outcome, took=row.duration)
             )
-        lines += [f"{alert.session_id}  {t(alert.body)}" for alert in self._rules.review(snapshot, (), now)]
+        lines += [f"{alert.session_id}  {t(alert.body)}" for alert in self._detector.review(snapshot, (), now)]
         for line in lines:
             self._terminal.line(f"{local_time(now)}  {line}")
 
 
 async def watch(controller: Controller, terminal: Terminal) -> None:
     if not controller.snapshot.installed:
-        controller.require_dsh()
+        controller.bridges.require_dsh()
     guard = Guard(controller)
     try:
         if not guard.claim():
@@ -58,7 +58,7 @@ async def watch(controller: Controller, terminal: Terminal) -> None:
         printer = _EventPrinter(terminal)
         controller.store.subscribe(printer)
         printer(controller.snapshot, ())
-        controller.tasks.start(controller.upgrade())
+        controller.tasks.start(controller.connection.upgrade())
         guard.review()
         with suppress(asyncio.CancelledError):  # Ctrl+C or SIGTERM is the normal way to end
             while True:

@@ -23,7 +23,7 @@ class Instance:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._held = ExitStack()
-        self._knock = folder / "open.request"
+        self._request = folder / "open.request"
 
     def claim(self) -> bool:
         """False if the app is running already."""
@@ -37,20 +37,20 @@ class Instance:
         except OSError as error:
             self.release()
             return error.errno in (errno.ENOLCK, errno.ENOTSUP)  # a disk with no locks
-        self.take_knock()
+        self.take_show_request()
         return True
 
     def release(self) -> None:
         self._held.close()
 
-    def knock(self) -> None:
+    def request_show(self) -> None:
         """Asks the running app, which watches the folder, to open its popover."""
         with suppress(OSError):
-            self._knock.touch()
+            self._request.touch()
 
-    def take_knock(self) -> bool:
+    def take_show_request(self) -> bool:
         try:
-            self._knock.unlink()
+            self._request.unlink()
         except OSError:
             return False
         return True

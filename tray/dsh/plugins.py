@@ -11,7 +11,7 @@ from tray.i18n import Message, message
 from tray.problems import BadValue, Problem
 from tray.settings.document import Stored, parse_json, put
 from tray.settings.policy import Target, Threshold
-from tray.settings.rules import FLAG, POLICY_RULES, Rule
+from tray.settings.rules import FLAG, POLICY_RULES, SettingRule
 from tray.settings.thresholds import FIRST_TOKEN_LIMIT, PERCENT, TOKENS, store_change
 from tray.storage import read_bytes, stamp_of
 
@@ -38,11 +38,11 @@ class Imported:
     settings: dict[str, object] = field(default_factory=dict)
     preferences: dict[str, object] = field(default_factory=dict)
 
-    def checked(self, name: str, value: Any, rule: Rule) -> Any:
+    def checked(self, name: str, value: Any, rule: SettingRule) -> Any:
         try:
             rule.check(name, value)
-        except BadValue as refusal:
-            raise Problem("file.bad_value", path=self.path, cause=refusal.message) from refusal
+        except BadValue as error:
+            raise Problem("file.bad_value", path=self.path, cause=error.message) from error
         return value
 
     def take(self, source: Stored, keys: dict[str, str]) -> None:
@@ -157,7 +157,7 @@ def with_settings(home: Home) -> tuple[str, ...]:
     return tuple(name for name, found in present.items() if found)
 
 
-def rivals(home: Home) -> list[Message]:
+def conflicting_plugins(home: Home) -> list[Message]:
     """A sentence for each plugin that a patch file or a profile still loads."""
     row_ids = {THRESHOLD: "compact-control", WHALE: WHALE, RESCUE: "session-rescue"}
     loaded: dict[str, Path] = {}
@@ -172,4 +172,4 @@ def rivals(home: Home) -> list[Message]:
                     loaded.pop(plugin, None)
                 else:
                     loaded[plugin] = path
-    return [message("doctor.rival", plugin=plugin, path=path) for plugin, path in loaded.items()]
+    return [message("doctor.conflict", plugin=plugin, path=path) for plugin, path in loaded.items()]

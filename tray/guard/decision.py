@@ -66,7 +66,7 @@ def decide(session: Session, settings: GuardSettings, now_ms: int) -> Verdict:
     return Verdict(need)
 
 
-def remember(memory: GuardMemory, outcome: Outcome, seq: int, now_ms: int) -> GuardMemory:
+def record_attempt(memory: GuardMemory, outcome: Outcome, seq: int, now_ms: int) -> GuardMemory:
     tried = replace(memory, tried_at=now_ms, tried_seq=seq)
     if outcome.status == "busy":
         return replace(tried, busy_streak=memory.busy_streak + 1)

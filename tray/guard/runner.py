@@ -9,7 +9,7 @@ from filelock import BaseFileLock, FileLock
 from tray.bridge.wire import Frame, Session
 from tray.controller import Controller
 from tray.dsh.home import Home
-from tray.guard.decision import decide, remember
+from tray.guard.decision import decide, record_attempt
 from tray.logs import log
 from tray.problems import Problem
 
@@ -90,11 +90,14 @@ class Guard:
 
     async def _act(self, session: Session) -> None:
         controller = self._controller
+        timeout_ms = controller.snapshot.policy.guard.compaction_timeout_ms
         try:
-            outcome = await controller.compact(session, "guard")
+            outcome = await controller.compaction.request(session, "guard", timeout_ms=timeout_ms)
             log.info("guard: %s at seq %d: %s", session.id, session.seq, outcome.status)
             seq = outcome.record.end_seq + 1 if outcome.record else session.seq
-            await controller.ask(session, "PUT", "guard", Frame, remember(session.guard, outcome, seq, now_ms()))
+            await controller.bridges.request(
+                session, "PUT", "guard", Frame, record_attempt(session.guard, outcome, seq, now_ms())
+            )
         except Problem as problem:
             log.info("guard: %s: %s", session.id, problem.message.key)
             await asyncio.sleep(controller.snapshot.policy.guard.poll_ms / 1000)

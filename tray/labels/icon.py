@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tray.labels.numbers import icon_count
-from tray.labels.sessions import NEAR_SHARE, heading_of, threshold_at
+from tray.labels.sessions import NEAR_SHARE, heading_of
 from tray.state import Connection, Snapshot
 
 Look = Literal["normal", "near", "compacting", "trouble", "off", "disconnected"]
@@ -23,7 +23,7 @@ class IconView:
 def icon_of(snapshot: Snapshot) -> IconView:
     if not snapshot.installed:
         return IconView()
-    threshold = threshold_at(snapshot, snapshot.applied_target())
+    threshold = snapshot.threshold_at(snapshot.applied_target())
     digits = icon_count(threshold.tokens) if threshold.tokens else str(threshold.percent or "--")
     text = digits if threshold.enabled else "OFF"
     session = snapshot.current
@@ -46,7 +46,7 @@ def tooltip_of(snapshot: Snapshot) -> str:
     """Also the menu's first row. It names a threshold alone only when that threshold is in force."""
     t, session = snapshot.translator, snapshot.current
     target = snapshot.applied_target()
-    parts = [t(heading_of(threshold_at(snapshot, target)) if snapshot.installed else "title.bare")]
+    parts = [t(heading_of(snapshot.threshold_at(target)) if snapshot.installed else "title.bare")]
     if target.scope != "global":  # the menu's presets change this scope alone
         parts.append(t(f"title.{target.scope}"))
     if snapshot.connection != Connection.CONNECTED:

@@ -19,7 +19,7 @@ class Intent(Enum):
     DECLINE_IMPORT = auto()
     RESET = auto()
 
-    PICK_SESSION = auto()
+    PIN_SESSION = auto()
     CHOOSE_SCOPE = auto()
     PREVIEW = auto()
     SET_THRESHOLD = auto()  # for the scope that the controls show

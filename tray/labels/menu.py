@@ -2,7 +2,7 @@
 
 from tray.labels.icon import tooltip_of
 from tray.labels.intents import Action, Intent
-from tray.labels.sessions import threshold_at, title_of, value_of
+from tray.labels.sessions import title_of, value_of
 from tray.settings.policy import Threshold
 from tray.settings.thresholds import PERCENT_PRESETS, TOKEN_PRESETS
 from tray.state import Connection, Snapshot
@@ -36,7 +36,7 @@ def menu_of(snapshot: Snapshot) -> tuple[tuple[Action, ...], ...]:
     if snapshot.connection == Connection.NOT_CONNECTED:
         sections.append((Action(t("action.connect_menu"), Intent.OPEN),))
     if snapshot.installed:
-        shown = threshold_at(snapshot, snapshot.applied_target())
+        shown = snapshot.threshold_at(snapshot.applied_target())
         presets = (
             [Threshold(tokens=count) for count in TOKEN_PRESETS]
             if shown.tokens

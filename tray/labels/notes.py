@@ -8,9 +8,10 @@ from tray.bridge.wire import Model, Session
 from tray.i18n import Message, Translator, message
 from tray.labels.intents import Action, Intent
 from tray.labels.numbers import clock_time, percent_of, short_count
-from tray.labels.sessions import failure_of, one_line, value_of
+from tray.labels.sessions import failure_of, value_of
 from tray.settings.policy import SummarySettings, Target
 from tray.state import Connection, Snapshot, Tone
+from tray.text import one_line
 
 
 @dataclass(frozen=True)

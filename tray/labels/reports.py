@@ -6,8 +6,9 @@ from tray.bridge.wire import Compaction, Session
 from tray.guard.decision import decide, level_of
 from tray.i18n import Translator
 from tray.labels.numbers import full_count, local_time, seconds_of, short_count
-from tray.labels.sessions import outcome_of, short_id, title_of
+from tray.labels.sessions import outcome_of, title_of
 from tray.state import Snapshot
+from tray.text import short_id
 
 
 class GuardRow(NamedTuple):

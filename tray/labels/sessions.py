@@ -1,29 +1,19 @@
 """Words for a session, a threshold and a compaction."""
 
 import math
-import re
 from statistics import fmean
 
 from tray.bridge.wire import AppliedThreshold, Compaction, Session
 from tray.i18n import Message, message
 from tray.labels.numbers import exact_count, short_count
-from tray.settings.policy import Target, Threshold
+from tray.settings.policy import Threshold
 from tray.settings.thresholds import DSH_PERCENT
-from tray.state import Snapshot
+from tray.text import one_line, short_id
 
 NEAR_SHARE = 0.9
 _FORECAST_TURNS_NEEDED = 3
 _FORECAST_HORIZON = 99
 _OWN_ERRORS = ("TIMEOUT", "CANCELLED", "NOT_SMALLER", "CHANGED", "MAX_TOKENS", "CONTEXT_WINDOW_EXCEEDED", "FAILED")
-
-
-def one_line(text: str) -> str:
-    """Control characters could rewrite a terminal, or break a row in two."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+", " ", text).strip()
-
-
-def short_id(session_id: str) -> str:
-    return session_id.removeprefix("session-")[:8]
 
 
 def title_of(session: Session) -> Message:
@@ -38,16 +28,6 @@ def value_of(threshold: Threshold | AppliedThreshold) -> str:
 
 def heading_of(threshold: Threshold | AppliedThreshold) -> Message:
     return message("title.on", value=value_of(threshold)) if threshold.enabled else message("title.off")
-
-
-def threshold_at(snapshot: Snapshot, target: Target) -> Threshold:
-    """What the controls show for a scope: its own value, else the one that it falls back to."""
-    policy = snapshot.policy
-    if session := snapshot.current if target == snapshot.applied_target() else snapshot.session(target.key):
-        return Threshold(session.threshold.enabled, session.threshold.percent, session.threshold.tokens)
-    entries = [entry for entry in (policy.at(target), policy.threshold) if entry] or [Threshold()]
-    valued = next((entry for entry in entries if entry.percent or entry.tokens), Threshold(percent=DSH_PERCENT))
-    return Threshold(entries[0].enabled, valued.percent, valued.tokens)
 
 
 def change_of(record: Compaction) -> str:

@@ -6,9 +6,10 @@ from tray.labels.intents import Action, Intent
 from tray.labels.notes import Note
 from tray.labels.numbers import clock_time, short_count
 from tray.labels.reports import effective_limits
-from tray.labels.sessions import short_id, title_of, value_of
+from tray.labels.sessions import title_of, value_of
 from tray.settings.policy import Target
 from tray.state import Connection, Snapshot
+from tray.text import short_id
 
 
 def limits_note(snapshot: Snapshot) -> str:
@@ -57,8 +58,8 @@ def connection_detail(snapshot: Snapshot) -> str:
         return "\n".join(
             t("settings.process", version=each.dsh_version, profile=each.profile, pid=each.pid) for each in processes
         )
-    own_words = {Connection.NOT_CONNECTED: "first_run.body", Connection.NOT_FOUND: "cure.not_found.app"}
-    return t(own_words.get(connection, f"cure.{connection}"))
+    own_words = {Connection.NOT_CONNECTED: "first_run.body", Connection.NOT_FOUND: "hint.not_found.app"}
+    return t(own_words.get(connection, f"hint.{connection}"))
 
 
 def home_options(snapshot: Snapshot) -> dict[str, str]:

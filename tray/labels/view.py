@@ -11,7 +11,7 @@ from tray.labels.intents import Action, Intent
 from tray.labels.menu import cancel_action, compact_action
 from tray.labels.notes import Note, app_notes, import_offer, notice_notes, override_note, session_notes, still_on_note
 from tray.labels.numbers import ago, percent_of, short_count
-from tray.labels.sessions import change_of, heading_of, threshold_at, title_of
+from tray.labels.sessions import change_of, heading_of, title_of
 from tray.labels.usage import UsageView, previewed_trigger, usage_of
 from tray.settings.policy import Scope, Threshold
 from tray.settings.thresholds import DSH_PERCENT, PERCENT
@@ -75,13 +75,13 @@ def _card(snapshot: Snapshot) -> StateCard | None:
     t, connection, path = snapshot.translator, snapshot.connection, snapshot.home.path
     choose = Action(t("action.choose_home"), Intent.CHOOSE_HOME)
     if connection == Connection.CONNECTED:
-        return None if snapshot.current else StateCard(t("state.no_session"), t("cure.no_session"))
+        return None if snapshot.current else StateCard(t("state.no_session"), t("hint.no_session"))
     if connection == Connection.NOT_CONNECTED:
         connect, offers_autostart = Action(t("action.connect"), Intent.CONNECT), snapshot.autostart is not None
         return StateCard(t("first_run.heading"), t("first_run.body"), str(path), choose, connect, offers_autostart)
     if connection == Connection.NOT_FOUND:
-        return StateCard(t("state.not_found"), t("cure.not_found.app"), str(path), choose)
-    return StateCard(t(f"state.{connection}"), t(f"cure.{connection}", path=path))
+        return StateCard(t("state.not_found"), t("hint.not_found.app"), str(path), choose)
+    return StateCard(t(f"state.{connection}"), t(f"hint.{connection}", path=path))
 
 
 def session_view(snapshot: Snapshot) -> SessionView | None:
@@ -95,15 +95,15 @@ def session_view(snapshot: Snapshot) -> SessionView | None:
 def session_choices(snapshot: Snapshot) -> tuple[Action, ...]:
     """The picker's rows, made only when it opens."""
     t = snapshot.translator
-    picked = snapshot.session(snapshot.picked_id)
-    rows = [Action(t("session.follow"), Intent.PICK_SESSION, None, picked is None)]
+    picked = snapshot.session(snapshot.pinned_id)
+    rows = [Action(t("session.follow"), Intent.PIN_SESSION, None, picked is None)]
     for session in sorted(snapshot.sessions, key=lambda session: session.parent_id is not None):
         title = f"{'↳ ' if session.parent_id else ''}{t(title_of(session))}"
         size = short_count(session.used_tokens or 0)
         rows.append(
             Action(
                 f"{title}\t{size} · {t(f'activity.{session.state}')}",
-                Intent.PICK_SESSION,
+                Intent.PIN_SESSION,
                 session.id,
                 session == picked,
             )
@@ -123,7 +123,7 @@ def _controls(snapshot: Snapshot) -> ControlsView:
         for scope in _SCOPES
     )
     preview, window = snapshot.preview_percent, snapshot.current and snapshot.current.window_tokens
-    stored = threshold_at(snapshot, target)
+    stored = snapshot.threshold_at(target)
     threshold = Threshold(percent=preview) if preview else stored
     # Under a token limit the slider rests at the nearest percent.
     nearest = percent_of(threshold.tokens, window) if threshold.tokens and window else DSH_PERCENT
@@ -175,7 +175,7 @@ def describe(snapshot: Snapshot, now: datetime) -> View:
     preview_percent = snapshot.preview_percent
     t, session, connection = snapshot.translator, snapshot.current, snapshot.connection
     applied = snapshot.applied_target()
-    shown = threshold_at(snapshot, applied)
+    shown = snapshot.threshold_at(applied)
     usage = usage_of(t, session) if session else None
     # Dragging "All sessions" moves nothing for a session that has a threshold of its own.
     if preview_percent and _NARROWNESS[snapshot.edited_target().scope] >= _NARROWNESS[applied.scope]:

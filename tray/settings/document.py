@@ -8,7 +8,7 @@ from typing import Any, Generic, TypeVar
 
 from tray.i18n import Message, message
 from tray.problems import BadValue, Problem
-from tray.settings.rules import Rule
+from tray.settings.rules import SettingRule
 from tray.storage import MAX_FILE_BYTES, locked, read_bytes, stamp_of, write_atomically
 
 VERSION = 1
@@ -39,8 +39,8 @@ def parse_json(path: Path, content: bytes) -> Stored:
         raise Problem("file.not_utf8", path=path) from error
     except json.JSONDecodeError as error:
         raise Problem("file.not_json", path=path, line=error.lineno, column=error.colno, cause=error.msg) from error
-    except BadValue as refusal:
-        raise Problem("file.bad_value", path=path, cause=refusal.message) from refusal
+    except BadValue as error:
+        raise Problem("file.bad_value", path=path, cause=error.message) from error
     except (ValueError, RecursionError) as error:
         raise Problem("file.bad_value", path=path, cause=str(error)) from error
     if not isinstance(stored, dict):
@@ -55,7 +55,7 @@ def object_at(stored: Stored, key: str, name: str = "") -> Stored:
     return group
 
 
-def check_values(stored: Stored, rules: Mapping[str, Rule], prefix: str = "") -> None:
+def check_values(stored: Stored, rules: Mapping[str, SettingRule], prefix: str = "") -> None:
     for key, rule in rules.items():
         group, _, name = key.rpartition(".")
         holder = object_at(stored, group) if group else stored
@@ -128,8 +128,8 @@ class Document(Generic[T]):
             if type(version) is not int or version != VERSION:
                 raise BadValue("value.refused", key="version", allowed=VERSION, value=json.dumps(version))
             return stored, self._build(stored)
-        except BadValue as refusal:
-            raise Problem("file.bad_value", path=path, cause=refusal.message) from refusal
+        except BadValue as error:
+            raise Problem("file.bad_value", path=path, cause=error.message) from error
 
     def _fall_back(self) -> tuple[Stored, T]:
         try:

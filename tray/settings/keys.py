@@ -2,12 +2,12 @@
 
 from tray.problems import BadValue
 from tray.settings.preferences import PREFERENCE_RULES
-from tray.settings.rules import FLAG, POLICY_RULES, Rule
+from tray.settings.rules import FLAG, POLICY_RULES, SettingRule
 
-RULES: dict[str, Rule] = {**POLICY_RULES, "autostart": FLAG, **PREFERENCE_RULES}
+RULES: dict[str, SettingRule] = {**POLICY_RULES, "autostart": FLAG, **PREFERENCE_RULES}
 
 
-def rule_for(key: str) -> Rule:
+def rule_for(key: str) -> SettingRule:
     if key not in RULES:
         raise BadValue("value.unknown_key", key=key, keys=", ".join(RULES))
     return RULES[key]

@@ -23,14 +23,14 @@ _COUNT = re.compile(
 )
 
 
-def plain(text: str) -> str:
+def normalise(text: str) -> str:
     """Lower case, trimmed, and with full-width forms and a Chinese keyboard's full stop made ASCII."""
     return " ".join(text.translate(_FULL_WIDTH).split()).lower()
 
 
 def parse_count(text: str) -> int | None:
     """`400k`, `400,000`, `0.4M` and `40万` are all 400000. None unless the text is a whole number."""
-    found = _COUNT.fullmatch(plain(text))
+    found = _COUNT.fullmatch(normalise(text))
     if not found:
         return None
     # In much of Europe `400.000` is four hundred thousand; it must not pass for 400.

@@ -1,12 +1,13 @@
 """policy.json: everything that the bridge enforces, and the guard's settings."""
 
+from collections.abc import Collection, Iterable
 from typing import Literal
 
 import msgspec
 
 from tray.problems import BadValue
-from tray.settings.document import Stored, check_values, object_at
-from tray.settings.rules import POLICY_DEFAULTS, POLICY_RULES, THRESHOLD_RULES
+from tray.settings.document import Stored, check_values, object_at, put
+from tray.settings.rules import NOTES_RULE, POLICY_DEFAULTS, POLICY_RULES, THRESHOLD_RULES
 
 Scope = Literal["session", "model", "global"]
 
@@ -58,6 +59,10 @@ class Policy(msgspec.Struct, frozen=True):
     threshold: Threshold | None = None
     models: dict[str, Threshold] = {}
     sessions: dict[str, Threshold] = {}
+    notes: dict[str, str] = {}
+
+    def notes_for(self, lineage: Iterable[str]) -> str:
+        return next((self.notes[session_id] for session_id in lineage if session_id in self.notes), "")
 
     def at(self, target: Target) -> Threshold | None:
         if target.scope == "global":
@@ -79,11 +84,25 @@ def build_policy(stored: Stored) -> Policy:
     for group in ("models", "sessions"):
         for key in object_at(stored, group):
             _check_threshold(stored[group], key, f"{group}.{key}")
+    for key, text in object_at(stored, "notes").items():
+        NOTES_RULE.check(f"notes.{key}", text)
     groups = {group: POLICY_DEFAULTS[group] | stored.get(group, {}) for group in ("summary", "guard")}
     policy = msgspec.convert(POLICY_DEFAULTS | stored | groups, Policy)
     if policy.guard.warn_seq > policy.guard.danger_seq:
         raise BadValue("value.warn_above_danger", warn=policy.guard.warn_seq, danger=policy.guard.danger_seq)
     return policy
+
+
+def store_setting(stored: Stored, key: str, value: object) -> None:
+    """DSH's own template has no place for notes, so writing some picks the one that adds them to it."""
+    put(stored, key, value)
+    if key == "summary.prompt" and str(value).strip() and stored["summary"].get("template", "native") == "native":
+        put(stored, "summary.template", "default")
+
+
+def drop_sessions(stored: Stored, session_ids: Collection[str]) -> None:
+    for group in {"sessions", "notes"} & stored.keys():
+        stored[group] = {key: entry for key, entry in stored[group].items() if key not in session_ids}
 
 
 def reset_to_stock(stored: Stored) -> None:

@@ -4,14 +4,15 @@ import msgspec
 
 from tray.problems import BadValue
 from tray.settings.document import Stored, check_values
-from tray.settings.rules import FLAG, Rule
+from tray.settings.rules import FLAG, SettingRule
 
 ALERT_KINDS = ("guard", "failure", "near", "automatic")
 PREFERENCE_RULES = {
-    "language": Rule("choice", choices=("auto", "en", "zh")),
-    "theme": Rule("choice", choices=("auto", "light", "dark")),
-    "home": Rule("text", max=4096, nullable=True),
+    "language": SettingRule("choice", choices=("auto", "en", "zh")),
+    "theme": SettingRule("choice", choices=("auto", "light", "dark")),
+    "home": SettingRule("text", max=4096, nullable=True),
     "pill": FLAG,
+    "page_pill": FLAG,
     **{f"notify.{kind}": FLAG for kind in ALERT_KINDS},
 }
 
@@ -28,10 +29,12 @@ class Preferences(msgspec.Struct, frozen=True):
     theme: str = "auto"
     home: str | None = None
     pill: bool = False
+    page_pill: bool = False
     notify: NotifySettings = NotifySettings()
     pill_position: tuple[int, int] | None = None
     snoozed_until: int = 0
     import_offered: bool = False
+    page_pill_offered: bool = False
 
 
 def build_preferences(stored: Stored) -> Preferences:

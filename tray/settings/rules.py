@@ -9,14 +9,14 @@ import msgspec
 from resources import BRIDGE
 from tray.i18n import Message, message
 from tray.problems import BadValue
-from tray.settings.numbers import parse_count, plain
+from tray.settings.numbers import normalise, parse_count
 
 _FLAGS = {"true": True, "on": True, "yes": True, "1": True, "false": False, "off": False, "no": False, "0": False}
 _UNSET = ("", "default", "none", "null")
 _SHOWN_LENGTH = 60
 
 
-class Rule(msgspec.Struct, frozen=True):
+class SettingRule(msgspec.Struct, frozen=True):
     type: Literal["flag", "integer", "tokens", "model", "models", "choice", "text"]
     min: int = 0
     max: int = 0
@@ -35,7 +35,7 @@ class Rule(msgspec.Struct, frozen=True):
             case "model":
                 return isinstance(value, str) and re.fullmatch(r"[^/]+/.+", value, re.DOTALL) is not None
             case "models":
-                return isinstance(value, list) and len(value) <= self.max and all(map(Rule("model").accepts, value))
+                return isinstance(value, list) and len(value) <= self.max and all(map(MODEL.accepts, value))
             case "text":
                 return isinstance(value, str) and len(value) <= self.max
             case _:
@@ -44,43 +44,46 @@ class Rule(msgspec.Struct, frozen=True):
     def allowed(self) -> Message:
         return message(f"allowed.{self.type}", min=self.min, max=self.max, choices=", ".join(self.choices))
 
-    def refusal(self, key: str, shown: str) -> BadValue:
+    def _bad_value(self, key: str, shown: str) -> BadValue:
         shown = shown if len(shown) <= _SHOWN_LENGTH else f"{shown[:_SHOWN_LENGTH]}…"
         return BadValue("value.refused", key=key, value=shown, allowed=self.allowed())
 
     def check(self, key: str, value: object) -> None:
         if not self.accepts(value):
-            raise self.refusal(key, json.dumps(value, ensure_ascii=False))
+            raise self._bad_value(key, json.dumps(value, ensure_ascii=False))
 
     def parse(self, key: str, text: str) -> object:
-        if self.nullable and plain(text) in _UNSET:
+        if self.nullable and normalise(text) in _UNSET:
             return None
-        if plain(text) == "default" and key in POLICY_RULES and self.type in ("flag", "integer"):
+        if normalise(text) == "default" and key in POLICY_RULES and self.type in ("flag", "integer"):
             return self.default
         readings = {
-            "flag": _FLAGS.get(plain(text)),
-            "choice": plain(text),
+            "flag": _FLAGS.get(normalise(text)),
+            "choice": normalise(text),
             "model": text.strip(),
             "models": [each.strip() for each in text.split(",") if each.strip()],
             "text": text,
         }
         value = readings[self.type] if self.type in readings else parse_count(text)
-        means_minutes = key.endswith("_ms") and plain(text).endswith("m")  # and would be read as millions
+        means_minutes = key.endswith("_ms") and normalise(text).endswith("m")  # and would be read as millions
         if value is None or means_minutes or not self.accepts(value):
-            raise self.refusal(key, f'"{text}"')
+            raise self._bad_value(key, f'"{text}"')
         return value
 
 
 class _Table(msgspec.Struct):
-    threshold: dict[str, Rule]
-    settings: dict[str, Rule]
+    threshold: dict[str, SettingRule]
+    notes: SettingRule
+    settings: dict[str, SettingRule]
 
 
 _TABLE = msgspec.json.decode((BRIDGE / "policy-rules.json").read_bytes(), type=_Table)
 THRESHOLD_RULES = _TABLE.threshold
+NOTES_RULE = _TABLE.notes
 POLICY_RULES = _TABLE.settings
 POLICY_DEFAULTS: dict[str, Any] = {}
 for _key, _rule in POLICY_RULES.items():
     _group, _, _name = _key.rpartition(".")
     (POLICY_DEFAULTS.setdefault(_group, {}) if _group else POLICY_DEFAULTS)[_name] = _rule.default
-FLAG = Rule("flag")
+FLAG = SettingRule("flag")
+MODEL = SettingRule("model")

@@ -2,13 +2,17 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 from typing import Literal
+
+import msgspec
 
 from tray.problems import BadValue
 from tray.settings.document import Stored
-from tray.settings.numbers import parse_count, plain
+from tray.settings.numbers import normalise, parse_count
 from tray.settings.policy import Target, Threshold
 from tray.settings.rules import THRESHOLD_RULES
+from tray.settings.scopes import resolve
 
 PERCENT, TOKENS = THRESHOLD_RULES["percent"], THRESHOLD_RULES["tokens"]
 PERCENT_PRESETS = (20, 30, 40, 50, 60, 70, 80)
@@ -21,7 +25,7 @@ _WORDS: dict[str, Change] = {"on": "on", "off": "off", "default": "default"}
 
 
 def parse_change(text: str) -> Change:
-    typed = plain(text)
+    typed = normalise(text)
     if typed in _WORDS:
         return _WORDS[typed]
     if re.fullmatch(r"[\d.]+ ?%", typed) and (percent := parse_count(typed[:-1])) and PERCENT.accepts(percent):
@@ -55,13 +59,13 @@ def store_change(stored: Stored, target: Target, change: Change, wider: Sequence
     else:
         entry = entry | {"enabled": change == "on"}
     # Off and on again leaves no override behind, unless it is needed to beat a wider "off".
-    says_nothing = entry == {"enabled": True} and _is_on(stored, wider)
+    says_nothing = entry == {"enabled": True} and resolve(partial(_entry_at, stored), wider).threshold.enabled
     if change == "default" or says_nothing:
         holder.pop(key, None)
     else:
         holder[key] = entry
 
 
-def _is_on(stored: Stored, scopes: Sequence[Target]) -> bool:
-    entries = (holder.get(key) for holder, key in (_place_of(stored, scope) for scope in scopes))
-    return next((entry.get("enabled", True) for entry in entries if entry is not None), True)
+def _entry_at(stored: Stored, target: Target) -> Threshold | None:
+    holder, key = _place_of(stored, target)
+    return msgspec.convert(holder.get(key), Threshold | None)

@@ -63,15 +63,15 @@ class CompactionsPage(Page):
                 self.chart.show_chart(chart_of(self._t, session, samples or [], self._records))
                 self.show_snapshot(self._controller.snapshot)
 
-            fetch(self, self._controller, self._controller.timeline(session), take)
+            fetch(self, self._controller, self._controller.queries.timeline(session), take)
         self._notes.show_notes(notice_notes(snapshot))
         self._show_undo()
 
     def _history(self) -> list[Compaction]:
         try:
-            return self._controller.history()[::-1]
+            return self._controller.queries.history()[::-1]
         except Problem as problem:
-            self._controller.tell(problem.message, "error")
+            self._controller.set_notice(problem.message, "error")
             return []
 
     def _show_undo(self) -> None:
@@ -120,7 +120,7 @@ class ResultPage(Page):
         fetch(
             self,
             self._controller,
-            self._controller.checkpoint(),
+            self._controller.queries.latest_checkpoint(),
             lambda text: self._take(text) if asked_for == self._shown_for else None,
         )
 

@@ -7,7 +7,7 @@ from tray.controller import Controller
 from tray.i18n import Translator
 from ui.history.pages import AlertsPage, CompactionsPage, GuardPage, ResultPage
 from ui.widgets.actions import Emit
-from ui.widgets.basics import frame, row
+from ui.widgets.basics import box, row
 from ui.window import PagedWindow
 
 
@@ -28,7 +28,7 @@ class HistoryWindow(PagedWindow):
         for name, page in self.pages.items():
             self._tabs.addTab(page, t(f"history.tab.{name}"))
         self._tabs.currentChanged.connect(self.turn_to)
-        return frame("plain", row(self._tabs, margins=(20, 12)))
+        return box("plain", row(self._tabs, margins=(20, 12)))
 
     def select(self, index: int) -> None:
         self._tabs.setCurrentIndex(index)

@@ -10,7 +10,7 @@ from tray.labels.intents import Intent
 from tray.labels.notes import Note
 from tray.labels.view import StateCard
 from ui.widgets.actions import Emit, action_button
-from ui.widgets.basics import STRETCH, ElidedLabel, column, frame, label, plain_tooltip, refill, row
+from ui.widgets.basics import STRETCH, ElidedLabel, box, column, label, plain_tooltip, refill, row
 from ui.widgets.switch import Switch
 
 
@@ -31,7 +31,7 @@ def _note_box(note: Note, emit: Emit) -> QFrame:
         layout.setStretch(0, 1)
     else:
         layout = column(text, *([row(*links, STRETCH, spacing=12)] if links else []), spacing=2, margins=(10, 7))
-    return frame(role, layout)
+    return box(role, layout)
 
 
 class Notes(QWidget):
@@ -70,18 +70,18 @@ class StatePanel(QWidget):
         words = column(
             label(card.heading, "heading", wrap=True), label(card.body, "muted", wrap=True), spacing=4, margins=(12, 10)
         )
-        parts: list[QWidget] = [frame("card", words)]
+        parts: list[QWidget] = [box("card", words)]
         if card.path:
             path = ElidedLabel(cut=Qt.TextElideMode.ElideMiddle)
             path.setText(card.path)
             path.setToolTip(plain_tooltip(card.path))
             choose = action_button(card.choose, "link", self._emit) if card.choose else 0
             caption = row(label(self._t("setting.home"), "muted"), STRETCH, choose)
-            parts.append(frame("plain", column(caption, path, spacing=0)))
+            parts.append(box("plain", column(caption, path, spacing=0)))
         if card.offers_autostart:
             self._autostart = Switch(self._t("setting.autostart"))
             self._autostart.clicked.connect(lambda on: self._emit(Intent.SET_AUTOSTART, on))
-            parts.append(frame("plain", row(label(self._t("setting.autostart")), STRETCH, self._autostart)))
+            parts.append(box("plain", row(label(self._t("setting.autostart")), STRETCH, self._autostart)))
         if card.connect:
             parts.append(action_button(card.connect, "primary", self._emit))
         return parts

@@ -11,7 +11,7 @@ from ui.panels.notes import Notes, StatePanel
 from ui.panels.session import SessionPicker, UsagePanel
 from ui.panels.threshold import ThresholdPanel, TitleRow
 from ui.widgets.actions import Emit, Links, changing_button
-from ui.widgets.basics import STRETCH, ElidedLabel, column, frame, label, plain_tooltip, row, rule, set_role
+from ui.widgets.basics import STRETCH, ElidedLabel, box, column, divider, label, plain_tooltip, row, set_role
 from ui.widgets.still import Contents
 
 
@@ -23,19 +23,28 @@ class SummaryPanel(QWidget):
         self.state = StatePanel(t, emit)
         self.picker = SessionPicker(t, choices, emit)
         self.usage = UsagePanel(t)
-        self._rule = rule()
+        self._divider = divider()
         self.threshold = ThresholdPanel(t, emit, free_wheel=True)
         self.notes = Notes(emit)
         self.compact = changing_button("primary", emit)
         self.result, self.result_links = ElidedLabel("muted"), Links(emit)
-        self._result_row = frame("plain", row(self.result, STRETCH, self.result_links, spacing=4))
+        self._result_row = box("plain", row(self.result, STRETCH, self.result_links, spacing=4))
         self._dot, self.status = label(), label(role="muted")
         self._dot.setFixedSize(8, 8)
         footer = Links(emit, "quiet")
         intents = {"history": Intent.HISTORY, "settings": Intent.SETTINGS, "quit": Intent.QUIT}
         footer.show_actions([Action(t(f"action.{name}"), intent) for name, intent in intents.items()])
-        parts = self.heading, self.state, self.picker, self.usage, self._rule, self.threshold, self.notes, self.compact
-        ending = self._result_row, rule(), row(self._dot, self.status, STRETCH, footer, spacing=6)
+        parts = (
+            self.heading,
+            self.state,
+            self.picker,
+            self.usage,
+            self._divider,
+            self.threshold,
+            self.notes,
+            self.compact,
+        )
+        ending = self._result_row, divider(), row(self._dot, self.status, STRETCH, footer, spacing=6)
         self.setLayout(column(*parts, *ending, spacing=9, margins=(15, 12)))
 
     def show_view(self, view: View, autostart: bool | None) -> None:
@@ -43,7 +52,7 @@ class SummaryPanel(QWidget):
         self.state.show_card(view.card, autostart)
         self.picker.show_view(view.session)
         self.usage.show_view(view.usage)
-        self._rule.setVisible(view.usage is not None)
+        self._divider.setVisible(view.usage is not None)
         self.threshold.show_view(view.controls)
         self.notes.show_notes(view.notes)
         self.compact.setVisible(view.compact is not None)

@@ -11,7 +11,7 @@ from tray.problems import BadValue
 from tray.settings.policy import Threshold
 from tray.settings.thresholds import FIRST_TOKEN_LIMIT, PERCENT, PERCENT_PRESETS, TOKEN_PRESETS, parse_token_limit
 from ui.widgets.actions import Emit, drop_menu
-from ui.widgets.basics import STRETCH, DropButton, ElidedLabel, button, column, frame, label, row, set_role
+from ui.widgets.basics import STRETCH, DropButton, ElidedLabel, box, button, column, label, row, set_role
 from ui.widgets.line_field import LineField
 from ui.widgets.slider import RestingSlider
 from ui.widgets.switch import Switch
@@ -55,7 +55,7 @@ class ThresholdPanel(QWidget):
         self._add_editor(self.slider, [Threshold(percent=percent) for percent in PERCENT_PRESETS])
         self._add_editor(self.field, [Threshold(tokens=tokens) for tokens in TOKEN_PRESETS])
         self.hint = label(role="muted", wrap=True)
-        segments = frame("card", row(*self.units.values(), spacing=0, margins=(2, 2)))
+        segments = box("card", row(*self.units.values(), spacing=0, margins=(2, 2)))
         self.setLayout(column(row(self.scope, STRETCH, segments), self._editors, self.hint, spacing=6))
 
     def show_view(self, view: ControlsView | None) -> None:
@@ -107,7 +107,7 @@ class ThresholdPanel(QWidget):
             chip.setAccessibleName(self._t("name.preset", value=value_of(preset)))
             chip.clicked.connect(lambda _=False, preset=preset: self._apply(preset))
             chips.addWidget(chip, 1)
-        self._editors.addWidget(frame("editor", column(control, chips, spacing=6)))
+        self._editors.addWidget(box("editor", column(control, chips, spacing=6)))
 
     def _show_unit(self, unit: str | None) -> None:
         self._chosen_unit, self._refusal = unit, ""
@@ -120,9 +120,9 @@ class ThresholdPanel(QWidget):
     def _on_typed(self, text: str) -> None:
         try:
             self._apply(parse_token_limit(text))
-        except BadValue as refusal:
-            self._refusal = self._t(refusal.message)
-            self.field.mark_refused(True)
+        except BadValue as error:
+            self._refusal = self._t(error.message)
+            self.field.mark_invalid(True)
             self.show_view(self._view)
 
     def _apply(self, threshold: Threshold) -> None:

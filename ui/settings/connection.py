@@ -11,7 +11,7 @@ from ui.settings.fields import Choice
 from ui.settings.pages import SettingsPage
 from ui.settings.rows import card, titled_row
 from ui.widgets.actions import action_button, changing_button
-from ui.widgets.basics import STRETCH, Item, button, column, frame, label, row
+from ui.widgets.basics import STRETCH, Item, box, button, column, label, row
 
 
 class ConnectionPage(SettingsPage):
@@ -34,7 +34,7 @@ class ConnectionPage(SettingsPage):
         self.reset = button(t("action.reset_short"), "button", self._confirm_reset)
         return [
             row(self.heading("connection"), STRETCH),
-            card(frame("plain", state), frame("plain", column(label(t("setting.home")), home, spacing=6))),
+            card(box("plain", state), box("plain", column(label(t("setting.home")), home, spacing=6))),
             card(
                 titled_row(t("settings.import"), t("settings.import.hint"), importer),
                 titled_row(t("action.reset"), t("settings.reset.hint"), self.reset),

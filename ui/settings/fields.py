@@ -13,14 +13,14 @@ class TextField(QPlainTextEdit):
     def __init__(self, name: str) -> None:
         super().__init__(tabChangesFocus=True)
         self.setAccessibleName(name)
-        self._refused = False
+        self._invalid = False
 
     def show_value(self, text: str) -> None:
-        if not self.document().isModified() and not self._refused and text != self.toPlainText():
+        if not self.document().isModified() and not self._invalid and text != self.toPlainText():
             self.setPlainText(text)
 
-    def mark_refused(self, refused: bool) -> None:
-        self._refused = refused
+    def mark_invalid(self, refused: bool) -> None:
+        self._invalid = refused
 
     def _commit(self) -> None:
         if self.document().isModified():

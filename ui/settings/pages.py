@@ -93,7 +93,7 @@ class SummaryPage(SettingsPage):
     def show_snapshot(self, snapshot: Snapshot) -> None:
         if snapshot.connection == Connection.CONNECTED and snapshot.peers != self._asked_of:
             self._asked_of = snapshot.peers
-            fetch(self, self.controller, self.controller.models(), self._take_models)
+            fetch(self, self.controller, self.controller.queries.models(), self._take_models)
         super().show_snapshot(snapshot)
 
     def _take_models(self, models: list[Model] | None) -> None:

@@ -11,7 +11,7 @@ from tray.i18n import Translator, message
 from tray.problems import Problem
 from tray.settings.keys import rule_for
 from ui.settings.fields import Choice, TextField
-from ui.widgets.basics import column, frame, label, row, rule
+from ui.widgets.basics import box, column, divider, label, row
 from ui.widgets.line_field import LineField
 from ui.widgets.switch import Switch
 
@@ -23,12 +23,12 @@ def titled_row(title: str, hint: str, *controls: QWidget) -> QWidget:
     words = column(label(title, wrap=True), *([label(hint, "muted", wrap=True)] if hint else []), spacing=1)
     layout = row(words, *controls, spacing=14)
     layout.setStretch(0, 1)
-    return frame("plain", layout)
+    return box("plain", layout)
 
 
 def card(*rows: QWidget) -> QFrame:
-    separated = [part for each in rows for part in (rule(), each)][1:]
-    return frame("card", column(*separated, spacing=8, margins=(14, 10)))
+    separated = [part for each in rows for part in (divider(), each)][1:]
+    return box("card", column(*separated, spacing=8, margins=(14, 10)))
 
 
 class SettingRow(QWidget):
@@ -56,7 +56,7 @@ class SettingRow(QWidget):
     def refresh(self) -> None:
         if self._saving:
             return
-        value = self._controller.setting(self._key)
+        value = self._controller.snapshot.setting(self._key)
         text = "" if value is None else f"{value:,}" if isinstance(value, int) else str(value)
         if isinstance(self.control, Switch):
             self.control.setChecked(bool(value))
@@ -88,21 +88,21 @@ class SettingRow(QWidget):
         async def save() -> None:
             refusal = ""
             try:
-                await self._controller.configure(self._key, self._rule.parse(self._key, text))
+                await self._controller.settings.configure(self._key, self._rule.parse(self._key, text))
             except Problem as problem:
                 refusal = self._t(problem.message)
             self._saving -= 1
             if isValid(self):  # closing the window saves, and so does the change of language that replaces this row
-                self._show_refusal(refusal)
+                self._show_error(refusal)
             elif refusal:
-                self._controller.tell(message("text", text=refusal), "error")
+                self._controller.set_notice(message("text", text=refusal), "error")
 
         self._saving += 1
         self._controller.tasks.start(save())
 
-    def _show_refusal(self, refusal: str) -> None:
+    def _show_error(self, refusal: str) -> None:
         self.refusal.setText(refusal)
         self.refusal.setVisible(bool(refusal))
         if isinstance(self.control, LineField | TextField):
-            self.control.mark_refused(bool(refusal))
+            self.control.mark_invalid(bool(refusal))
         self.refresh()

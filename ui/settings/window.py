@@ -8,7 +8,7 @@ from tray.i18n import Translator
 from ui.settings.connection import ConnectionPage
 from ui.settings.pages import AlertsPage, GeneralPage, GuardPage, SummaryPage, ThresholdPage
 from ui.widgets.actions import Emit
-from ui.widgets.basics import frame, row, scroll_area
+from ui.widgets.basics import box, row, scroll_area
 from ui.window import PagedWindow
 
 _PAGES = {
@@ -39,7 +39,7 @@ class SettingsWindow(PagedWindow):
             stack.addWidget(scroll)
         self._list.currentRowChanged.connect(stack.setCurrentIndex)
         self._list.currentRowChanged.connect(self.turn_to)
-        return frame("plain", row(self._list, stack, spacing=0))
+        return box("plain", row(self._list, stack, spacing=0))
 
     def select(self, index: int) -> None:
         self._list.setCurrentRow(index)

@@ -63,7 +63,7 @@ def button(text: str, role: str, on_click: Callable[[], object] | None = None, k
     return widget
 
 
-def frame(role: str, layout: QLayout) -> QFrame:
+def box(role: str, layout: QLayout) -> QFrame:
     widget = QFrame()
     set_role(widget, role)
     widget.setLayout(layout)
@@ -77,10 +77,10 @@ def scroll_area() -> QScrollArea:
     return area
 
 
-def rule() -> QFrame:
+def divider() -> QFrame:
     widget = QFrame()
     widget.setFixedHeight(1)
-    set_role(widget, "rule")
+    set_role(widget, "divider")
     return widget
 
 

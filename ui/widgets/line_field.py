@@ -14,21 +14,21 @@ class LineField(QLineEdit):
         super().__init__()
         self.setAccessibleName(name)
         self._shown = ""
-        self._refused = False
+        self._invalid = False
         self.returnPressed.connect(self._commit)
 
     def show_value(self, text: str) -> None:
         """Never over what the user is typing, or has still to correct."""
         self._shown = text
-        if not self.isModified() and not self._refused and text != self.text():
+        if not self.isModified() and not self._invalid and text != self.text():
             self.setText(text)
 
-    def mark_refused(self, refused: bool) -> None:
-        self._refused = refused
+    def mark_invalid(self, refused: bool) -> None:
+        self._invalid = refused
         set_role(self, "invalid" if refused else "valid")
 
     def revert(self) -> None:
-        self.mark_refused(False)
+        self.mark_invalid(False)
         self.setText(self._shown)
 
     def _commit(self) -> None:

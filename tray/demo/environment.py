@@ -23,7 +23,7 @@ _SMALL_MODEL = "demo-small"
 _TURN_SECONDS = 8
 
 
-class Stage:
+class DemoEnvironment:
     """Everything lives in one temporary folder, the app's preferences included."""
 
     def __init__(self) -> None:

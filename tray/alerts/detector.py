@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from datetime import datetime
 
-from tray.alerts.alert import Alert
 from tray.bridge.wire import Compaction, Session
 from tray.guard.decision import decide, is_cold_start
 from tray.i18n import message
 from tray.labels.numbers import short_count
 from tray.labels.sessions import NEAR_SHARE, change_of, failure_of, title_of
-from tray.state import Snapshot
+from tray.state import Alert, Snapshot
 
 
 def _for_compaction(snapshot: Snapshot, record: Compaction) -> Alert | None:
@@ -49,7 +48,7 @@ def _conditions(snapshot: Snapshot, session: Session, now: datetime) -> Iterator
         yield "observed", Alert("guard", now, message("alert.observed", title=title), body, session.id)
 
 
-class AlertRules:
+class AlertDetector:
     # Closed sessions are remembered too, or each restart of DSH would repeat its warnings.
     _SESSIONS_REMEMBERED = 2000
 

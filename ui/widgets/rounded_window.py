@@ -11,7 +11,7 @@ def on_x11() -> bool:
     return QGuiApplication.platformName() == "xcb"
 
 
-class Plate(QWidget):
+class RoundedWindow(QWidget):
     def __init__(self, flags: Qt.WindowType, radius: int) -> None:
         super().__init__(None, flags)
         self._radius = radius

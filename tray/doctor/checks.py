@@ -8,10 +8,10 @@ from tray.dsh import installer, plugins
 from tray.dsh.patch_list import read_list
 from tray.i18n import Message, message
 from tray.labels.notes import unavailable_parts
-from tray.labels.sessions import short_id
 from tray.problems import Problem
 from tray.state import Connection, Snapshot
 from tray.storage import read_bytes
+from tray.text import short_id
 
 TESTED_DSH = "0.2.1"
 
@@ -63,21 +63,21 @@ def _files(snapshot: Snapshot) -> Iterator[Finding]:
         yield Finding("ok", message("doctor.policy", path=snapshot.home.policy_file))
 
 
-def _rivals(snapshot: Snapshot) -> Iterator[Finding]:
-    rivals = plugins.rivals(snapshot.home)
+def _conflicts(snapshot: Snapshot) -> Iterator[Finding]:
+    conflicts = plugins.conflicting_plugins(snapshot.home)
     foreign = [short_id(session.id) for session in snapshot.sessions if session.blocked_by == "foreign_engine"]
     if foreign:
-        rivals.append(message("doctor.foreign", ids=", ".join(foreign)))
-    yield from (Finding("warning", rival) for rival in rivals)
-    if not rivals:
-        yield Finding("ok", message("doctor.no_rivals"))
+        conflicts.append(message("doctor.foreign", ids=", ".join(foreign)))
+    yield from (Finding("warning", conflict) for conflict in conflicts)
+    if not conflicts:
+        yield Finding("ok", message("doctor.no_conflicts"))
 
 
-def examine(snapshot: Snapshot) -> list[Finding]:
+def run_checks(snapshot: Snapshot) -> list[Finding]:
     if not snapshot.home_exists:
         return [Finding("failed", message("home.missing", path=snapshot.home.path))]
     findings = [Finding("ok", message("doctor.home", path=snapshot.home.path))]
-    checks: list[Callable[[Snapshot], Iterator[Finding]]] = [_patch_file, _bridge, _processes, _files, _rivals]
+    checks: list[Callable[[Snapshot], Iterator[Finding]]] = [_patch_file, _bridge, _processes, _files, _conflicts]
     for check in checks:
         try:
             findings.extend(check(snapshot))

@@ -1,0 +1,1 @@
+"""What the user can do, by subject. `Controller` puts the subjects together."""

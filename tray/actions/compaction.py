@@ -1,0 +1,46 @@
+"""Starting and cancelling a compaction, and trying a summariser."""
+
+from tray.actions.bridges import Bridges
+from tray.bridge.wire import Cause, Outcome, Session, SummariserTest
+from tray.i18n import message
+from tray.problems import Problem
+from tray.settings.rules import MODEL, NOTES_RULE
+from tray.store import Store
+
+
+class CompactionActions:
+    def __init__(self, store: Store, bridges: Bridges) -> None:
+        self._store, self._bridges = store, bridges
+
+    async def request(self, session: Session, cause: Cause, **options: object) -> Outcome:
+        """A manual request waits for the end of a running turn; the others give way to it."""
+        body = {"cause": cause, "wait": cause == "manual", **options}
+        return await self._bridges.request(session, "POST", "compact", Outcome, body, slow=True)
+
+    async def compact_now(
+        self, session_id: str | None = None, *, focus: str = "", tail: bool = True, model: bool = True
+    ) -> Outcome:
+        """Without `tail` nothing is kept word for word, and without `model` the checkpoint is a digest."""
+        NOTES_RULE.check("focus", focus)
+        session = self._bridges.require_session(session_id)
+        options = {"tail": tail, "model": model} | ({"focus": focus} if focus.strip() else {})
+        outcome = await self.request(session, "manual", **options)
+        if outcome.status == "failed":
+            raise Problem("compact.failed", cause=outcome.error)
+        if outcome.status == "busy":
+            raise Problem("compact.busy")
+        if outcome.status == "nothing":
+            self._store.set_notice(message("compact.nothing"))
+        return outcome
+
+    async def cancel(self, session_id: str | None = None) -> None:
+        await self._bridges.request(self._bridges.require_session(session_id), "DELETE", "compact", object)
+
+    async def test_summariser(self, model: str | None = None) -> SummariserTest:
+        """One small real summary. None tries the model that the current session would use."""
+        if model is not None:
+            MODEL.check("model", model)
+        session = self._store.snapshot.current
+        body = {name: value for name, value in {"model": model, "session_id": session and session.id}.items() if value}
+        link = self._bridges.link_with("llm", session)
+        return await link.call("POST", "/v1/summariser/test", SummariserTest, body, slow=True)

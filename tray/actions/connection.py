@@ -1,0 +1,72 @@
+"""Putting the bridge into a DSH home, and taking it out."""
+
+from tray.actions.files import SettingsFiles
+from tray.desktop.autostart import Autostart
+from tray.dsh import installer
+from tray.dsh.home import home_at
+from tray.i18n import message
+from tray.state import Connection, Snapshot
+from tray.store import Store
+
+LOAD_SECONDS = 10.0
+COMPACTION_SECONDS = 600.0
+
+
+class ConnectionActions:
+    def __init__(self, store: Store, files: SettingsFiles, autostart: Autostart | None) -> None:
+        self._store, self._files, self._autostart = store, files, autostart
+
+    async def connect(self, wait_seconds: float = LOAD_SECONDS, *, page_pill: bool | None = None) -> None:
+        """None leaves the pill in DSH's page as it is."""
+        home = self._store.snapshot.home
+        if installer.freshness(home) == "outdated":
+            await self._let_compactions_finish()
+        installer.connect(home)
+        if page_pill is not None:
+            await self.set_page_pill(page_pill)
+        await self.expect_dsh(wait_seconds)
+
+    async def set_page_pill(self, on: bool) -> None:
+        self._files.save_preferences(page_pill=on, page_pill_offered=True)
+
+    async def expect_dsh(self, seconds: float) -> None:
+        self._store.update(expecting_dsh=True)
+        try:
+            self._store.refresh()
+            await self._store.until(lambda now: now.connection != Connection.WAITING, seconds)
+        finally:
+            self._store.update(expecting_dsh=False)
+
+    async def upgrade(self) -> None:
+        if installer.freshness(self._store.snapshot.home) == "outdated":
+            await self.connect()
+
+    async def disconnect(self) -> None:
+        await self._let_compactions_finish()
+        installer.disconnect(self._store.snapshot.home)
+        self._store.refresh()
+        if not await self._store.until(lambda now: not now.peers, LOAD_SECONDS):
+            self._store.set_notice(message("disconnect.restart"), "warning")
+
+    async def choose_home(self, path: str | None) -> None:
+        """None goes back to finding the home."""
+        chosen = home_at(path) if path else None
+        if chosen:
+            chosen.require()
+        self._store.given_home = None
+        self._files.save_preferences(home=str(chosen.path) if chosen else None)
+        if self._autostart:
+            self._autostart.follow(self._store.snapshot.home)
+        await self.upgrade()
+
+    async def _let_compactions_finish(self) -> None:
+        """Unloading a bridge would cut its compactions short."""
+
+        def finished(now: Snapshot) -> bool:
+            return all(session.state != "compacting" for session in now.sessions)
+
+        await self._store.open()
+        if not finished(self._store.snapshot):
+            self._store.set_notice(message("compact.awaited"))
+            await self._store.until(finished, COMPACTION_SECONDS)
+            self._store.set_notice(None)

@@ -1,0 +1,41 @@
+"""Which session and which scope the controls act on."""
+
+from tray.settings.policy import Scope
+from tray.store import Store
+from tray.text import short_id
+
+
+class Selection:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._holders: set[str] = set()
+
+    def pin(self, session_id: str | None) -> None:
+        """None goes back to following the user."""
+        self._store.update(pinned_id=session_id, held_id=None, chosen_scope=None)
+        self._hold_current(None)
+
+    def hold(self, panel: str, held: bool, session_id: str | None = None) -> None:
+        """While any panel is held, the current session stays the same, so that a click acts on what was on screen."""
+        self._holders = self._holders | {panel} if held else self._holders - {panel}
+        self._hold_current(session_id)
+
+    def preview(self, percent: int | None) -> None:
+        self._store.update(preview_percent=percent)
+
+    def choose_scope(self, scope: Scope) -> None:
+        self._store.update(chosen_scope=scope)
+
+    def full_id(self, typed: str) -> str:
+        """Takes the short id that `history` shows too, where only one known session has it."""
+        now = self._store.snapshot
+        known = {*(each.id for each in now.sessions), *now.results, *now.policy.sessions, *now.policy.notes}
+        matches = [each for each in known if short_id(each) == typed]
+        return matches[0] if len(matches) == 1 else typed
+
+    def _hold_current(self, session_id: str | None) -> None:
+        current = self._store.snapshot.current
+        if self._holders:
+            self._store.update(held_id=session_id or (current and current.id))
+        else:
+            self._store.update(held_id=None, chosen_scope=None)

@@ -12,6 +12,7 @@ import click
 
 from tray import __version__
 from tray.cli import actions, reports, settings
+from tray.cli.advise import advise
 from tray.cli.terminal import Terminal
 from tray.cli.watch import watch
 from tray.controller import Controller
@@ -84,6 +85,7 @@ def build_cli(t: Translator) -> click.Group:
         "import": (settings.import_plugins, []),
         "history": (reports.history, [as_json]),
         "checkpoint": (reports.checkpoint, [session]),
+        "advise": (advise, [session, as_json]),
         "undo": (actions.undo, [session]),
         "watch": (watch, []),
         "doctor": (reports.doctor, []),

@@ -1,0 +1,100 @@
+"""Gathers what an estimate needs, and keeps one at hand so that a window never waits for it."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from tray.advice.estimate import Estimate
+from tray.advice.labels import advice_line
+from tray.advice.prices import FILE_NAME, Prices, read_prices
+from tray.bridge.wire import Compaction, Ledger, LedgerShrink, Session, UnusedSummary
+from tray.controller import Controller
+from tray.i18n import Message
+from tray.problems import Problem
+
+_FRESH_SECONDS = 15
+
+
+def own_prices_file(controller: Controller) -> Path:
+    return controller.store.preferences.path.with_name(FILE_NAME)
+
+
+def _with_whole_usage(ledger: Ledger, records: list[Compaction]) -> Ledger:
+    """The log has the usage of one call at most. Our record has that of every retry and piece."""
+
+    def completed(shrink: LedgerShrink) -> LedgerShrink:
+        own = (each for each in records if each.ok and each.usage and each.restore_seq < shrink.seq <= each.end_seq)
+        record = next(own, None) if shrink.method != "trim" else None
+        return replace(shrink, model=record.summariser, usage=record.usage) if record else shrink
+
+    return replace(ledger, shrinks=tuple(map(completed, ledger.shrinks)))
+
+
+async def estimate_for(controller: Controller, session: Session, prices: Prices) -> Estimate:
+    ledger, policy = await controller.queries.ledger(session), controller.snapshot.policy
+    summariser = session.summariser.model if session.summariser else None
+
+    def build() -> Estimate:
+        records = [each for each in controller.queries.history() if each.session_id == session.id]
+        unused = [each for each in controller.queries.unused_summaries() if each.session_id == session.id]
+        in_vain: list[Compaction | UnusedSummary] = [*(each for each in records if not each.ok), *unused]
+        return Estimate(
+            _with_whole_usage(ledger, records),
+            prices,
+            [(each.summariser, each.usage) for each in in_vain if each.summariser and each.usage],
+            summariser if summariser != session.model_key else None,
+            policy.safeguards,
+        )
+
+    return await asyncio.to_thread(build)
+
+
+class Adviser:
+    """Holds the estimate of one session at a time. `on_ready` is called when a new one has arrived."""
+
+    def __init__(self, controller: Controller, on_ready: Callable[[], object]) -> None:
+        self._controller, self._on_ready = controller, on_ready
+        self._session_id = ""
+        self._estimate: Estimate | None = None
+        self._asked_for: object = None
+        self._asked_at = 0.0
+        self._loading = False
+        self.problem: Message | None = None
+        """Why there is no estimate, or no prices in it."""
+
+    def line(self, session: Session, trigger_tokens: int | None, value: str, *, brief: bool = False) -> Message | None:
+        """The trade at this trigger, whose label is `value`. None while there is nothing to say."""
+        estimate = self.estimate(session)
+        return advice_line(estimate, trigger_tokens, value, brief=brief) if estimate and trigger_tokens else None
+
+    def estimate(self, session: Session) -> Estimate | None:
+        """The latest one, which may be a few steps behind a running turn."""
+        policy = self._controller.snapshot.policy
+        settings = policy.safeguards, policy.retain_tokens, session.summariser, session.ceiling_tokens
+        wanted = session.id, session.last, session.seq if session.state == "idle" else None, settings
+        if not self._loading and (wanted != self._asked_for or time.monotonic() - self._asked_at > _FRESH_SECONDS):
+            self._asked_for, self._loading = wanted, True
+            self._controller.tasks.start(self._load(session))
+        return self._estimate if session.id == self._session_id else None
+
+    def expire(self) -> None:
+        self._asked_for = None
+
+    async def _load(self, session: Session) -> None:
+        estimate, problem = None, None
+        prices: Prices = {}
+        try:
+            prices = read_prices(own_prices_file(self._controller))
+        except Problem as bad_file:
+            problem = bad_file.message
+        try:
+            estimate = await estimate_for(self._controller, session, prices)
+        except Problem as no_ledger:
+            problem = no_ledger.message
+        finally:
+            self._loading, self._asked_at = False, time.monotonic()
+        self._session_id, self._estimate, self.problem = session.id, estimate, problem
+        self._on_ready()

@@ -1,0 +1,104 @@
+"""What a session has cost, beside what it would have cost at any trigger."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from tray.advice.prices import Prices, Tokens
+from tray.advice.replay import Setup, replay
+from tray.advice.workload import Workload, workload_of
+from tray.bridge.wire import Ledger, LedgerCall, Usage
+
+FEWEST_CALLS = 10
+Charge = tuple[str, Usage | LedgerCall]
+"""A model, and what it billed."""
+
+
+@dataclass(frozen=True)
+class Bill:
+    summaries: int
+    trims: int
+    tokens: Tokens
+    cost: float | None
+    """None unless every model has a price, in one currency."""
+
+    @property
+    def compactions(self) -> int:
+        return self.summaries + self.trims
+
+
+def tokens_by_model(charges: Iterable[Charge]) -> dict[str, Tokens]:
+    tokens: dict[str, Tokens] = defaultdict(Tokens)
+    for model, usage in charges:
+        tokens[model].add(usage.cache_read_tokens, usage.input_tokens, usage.output_tokens)
+    return tokens
+
+
+def _count_trims(ledger: Ledger) -> int:
+    """Trims with no call between them are one, and none if a summary followed at once."""
+    seqs = [call.seq for call in ledger.calls]
+    last_before_call = {bisect_left(seqs, each.seq): each.method for each in ledger.shrinks}
+    return sum(method == "trim" for method in last_before_call.values())
+
+
+class Estimate:
+    def __init__(
+        self,
+        ledger: Ledger,
+        prices: Prices,
+        unused: Sequence[Charge] = (),
+        summariser: str | None = None,
+        careful_trims: bool = True,
+    ) -> None:
+        """`unused` are the calls that left nothing in the log: failed summaries, and those made ahead in vain."""
+        self.ledger, self.prices = ledger, prices
+        self._summariser, self._careful_trims = summariser, careful_trims
+        self._bills: dict[int, Bill] = {}
+        self.presets = {each.percent: each.trigger_tokens for each in ledger.limits if each.trigger_tokens}
+        """The trigger of each preset, by its percent."""
+        summaries = [(each.model, each.usage) for each in ledger.shrinks if each.model and each.usage]
+        tokens = tokens_by_model([*((call.model, call) for call in ledger.calls), *summaries, *unused])
+        self.models = sorted({*tokens, *filter(None, [summariser])})
+        self.unpriced = [model for model in self.models if model not in prices]
+        currencies = {prices[model].currency for model in self.models if model in prices}
+        self.currency = currencies.pop() if len(currencies) == 1 and not self.unpriced else None
+        self.spent = self._bill(sum(each.method != "trim" for each in ledger.shrinks), _count_trims(ledger), tokens)
+        self.unused = self._bill(len(unused), 0, tokens_by_model(unused))
+        """A part of `spent`."""
+
+    @cached_property
+    def workload(self) -> Workload:
+        return workload_of(self.ledger)
+
+    @cached_property
+    def _total_tokens(self) -> int:
+        return self.workload.total_tokens
+
+    def can_tell(self, trigger_tokens: int | None = None) -> bool:
+        """Whether there is enough work for this trigger, or for any preset, to make a difference."""
+        if len(self.ledger.calls) < FEWEST_CALLS or not self.presets:
+            return False
+        return self._total_tokens >= min([*self.presets.values(), *filter(None, [trigger_tokens])])
+
+    def at(self, trigger_tokens: int) -> Bill:
+        if trigger_tokens not in self._bills:
+            # The presets show the tail that is wanted, wherever a third of the trigger does not cap it.
+            tail = min(max(each.retain_tokens or 0 for each in self.ledger.limits), trigger_tokens // 3)
+            result = replay(self.workload, Setup(trigger_tokens, tail, self._summariser, self._careful_trims))
+            self._bills[trigger_tokens] = self._bill(result.summaries, result.trims, result.tokens)
+        return self._bills[trigger_tokens]
+
+    def cost_ratio(self, bill: Bill) -> float | None:
+        return bill.cost / self.spent.cost if bill.cost is not None and self.spent.cost else None
+
+    def token_ratio(self, bill: Bill) -> float:
+        return bill.tokens.total / max(self.spent.tokens.total, 1)
+
+    def _bill(self, summaries: int, trims: int, by_model: Mapping[str, Tokens]) -> Bill:
+        tokens = Tokens()
+        for each in by_model.values():
+            tokens.add(each.cache_hit, each.cache_miss, each.output)
+        cost = sum(self.prices[model].of(each) for model, each in by_model.items()) if self.currency else None
+        return Bill(summaries, trims, tokens, cost)

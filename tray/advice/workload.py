@@ -1,0 +1,90 @@
+"""Takes the compactions out of a ledger. What is left is the work, which any threshold would have had to carry."""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import fmean, median, median_low
+from typing import NamedTuple
+
+from tray.bridge.wire import Ledger, LedgerCall
+
+USUAL_SUMMARY_TOKENS = 3000
+# DSH's trim leaves about 5,160 characters of a tool result that has over 8,192.
+_TRIM_FROM_TOKENS, _TRIM_TO_TOKENS = 2048, 1290
+
+
+class Step(NamedTuple):
+    model: str
+    growth: int
+    """What this request added to the one before."""
+    trimmable: int
+    """How much of the growth a trim would remove."""
+    cached_share: float
+    """How much of the request before the provider still had in its cache."""
+    output: int
+
+
+@dataclass(frozen=True)
+class Workload:
+    steps: list[Step]
+    fixed_tokens: int
+    cached_share: float
+    """The usual one: 0 for a provider with no cache."""
+    checkpoint_tokens: int
+    summary_output_tokens: int
+
+    @property
+    def total_tokens(self) -> int:
+        """The size that the session would have with no compaction."""
+        return self.fixed_tokens + sum(step.growth for step in self.steps)
+
+
+def _size(call: LedgerCall) -> int:
+    return call.input_tokens + call.cache_read_tokens
+
+
+def _freed_before_each_call(ledger: Ledger) -> dict[int, int]:
+    """By the call's index."""
+    seqs = [call.seq for call in ledger.calls]
+    freed: dict[int, int] = {}
+    for shrink in ledger.shrinks:
+        index = bisect_left(seqs, shrink.seq)
+        freed[index] = freed.get(index, 0) + shrink.removed_tokens - shrink.added_tokens
+    return freed
+
+
+def _trimmable(call: LedgerCall, new_input: int) -> int:
+    if call.trimmable_tokens is not None:
+        return min(call.trimmable_tokens, max(new_input, 0))
+    return new_input - _TRIM_TO_TOKENS if new_input > _TRIM_FROM_TOKENS else 0
+
+
+def workload_of(ledger: Ledger) -> Workload:
+    """The ledger has at least one call."""
+    first, freed = ledger.calls[0], _freed_before_each_call(ledger)
+    pairs = list(enumerate(pairwise(ledger.calls), 1))
+    measured = {
+        index: (_size(call) - _size(before), call.cache_read_tokens / max(_size(before), 1))
+        for index, (before, call) in pairs
+        if index not in freed
+    }
+    growths = [growth for growth, _ in measured.values()] or [0]
+    usual_growth, largest_growth = round(fmean(growths)), max(growths)
+    usual_share = median([share for _, share in measured.values()] or [1.0])
+
+    fixed = min(ledger.fixed_tokens, _size(first))
+    steps = [Step(first.model, _size(first) - fixed, 0, first.cache_read_tokens / max(fixed, 1), first.output_tokens)]
+    for index, (before, call) in pairs:
+        if index in measured:
+            growth, share = measured[index]
+        else:
+            # What a compaction freed is DSH's estimate, which is far too low for Chinese. Trust it within reason.
+            growth, share = _size(call) - _size(before) + freed[index], usual_share
+            if not 0 <= growth <= max(2 * largest_growth, call.trimmable_tokens or 0):
+                growth = usual_growth
+        trimmable = _trimmable(call, growth - before.output_tokens)
+        steps.append(Step(call.model, growth, trimmable, share, call.output_tokens))
+
+    summaries = [(each.added_tokens, each.usage.output_tokens) for each in ledger.shrinks if each.usage]
+    checkpoints, outputs = zip(*summaries or [(USUAL_SUMMARY_TOKENS, USUAL_SUMMARY_TOKENS)], strict=True)
+    return Workload(steps, fixed, min(usual_share, 1), median_low(checkpoints), median_low(outputs))

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 
 from tests.support.patch_files import patch_files
-from tray.dsh.patch import installed_hash, with_bridge, without_bridge
+from tray.dsh.patch import installed_hashes, with_bridge, without_bridge
 from tray.problems import Problem
 
 PATH = Path("cordis.patch.yml")
@@ -15,7 +15,7 @@ ROW = b"- id: mine\n  disabled: true\n"
 def test_connect_then_disconnect_is_the_identity(original):
     connected = with_bridge(PATH, original, "aa11")
     upgraded = with_bridge(PATH, connected, "bb22")
-    assert [installed_hash(PATH, each) for each in (original, connected, upgraded)] == [None, "aa11", "bb22"]
+    assert [installed_hashes(PATH, each)[0] for each in (original, connected, upgraded)] == [None, "aa11", "bb22"]
     assert upgraded == connected.replace(b"aa11", b"bb22")
     assert without_bridge(PATH, upgraded) == original
     if b"\r\n" in original:

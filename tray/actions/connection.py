@@ -17,16 +17,22 @@ class ConnectionActions:
         self._store, self._files, self._autostart = store, files, autostart
 
     async def connect(self, wait_seconds: float = LOAD_SECONDS, *, page_pill: bool | None = None) -> None:
-        """None leaves the pill in DSH's page as it is."""
+        """None leaves the choice of a pill in DSH's page as it is."""
         home = self._store.snapshot.home
         if installer.freshness(home) == "outdated":
             await self._let_compactions_finish()
-        installer.connect(home)
+        # Disconnect takes the pill out and keeps the preference, so the pill comes back with the bridge.
+        wanted = (self._store.snapshot.preferences.page_pill or None) if page_pill is None else page_pill
+        installer.connect(home, page_pill=wanted)
         if page_pill is not None:
-            await self.set_page_pill(page_pill)
+            self._save_page_pill(page_pill)
         await self.expect_dsh(wait_seconds)
 
     async def set_page_pill(self, on: bool) -> None:
+        installer.set_page_pill(self._store.snapshot.home, on)
+        self._save_page_pill(on)
+
+    def _save_page_pill(self, on: bool) -> None:
         self._files.save_preferences(page_pill=on, page_pill_offered=True)
 
     async def expect_dsh(self, seconds: float) -> None:

@@ -1,4 +1,4 @@
-"""Adds the bridge's row to cordis.patch.yml, and takes it out again.
+"""Adds the rows of the bridge and the page's pill to cordis.patch.yml, and takes them out again.
 
 Users' files hold comments and `!!js` tags, so the text is spliced and never re-serialised. Each edit is parsed and
 compared with the old list before it is accepted, because DSH does not start with a patch file that it cannot read.
@@ -12,6 +12,7 @@ from pathlib import Path
 
 import msgspec
 
+from tray.dsh.bundles import bridge_folder, pill_folder
 from tray.dsh.patch_list import PatchList, Row, read_list
 from tray.problems import Problem
 
@@ -60,9 +61,16 @@ def _first_that_reads_as(path: Path, candidates: Iterable[str], rows: list[Row])
     raise Problem("patch.unsafe", path=path)
 
 
-def installed_hash(path: Path, content: bytes | None) -> str | None:
-    """The hash of the bridge that the file loads."""
-    return next(filter(None, map(_hash_in, read_list(path, _decode(content)[1]).rows)), None)
+def installed_hashes(path: Path, content: bytes | None) -> tuple[str | None, str | None]:
+    """The hashes of the bridge and of the pill that the file loads."""
+    bridge = pill = None
+    for row in read_list(path, _decode(content)[1]).rows:
+        if found := _hash_in(row):
+            if any(pill_folder(found) in scalar for scalar in row.scalars()):
+                pill = pill or found
+            else:
+                bridge = bridge or found
+    return bridge, pill
 
 
 def _splice(text: str, start: int, end: int, lines: list[str], *, created: bool = False) -> str:
@@ -73,24 +81,32 @@ def _splice(text: str, start: int, end: int, lines: list[str], *, created: bool 
     return text[:start] + newline * original.unterminated + newline.join(block) + newline + text[end:]
 
 
-def _additions(text: str, old: PatchList, lines: list[str], inline: str, *, created: bool) -> Iterator[str]:
+def _additions(text: str, old: PatchList, lines: list[str], inline: list[str], *, created: bool) -> Iterator[str]:
     if old.bracketed and old.rows:
         for comma in (", ", ""):  # the list may end in a comma already
-            yield _splice(text, old.end - 1, old.end - 1, [f"  {comma}{inline}"])
+            yield _splice(
+                text, old.end - 1, old.end - 1, [f"  {comma}{inline[0]}", *(f"  , {row}" for row in inline[1:])]
+            )
     elif old.bracketed:  # rows cannot follow `[]`, so its line makes way
         yield _splice(text, old.start, text.find("\n", old.end) + 1 or len(text), lines)
     else:
         yield _splice(text, old.end, old.end, [" " * old.column + line for line in lines], created=created)
 
 
-def with_bridge(path: Path, content: bytes | None, bridge_hash: str) -> bytes:
-    """The file with exactly one row of ours, which loads this bridge."""
+def with_bridge(path: Path, content: bytes | None, bridge_hash: str, pill_hash: str | None = None) -> bytes:
+    """The file with exactly one row of ours for this bridge, and one for this pill.
+
+    The pill's row comes second and has the form of the bridge's, so a release that knows no pill removes it too.
+    """
     content = without_bridge(path, content)
     bom, text = _decode(content)
     old = read_list(path, text)
-    row_id, module = f"compact-tray-{bridge_hash}", f"./compact-tray/bridge-{bridge_hash}/index.mjs"
-    lines = ["- insert:", f"    - id: {row_id}", f"      name: {module}"]
-    inline = json.dumps({"insert": [{"id": row_id, "name": module}]})
+    folders = {bridge_hash: bridge_folder(bridge_hash)} | ({pill_hash: pill_folder(pill_hash)} if pill_hash else {})
+    lines, inline = [], []
+    for plugin_hash, folder in folders.items():
+        row_id, module = f"compact-tray-{plugin_hash}", f"./compact-tray/{folder}/index.mjs"
+        lines += ["- insert:", f"    - id: {row_id}", f"      name: {module}"]
+        inline.append(json.dumps({"insert": [{"id": row_id, "name": module}]}))
     wanted = old.rows + read_list(path, "\n".join(lines)).rows
     candidates = _additions(text, old, lines, inline, created=content is None)
     return _encode(bom + _first_that_reads_as(path, candidates, wanted))

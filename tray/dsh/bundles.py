@@ -1,0 +1,50 @@
+"""The files of the two plugins that go into a DSH home, and the names of their folders there."""
+
+import hashlib
+import json
+from pathlib import Path
+
+from resources import BRIDGE, LOCALES, PAGE
+
+Bundle = dict[str, bytes]
+"""Contents by relative path."""
+
+
+def _files_in(folder: Path) -> Bundle:
+    files = sorted(file for file in folder.rglob("*") if file.suffix in (".mjs", ".js", ".json", ".md"))
+    return {file.relative_to(folder).as_posix(): file.read_bytes() for file in files}
+
+
+def bridge_files() -> Bundle:
+    return _files_in(BRIDGE)
+
+
+def pill_files() -> Bundle:
+    """The pill works while the app is closed, so it takes its sentences along."""
+    sentences = {
+        language: {
+            key: sentence
+            for subject in ("page", "bridge")
+            for key, sentence in json.loads((LOCALES / language / f"{subject}.json").read_bytes()).items()
+            if key.startswith(("page.", "error."))
+        }
+        for language in ("en", "zh")
+    }
+    return {**_files_in(PAGE), "sentences.json": json.dumps(sentences, ensure_ascii=False).encode()}
+
+
+def hash_of(bundle: Bundle) -> str:
+    """Names a plugin's row and its folder: DSH keeps running old code until both change."""
+    digest = hashlib.sha256()
+    for name, content in bundle.items():
+        digest.update(f"{name}\0{len(content)}\0".encode() + content)
+    return digest.hexdigest()[:12]
+
+
+def bridge_folder(bundle_hash: str) -> str:
+    return f"bridge-{bundle_hash}"
+
+
+def pill_folder(bundle_hash: str) -> str:
+    """It starts as the bridge's does, so that a release that knows no pill clears it away too."""
+    return bridge_folder(f"page-{bundle_hash}")

@@ -2,7 +2,8 @@
 
 import logging
 import traceback
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
@@ -20,6 +21,15 @@ def start_logging(folder: Path) -> None:
         handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
         log.addHandler(handler)
         log.setLevel(logging.INFO)
+
+
+@contextmanager
+def isolated() -> Iterator[None]:
+    """For a call to a listener, whose failure must not reach the caller or the other listeners."""
+    try:
+        yield
+    except Exception as error:
+        log_crash(error)
 
 
 def log_crash(error: BaseException) -> None:

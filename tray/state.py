@@ -123,12 +123,17 @@ class Snapshot:
         return max(followed, key=lambda session: (session.viewed_at, session.typed_at), default=None)
 
     @cached_property
+    def open_ids(self) -> frozenset[str] | None:
+        """Sessions whose entries an open session uses. None unless every DSH process has said which are open."""
+        if self.connection != Connection.CONNECTED or not all(peer.usable for peer in self.peers):
+            return None
+        return frozenset(session_id for session in self.sessions for session_id in self.lineage_of(session))
+
+    @cached_property
     def closed_ids(self) -> frozenset[str]:
-        """Sessions with a threshold or notes that no open session uses. None is known to be closed without DSH."""
-        if self.connection != Connection.CONNECTED:
-            return frozenset()
-        in_use = {session_id for session in self.sessions for session_id in self.lineage_of(session)}
-        return frozenset({*self.policy.sessions, *self.policy.notes} - in_use)
+        """Sessions with a threshold or notes that are known to be closed."""
+        stored = frozenset({*self.policy.sessions, *self.policy.notes})
+        return frozenset() if self.open_ids is None else stored - self.open_ids
 
     @cached_property
     def translator(self) -> Translator:
@@ -147,7 +152,10 @@ class Snapshot:
         rule_for(key)
         if key == "autostart":
             return self.autostart
-        return reduce(getattr, key.split("."), self.policy if key in POLICY_RULES else self.preferences)
+        if key in POLICY_RULES:
+            value = self.policy.values[key]
+            return tuple(value) if isinstance(value, list) else value
+        return reduce(getattr, key.split("."), self.preferences)
 
     def notes_of(self, session: Session) -> str:
         """What every checkpoint of this session repeats."""
@@ -178,6 +186,13 @@ class Snapshot:
         if session := self.session(target.key) if target.scope == "session" else None:
             return session_scopes(self.lineage_of(session), session.model_key)
         return [target] if target.scope == "global" else [target, Target()]
+
+    def session_under(self, target: Target) -> Session | None:
+        """The session that a change at this scope is about: the current one if it is reached, else the one named."""
+        if self.current and target in self.scopes_from(Target("session", self.current.id)):
+            return self.current
+        named = self.session(target.key) if target.scope == "session" else None
+        return named if named and not named.archived else None
 
     def threshold_at(self, target: Target) -> Threshold:
         """What the controls show for a scope. Where that rules a session, it is what the bridge reports."""

@@ -2,18 +2,24 @@
 
 import os
 import shutil
+import stat
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import BaseFileLock, FileLock, Timeout
 
 from tray.problems import Problem
 
 MAX_FILE_BYTES = 1024 * 1024
 _LOCK_SECONDS = 10
 _REPLACE_TRIES = 40
+
+
+class Unreadable(Problem):
+    """Says nothing of the file's content, and may pass while the file stays the same."""
 
 
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes | None:
@@ -27,7 +33,7 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes | None:
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
-        raise Problem("file.unreadable", path=path, cause=error.strerror) from error
+        raise Unreadable("file.unreadable", path=path, cause=error.strerror) from error
 
 
 def stamp_of(path: Path) -> tuple[int, int, int] | None:
@@ -48,15 +54,40 @@ def writing(path: Path) -> Iterator[None]:
         raise Problem("file.unwritable", path=path, cause=error.strerror or error) from error
 
 
+def require_writable(path: Path) -> None:
+    """A rename would replace a read-only file, and so would root, but its owner meant it to stay."""
+    with writing(path):
+        if path.exists() and not (path.stat().st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
+            raise Problem("file.read_only", path=path)
+
+
+def copy_owner(source: Path, path: Path) -> None:
+    """Under `sudo`, a file left to root would lock the user and their DSH out."""
+    if sys.platform != "win32" and os.geteuid() == 0:
+        wanted, present = source.stat(), path.lstat()
+        if (wanted.st_uid, wanted.st_gid) != (present.st_uid, present.st_gid):
+            os.lchown(path, wanted.st_uid, wanted.st_gid)
+
+
+def make_folder(path: Path, mode: int = 0o777) -> None:
+    """Each new folder belongs to the owner of the one that it is made in."""
+    if not path.is_dir():
+        if path.parent != path:
+            make_folder(path.parent)
+        path.mkdir(mode, exist_ok=True)
+        copy_owner(path.parent, path)
+
+
 def write_atomically(path: Path, content: bytes) -> None:
-    target = path.resolve()  # a link into a dotfiles repository stays a link
+    """The file keeps its mode and owner. A new one belongs to its folder's owner."""
+    require_writable(path)
+    target = Path(os.path.realpath(path))  # a link into a dotfiles repository stays a link
     scratch = target.with_name(f".{target.name}.{os.getpid()}.tmp")
     with writing(path):
-        target.parent.mkdir(parents=True, exist_ok=True)
+        make_folder(target.parent)
         try:
             with scratch.open("wb") as file:
-                if target.exists():
-                    shutil.copymode(target, scratch)
+                _copy_permissions(target, scratch)
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
@@ -64,6 +95,16 @@ def write_atomically(path: Path, content: bytes) -> None:
         finally:
             with suppress(OSError):
                 scratch.unlink()
+
+
+def _copy_permissions(target: Path, scratch: Path) -> None:
+    if not target.exists():
+        copy_owner(target.parent, scratch)
+        return
+    shutil.copymode(target, scratch)
+    copy_owner(target, scratch)
+    if scratch.stat().st_uid != target.stat().st_uid:  # only root can give a file to another user
+        raise Problem("file.other_owner", path=target)
 
 
 def _replace(source: Path, target: Path) -> None:
@@ -76,14 +117,22 @@ def _replace(source: Path, target: Path) -> None:
     source.replace(target)
 
 
+def acquire(lock: BaseFileLock, seconds: float) -> None:
+    """Raises `TimeoutError` while another process holds it. The OS frees the lock if this process dies."""
+    lock.acquire(seconds, poll_interval=0.005)
+    path = Path(lock.lock_file)
+    with suppress(OSError):  # the lock is held all the same
+        copy_owner(path.parent, path)
+
+
 @contextmanager
 def locked(path: Path, lock_file: Path) -> Iterator[None]:
-    """Holds off other writers of `path`. The OS frees the lock if this process dies."""
+    """Holds off other writers of `path`."""
     lock = FileLock(lock_file)
     with writing(path):
-        lock_file.parent.mkdir(parents=True, exist_ok=True)
+        make_folder(lock_file.parent)
         try:
-            lock.acquire(_LOCK_SECONDS, poll_interval=0.005)
+            acquire(lock, _LOCK_SECONDS)
         except Timeout as error:
             raise Problem("file.locked", path=path) from error
     try:

@@ -1,6 +1,7 @@
 """Turns files and bridge events into snapshots, and tells listeners of each new one."""
 
 import asyncio
+import os
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -14,12 +15,13 @@ from tray.dsh import installer, plugins
 from tray.dsh.home import Home, find_home
 from tray.folders import AppFolders
 from tray.i18n import Message
+from tray.logs import isolated
 from tray.problems import Problem
 from tray.settings.document import Document
 from tray.settings.policy import build_policy
 from tray.settings.preferences import build_preferences
 from tray.state import Notice, Peer, Snapshot, Tone
-from tray.storage import stamp_of
+from tray.storage import Unreadable, stamp_of
 
 Listener = Callable[[Snapshot, tuple[Compaction, ...]], None]
 """Gets the new snapshot, and the compactions that have ended since the one before."""
@@ -47,7 +49,8 @@ class Store:
             return
         self.snapshot = replace(self.snapshot, **changes)
         for listener in list(self._listeners):
-            listener(self.snapshot, ended)
+            with isolated():
+                listener(self.snapshot, ended)
 
     def set_notice(self, notice: Message | None, tone: Tone = "plain") -> None:
         self.update(notice=Notice(notice, tone) if notice else None)
@@ -75,16 +78,10 @@ class Store:
 
     def watched_paths(self) -> list[Path]:
         """A change to any of these calls for `refresh`."""
-        home, preferences = self.snapshot.home, self.preferences.path
-        return [
-            home.path,
-            home.patch_file,
-            home.folder,
-            home.policy_file,
-            home.run_folder,
-            preferences.parent,
-            preferences,
-        ]
+        home = self.snapshot.home
+        named = [home.patch_file, home.policy_file, self.preferences.path]
+        files = [*named, *(Path(os.path.realpath(file)) for file in named)]  # a link's target changes in its own folder
+        return list(dict.fromkeys([home.run_folder, *files, *(file.parent for file in files)]))
 
     def refresh(self) -> None:
         """Reads whatever has changed on disk. It asks nothing of DSH."""
@@ -98,8 +95,7 @@ class Store:
         self.links.scan(home.run_folder)
         stamp = home, home.exists(), stamp_of(home.patch_file)
         if stamp != self._home_stamp:
-            self._home_stamp = stamp
-            changes |= self._read_home(home)
+            changes |= self._read_home(home, stamp)
         problems = (self.policy.problem, self.preferences.problem, *self._home_problems)
         self.update(
             **self._from_links() | changes,
@@ -108,15 +104,17 @@ class Store:
             file_problems=tuple(problem for problem in problems if problem),
         )
 
-    def _read_home(self, home: Home) -> dict[str, Any]:
+    def _read_home(self, home: Home, stamp: object) -> dict[str, Any]:
         found: dict[str, Any] = {"home_exists": home.exists(), "installed": False, "importable": (), "results": {}}
-        self._home_problems = ()
+        self._home_stamp, self._home_problems = stamp, ()
         try:
             found["installed"] = installer.freshness(home) != "absent"
             found["results"] = {record.session_id: record for record in read_history(home)}
             found["importable"] = plugins.with_settings(home)
         except Problem as problem:
             self._home_problems = (problem.message,)
+            if isinstance(problem, Unreadable):
+                self._home_stamp = None
         return found
 
     def _from_links(self) -> dict[str, Any]:

@@ -29,7 +29,7 @@ def settings(draw):
 @st.composite
 def loaded_sessions(draw):
     seq = draw(st.integers(0, 600))
-    return a_session(seq=seq, loaded_seq=seq, resumed=draw(st.booleans()), warm=False)
+    return a_session(seq=seq, loaded_seq=seq, resumed=draw(st.booleans()))
 
 
 LIVES = st.lists(
@@ -59,12 +59,13 @@ def live(session, guard, life):
 
 
 @given(loaded_sessions(), settings(), st.integers(0, 500))
-def test_never_when_running_off_or_observing(session, guard, growth):
+def test_never_when_running_archived_off_or_observing(session, guard, growth):
     session = replace(session, seq=session.seq + growth)
     for facts in (
         {"state": "running"},
         {"state": "compacting"},
         {"queued": True},
+        {"archived": True},
         {"threshold": AppliedThreshold(False)},
     ):
         assert not decide(replace(session, **facts), guard, HOUR).compacts
@@ -87,7 +88,8 @@ def test_never_past_its_attempts_and_busy_is_none(session, guard, life):
     for before, status, after in tries:
         assert after.guard.attempts - before.guard.attempts == (status != "busy")
         if status == "busy":
-            assert (after.warm, after.guard.settled_seq) == (False, before.guard.settled_seq)
+            assert after.guard.settled_seq == before.guard.settled_seq
+            assert decide(after, guard, after.guard.tried_at + 24 * HOUR).reason in ("cold", "growth", "busy")
 
 
 @given(settings())

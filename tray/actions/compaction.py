@@ -3,9 +3,10 @@
 from tray.actions.bridges import Bridges
 from tray.bridge.wire import Cause, Outcome, Session, SummariserTest
 from tray.i18n import message
-from tray.problems import Problem
+from tray.problems import BadValue, Problem
 from tray.settings.rules import MODEL, NOTES_RULE
 from tray.store import Store
+from tray.text import well_formed
 
 
 class CompactionActions:
@@ -23,7 +24,11 @@ class CompactionActions:
         """Without `tail` nothing is kept word for word, and without `model` the checkpoint is a digest."""
         NOTES_RULE.check("focus", focus)
         session = self._bridges.require_session(session_id)
-        options = {"tail": tail, "model": model} | ({"focus": focus} if focus.strip() else {})
+        options = {"tail": tail, "model": model} | ({"focus": well_formed(focus)} if focus.strip() else {})
+        if "focus" in options and not model:
+            raise BadValue("compact.focus_needs_model")
+        if ("focus" in options or not model) and not session.lineage:  # the first bridge would ignore both
+            raise Problem("bridge.outdated")
         outcome = await self.request(session, "manual", **options)
         if outcome.status == "failed":
             raise Problem("compact.failed", cause=outcome.error)

@@ -8,12 +8,13 @@ from tray.actions.files import SettingsFiles
 from tray.desktop.autostart import Autostart
 from tray.dsh import plugins
 from tray.i18n import message
-from tray.problems import Problem
+from tray.problems import NoDsh, Problem
 from tray.settings.document import Stored
 from tray.settings.keys import rule_for
-from tray.settings.policy import drop_sessions, reset_to_stock, store_setting
+from tray.settings.policy import keep_only_sessions, reset_to_stock, store_setting
 from tray.settings.rules import NOTES_RULE, POLICY_RULES
 from tray.store import Store
+from tray.text import well_formed
 
 SNOOZE_SECONDS = 3600
 
@@ -50,7 +51,7 @@ class SettingsActions:
         def change(stored: Stored) -> None:
             notes = stored.setdefault("notes", {})
             if text.strip():
-                notes[session_id] = text
+                notes[session_id] = well_formed(text)
             elif inherited or session is None:  # an empty entry hides the notes of a fork's source
                 notes[session_id] = ""
             else:
@@ -59,14 +60,18 @@ class SettingsActions:
         await self._files.edit_policy(change)
 
     async def clear_closed_sessions(self) -> int:
-        """Drops the thresholds and notes of `Snapshot.closed_ids`, and says how many sessions those were."""
-        closed = self._store.snapshot.closed_ids
-        await self._files.edit_policy(lambda stored: drop_sessions(stored, closed))
-        return len(closed)
+        """Drops the thresholds and notes that no open session uses, and says how many sessions had some."""
+        open_ids, dropped = self._store.snapshot.open_ids, set()
+        if open_ids is None:
+            raise NoDsh("closed.unknown")
+        await self._files.edit_policy(lambda stored: dropped.update(keep_only_sessions(stored, open_ids)))
+        return len(dropped)
 
     async def reset(self) -> None:
-        await self._files.edit_policy(reset_to_stock)
-        self._store.set_notice(message("reset.done"), "good")
+        self._store.set_notice(None)
+        await self._files.edit_policy(reset_to_stock, may_start_over=True)
+        if self._store.snapshot.notice is None:  # a warning from the edit matters more
+            self._store.set_notice(message("reset.done"), "good")
 
     async def import_plugins(self) -> list[plugins.Imported]:
         """All or nothing, and it compacts no session."""

@@ -17,7 +17,8 @@ class ThresholdActions:
 
     async def set(self, change: Change, target: Target, *, compact: bool = True) -> "asyncio.Task[Outcome] | None":
         """Returns once every bridge has the value, with the compaction that this started, if any."""
-        before, wider = self._store.snapshot.current, self._store.snapshot.scopes_from(target)[1:]
+        now = self._store.snapshot
+        before, wider = now.session_under(target), now.scopes_from(target)[1:]
         try:
             await self._files.edit_policy(lambda stored: store_change(stored, target, change, wider))
         finally:

@@ -9,13 +9,14 @@ import httpx
 import msgspec
 from httpx_sse import aconnect_sse
 
+from tray.bridge.decode import Undecodable, decode
 from tray.bridge.wire import ErrorReply, Frame, RunFile
+from tray.logs import log
 from tray.problems import NoDsh, Problem
 
 T = TypeVar("T")
 
 MAX_REPLY_BYTES = 16 * 1024 * 1024
-_FRAMES = msgspec.json.Decoder(Frame)
 
 
 class BridgeSilent(NoDsh):
@@ -27,7 +28,7 @@ class BridgeGone(NoDsh):
 
 
 def session_path(session_id: str, action: str) -> str:
-    return f"/v1/sessions/{quote(session_id, safe='')}/{action}"
+    return f"/v1/sessions/{quote(session_id, safe='', errors='replace')}/{action}"
 
 
 class _Bounded(httpx.AsyncByteStream):
@@ -55,6 +56,14 @@ async def _bound(response: httpx.Response) -> None:
         response.stream = _Bounded(response.stream)
 
 
+def _frame_in(data: str) -> Frame | None:
+    try:
+        return decode(data, Frame)
+    except Undecodable:
+        log.warning("passed over a frame that cannot be read")
+        return None
+
+
 class BridgeClient:
     def __init__(self, address: RunFile) -> None:
         self._http = httpx.AsyncClient(
@@ -70,13 +79,13 @@ class BridgeClient:
         await self._http.aclose()
 
     async def frames(self, *, as_app: bool = False) -> AsyncIterator[Frame | None]:
-        """Yields None for a heartbeat, and ends when the bridge closes the stream."""
+        """Yields None for a heartbeat or a frame that cannot be read, and ends when the bridge closes the stream."""
         headers = {"x-compact-tray-client": "app"} if as_app else {}
         try:
             async with aconnect_sse(self._http, "GET", "/v1/events", headers=headers) as source:
                 async for event in source.aiter_sse():
-                    yield None if event.event == "alive" else _FRAMES.decode(event.data)
-        except (httpx.HTTPError, msgspec.MsgspecError) as error:
+                    yield None if event.event == "alive" else _frame_in(event.data)
+        except httpx.HTTPError as error:
             raise BridgeGone("bridge.gone") from error
 
     async def call(self, method: str, path: str, reply: type[T], body: object) -> T:
@@ -84,7 +93,7 @@ class BridgeClient:
         try:
             response = await self._http.request(method, path, content=content)
             if response.is_success:
-                return msgspec.json.decode(response.content, type=reply)
-            raise Problem("bridge.refused", cause=msgspec.json.decode(response.content, type=ErrorReply).error)
-        except (httpx.HTTPError, msgspec.MsgspecError) as error:
+                return decode(response.content, reply)
+            raise Problem("bridge.refused", cause=decode(response.content, ErrorReply).error)
+        except (httpx.HTTPError, Undecodable) as error:
             raise BridgeGone("bridge.gone") from error

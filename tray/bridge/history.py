@@ -3,8 +3,7 @@
 from contextlib import suppress
 from typing import TypeVar
 
-import msgspec
-
+from tray.bridge.decode import Undecodable, decode
 from tray.bridge.wire import Compaction, UnusedSummary
 from tray.dsh.home import Home
 from tray.storage import read_bytes
@@ -19,8 +18,8 @@ def _read_lines(home: Home, log: str, kind: type[T]) -> list[T]:
     records = []
     for name in (f"{log}.old.jsonl", f"{log}.jsonl"):
         for line in (read_bytes(home.folder / name, _MAX_BYTES) or b"").splitlines():
-            with suppress(msgspec.MsgspecError, UnicodeDecodeError):
-                records.append(msgspec.json.decode(line, type=kind))
+            with suppress(Undecodable):
+                records.append(decode(line, kind))
     return records
 
 

@@ -8,7 +8,7 @@ from typing import Literal, TypeVar
 from tray.bridge.client import BridgeClient, BridgeGone, BridgeSilent
 from tray.bridge.wire import PROTOCOL, Compaction, Frame, Process, RunFile, Session
 from tray.desktop.processes import is_running
-from tray.logs import log
+from tray.logs import isolated, log
 from tray.problems import Problem
 
 T = TypeVar("T")
@@ -118,7 +118,8 @@ class Link:
             self._set_health("live")
         self._on_change(frame.compactions)
         if frame.show and self._on_show:
-            self._on_show(frame.show)
+            with isolated():
+                self._on_show(frame.show)
 
     def _change_health(self, health: Health) -> None:
         if self._set_health(health):

@@ -1,4 +1,4 @@
-"""Results go to stdout; progress, warnings and errors go to stderr."""
+"""Results go to stdout; progress, warnings and errors go to stderr. No escape code reaches either."""
 
 import json
 import unicodedata
@@ -10,6 +10,7 @@ from tray.bridge.wire import Compaction
 from tray.controller import Controller
 from tray.i18n import Message
 from tray.state import Notice, Snapshot
+from tray.text import one_line, plain_text
 
 
 def _width(text: str) -> int:
@@ -23,22 +24,23 @@ class Terminal:
         controller.store.subscribe(self._print_notice)
 
     def say(self, what: str | Message, /, **values: object) -> None:
-        click.echo(self._controller.snapshot.translator(what, **values))
+        self.line(self._controller.snapshot.translator(what, **values))
 
     def warn(self, what: str | Message, /, **values: object) -> None:
-        click.echo(self._controller.snapshot.translator(what, **values), err=True)
+        click.echo(plain_text(self._controller.snapshot.translator(what, **values)), err=True)
 
     def line(self, text: str = "") -> None:
-        click.echo(text)
+        click.echo(plain_text(text))
 
     def json(self, value: object) -> None:
         click.echo(json.dumps(value, indent=2))  # ASCII only, so that it survives any console's code page
 
     def table(self, rows: Sequence[Sequence[str]], indent: str = "") -> None:
+        rows = [[one_line(cell) for cell in row] for row in rows]
         widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
         for row in rows:
             cells = (cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True))
-            click.echo(indent + "  ".join(cells).rstrip())
+            self.line(indent + "  ".join(cells).rstrip())
 
     def _print_notice(self, snapshot: Snapshot, _: tuple[Compaction, ...]) -> None:
         if snapshot.notice and snapshot.notice is not self._notice:

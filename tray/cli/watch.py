@@ -18,11 +18,11 @@ from tray.state import Snapshot
 _LOOK_SECONDS = 0.5
 
 
-class _EventPrinter:
+class _EventLog:
     """Sessions go by id, because this output is often kept as a log."""
 
-    def __init__(self, terminal: Terminal) -> None:
-        self._terminal = terminal
+    def __init__(self) -> None:
+        self.lines: asyncio.Queue[str] = asyncio.Queue()
         self._detector = AlertDetector()
         self._previous: Snapshot | None = None
 
@@ -45,7 +45,15 @@ class _EventPrinter:
             )
         lines += [f"{alert.session_id}  {t(alert.body)}" for alert in self._detector.review(snapshot, (), now)]
         for line in lines:
-            self._terminal.line(f"{local_time(now)}  {line}")
+            self.lines.put_nowait(f"{local_time(now)}  {line}")
+
+
+async def _print_lines(lines: "asyncio.Queue[str]", terminal: Terminal) -> None:
+    """Here and not in the listener, so that a broken pipe ends the command and frees the guard's lock."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout(_LOOK_SECONDS):
+            while True:
+                terminal.line(await lines.get())
 
 
 async def watch(controller: Controller, terminal: Terminal) -> None:
@@ -55,14 +63,14 @@ async def watch(controller: Controller, terminal: Terminal) -> None:
     try:
         if not guard.claim():
             raise Problem("watch.taken")
-        printer = _EventPrinter(terminal)
-        controller.store.subscribe(printer)
-        printer(controller.snapshot, ())
+        events = _EventLog()
+        controller.store.subscribe(events)
+        events(controller.snapshot, ())
         controller.tasks.start(controller.connection.upgrade())
         guard.review()
         with suppress(asyncio.CancelledError):  # Ctrl+C or SIGTERM is the normal way to end
             while True:
-                await asyncio.sleep(_LOOK_SECONDS)
+                await _print_lines(events.lines, terminal)
                 controller.store.refresh()
     finally:
         guard.close()

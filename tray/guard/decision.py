@@ -10,7 +10,9 @@ from tray.settings.policy import GuardSettings
 
 Level = Literal["ok", "warn", "danger"]
 Need = Literal["cold", "growth"]
-Obstacle = Literal["short", "no_growth", "off", "unavailable", "observing", "running", "attempts", "busy", "cooldown"]
+Obstacle = Literal[
+    "short", "no_growth", "archived", "off", "unavailable", "observing", "running", "attempts", "busy", "cooldown"
+]
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,7 @@ def decide(session: Session, settings: GuardSettings, now_ms: int) -> Verdict:
     memory = session.guard
     still_busy = memory.busy_streak > 0 and memory.tried_seq == session.seq
     obstacles: dict[Obstacle, bool] = {
+        "archived": session.archived,
         "off": not session.threshold.enabled,
         "unavailable": session.blocked_by in ("fault", "unsupported", "no_engine"),
         "observing": not settings.enabled,

@@ -12,6 +12,7 @@ from tray.dsh.home import Home
 from tray.guard.decision import decide, record_attempt
 from tray.logs import log
 from tray.problems import Problem
+from tray.storage import acquire
 
 # Long enough to outlast `is_guarded` in another process.
 _LOCK_SECONDS = 0.1
@@ -28,11 +29,13 @@ def _lock_for(home: Home) -> BaseFileLock:
 def is_guarded(home: Home) -> bool:
     if not home.folder.is_dir():
         return False
+    lock = _lock_for(home)
     try:
-        with _lock_for(home).acquire(timeout=0):
-            return False
+        acquire(lock, 0)
     except OSError as error:
         return isinstance(error, TimeoutError)
+    lock.release()
+    return False
 
 
 class Guard:
@@ -60,7 +63,7 @@ class Guard:
         if not self._lock.is_locked and snapshot.installed and rested:
             self._claimed_at = time.monotonic()
             with suppress(OSError):
-                self._lock.acquire(timeout=_LOCK_SECONDS)
+                acquire(self._lock, _LOCK_SECONDS)
         return self._lock.is_locked
 
     def review(self) -> None:

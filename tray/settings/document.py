@@ -9,9 +9,12 @@ from typing import Any, Generic, TypeVar
 from tray.i18n import Message, message
 from tray.problems import BadValue, Problem
 from tray.settings.rules import SettingRule
-from tray.storage import MAX_FILE_BYTES, locked, read_bytes, stamp_of, write_atomically
+from tray.storage import MAX_FILE_BYTES, Unreadable, locked, read_bytes, require_writable, stamp_of, write_atomically
+from tray.text import well_formed
 
 VERSION = 1
+# An edit reads a file that is too large to be in force, since the edit may be what shrinks it.
+_MAX_EDITED_BYTES = 256 * MAX_FILE_BYTES
 Stored = dict[str, Any]
 T = TypeVar("T")
 
@@ -35,6 +38,8 @@ def parse_json(path: Path, content: bytes) -> Stored:
         if not text.strip():
             raise Problem("file.empty", path=path)
         stored = json.loads(text, parse_float=_number, parse_constant=_no_constant)
+        if "\\ud" in text.lower():  # an escape may spell a lone surrogate
+            stored = json.loads(well_formed(json.dumps(stored, ensure_ascii=False)))
     except UnicodeDecodeError as error:
         raise Problem("file.not_utf8", path=path) from error
     except json.JSONDecodeError as error:
@@ -63,9 +68,24 @@ def check_values(stored: Stored, rules: Mapping[str, SettingRule], prefix: str =
             rule.check(prefix + key, holder[name])
 
 
+def get(stored: Stored, key: str, default: object) -> Any:
+    group, _, name = key.rpartition(".")
+    return (stored.get(group, {}) if group else stored).get(name, default)
+
+
 def put(stored: Stored, key: str, value: object) -> None:
     group, _, name = key.rpartition(".")
     (stored.setdefault(group, {}) if group else stored)[name] = value
+
+
+def _encode(stored: Stored) -> bytes | None:
+    """Indented where there is room for that. None where there is no room at all."""
+    for indent, colon in ((2, ": "), (None, ":")):
+        text = json.dumps(stored, ensure_ascii=False, indent=indent, separators=(",", colon))
+        content = f"{text}\n".encode(errors="backslashreplace")
+        if len(content) <= MAX_FILE_BYTES:
+            return content
+    return None
 
 
 class Document(Generic[T]):
@@ -83,43 +103,56 @@ class Document(Generic[T]):
         stamp = stamp_of(self.path)
         if stamp == self._stamp:
             return
-        self._stamp = stamp
         try:
-            self.value, self.problem = self._load(self.path)[1], None
+            self.value, self.problem, self._stamp = self._load(self.path)[1], None, stamp
+        except Unreadable as problem:  # tried again at the next refresh
+            self.value, self.problem, self._stamp = self._fall_back()[1], problem.message, "unread"
         except Problem as problem:
-            self.value, self.problem = self._fall_back()[1], problem.message
+            self.value, self.problem, self._stamp = self._fall_back()[1], problem.message, stamp
 
-    def edit(self, change: Callable[[Stored], None]) -> Message | None:
-        """Changes the file as it is now. If that is broken, returns where its copy went."""
+    def edit(self, change: Callable[[Stored], None], *, may_start_over: bool = False) -> Message | None:
+        """Changes the file as it is now, and returns any warning. With `may_start_over`, no size makes it fail."""
         with locked(self.path, self.path.with_suffix(".lock")):
-            broken = None
-            try:
-                stored, _ = self._load(self.path)
-            except NewerVersion:
-                raise
-            except Problem as problem:
-                broken = problem.message, read_bytes(self.path) or b""
-                stored, _ = self._fall_back()
-            stored = {"version": VERSION, **stored}
-            change(stored)
-            self._build(stored)
-            content = (json.dumps(stored, ensure_ascii=False, indent=2) + "\n").encode(errors="backslashreplace")
-            if len(content) > MAX_FILE_BYTES:
-                raise Problem("file.too_large", path=self.path, limit=MAX_FILE_BYTES // 1024)
-            notice = self._keep_copy(*broken) if broken else None
+            require_writable(self.path)
+            stored, damage = self._load_for_edit()
+            content = self._changed(stored, change)
+            if content is None and may_start_over:
+                damage = message("file.too_large", path=self.path, limit=MAX_FILE_BYTES // 1024)
+                content = self._changed({}, change)
+            if content is None:
+                raise Problem("file.full", path=self.path, limit=MAX_FILE_BYTES // 1024)
+            warning = self._keep_copy(damage) if damage else None
             write_atomically(self.path, content)
-            write_atomically(self._last_good, content)
+            try:
+                write_atomically(self._last_good, content)
+            except Problem as problem:  # the change is in force already, so this is no failure
+                warning = warning or message("file.no_backup", cause=problem.message)
         self._stamp = "unread"
         self.refresh()
-        return notice
+        return warning
 
-    def _keep_copy(self, cause: Message, content: bytes) -> Message:
+    def _load_for_edit(self) -> tuple[Stored, Message | None]:
+        """The file's content, or the last good content and what is wrong with the file."""
+        try:
+            return self._load(self.path, _MAX_EDITED_BYTES)[0], None
+        except (NewerVersion, Unreadable):
+            raise
+        except Problem as problem:
+            return self._fall_back()[0], problem.message
+
+    def _changed(self, stored: Stored, change: Callable[[Stored], None]) -> bytes | None:
+        stored = {"version": VERSION, **stored}
+        change(stored)
+        self._build(stored)
+        return _encode(stored)
+
+    def _keep_copy(self, cause: Message) -> Message:
         copy = self.path.with_suffix(f".broken-{time.time_ns() // 10**6}.json")
-        write_atomically(copy, content)
+        write_atomically(copy, read_bytes(self.path, _MAX_EDITED_BYTES) or b"")
         return message("file.replaced", cause=cause, copy=copy.name)
 
-    def _load(self, path: Path) -> tuple[Stored, T]:
-        content = read_bytes(path)
+    def _load(self, path: Path, limit: int = MAX_FILE_BYTES) -> tuple[Stored, T]:
+        content = read_bytes(path, limit)
         stored = {} if content is None else parse_json(path, content)
         version = stored.get("version", VERSION)
         if type(version) is int and version > VERSION:

@@ -1,13 +1,14 @@
 """policy.json: everything that the bridge enforces, and the guard's settings."""
 
 from collections.abc import Collection, Iterable
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 
 from tray.problems import BadValue
-from tray.settings.document import Stored, check_values, object_at, put
-from tray.settings.rules import NOTES_RULE, POLICY_DEFAULTS, POLICY_RULES, THRESHOLD_RULES
+from tray.settings.document import Stored, check_values, get, object_at, put
+from tray.settings.rules import NOTES_RULE, POLICY_RULES, THRESHOLD_RULES
+from tray.text import well_formed
 
 Scope = Literal["session", "model", "global"]
 
@@ -51,6 +52,9 @@ class GuardSettings(msgspec.Struct, frozen=True):
 
 
 class Policy(msgspec.Struct, frozen=True):
+    """A setting needs a field only where Python code obeys it. `values` has every one, by its key."""
+
+    values: dict[str, Any]
     retain_tokens: int | None
     fit_small_windows: bool
     safeguards: bool
@@ -86,8 +90,11 @@ def build_policy(stored: Stored) -> Policy:
             _check_threshold(stored[group], key, f"{group}.{key}")
     for key, text in object_at(stored, "notes").items():
         NOTES_RULE.check(f"notes.{key}", text)
-    groups = {group: POLICY_DEFAULTS[group] | stored.get(group, {}) for group in ("summary", "guard")}
-    policy = msgspec.convert(POLICY_DEFAULTS | stored | groups, Policy)
+    values = {key: get(stored, key, rule.default) for key, rule in POLICY_RULES.items()}
+    fields: Stored = {name: stored[name] for name in ("threshold", "models", "sessions", "notes") if name in stored}
+    for key, value in values.items():
+        put(fields, key, value)
+    policy = msgspec.convert(fields | {"values": values}, Policy)
     if policy.guard.warn_seq > policy.guard.danger_seq:
         raise BadValue("value.warn_above_danger", warn=policy.guard.warn_seq, danger=policy.guard.danger_seq)
     return policy
@@ -95,20 +102,25 @@ def build_policy(stored: Stored) -> Policy:
 
 def store_setting(stored: Stored, key: str, value: object) -> None:
     """DSH's own template has no place for notes, so writing some picks the one that adds them to it."""
-    put(stored, key, value)
+    put(stored, key, well_formed(value) if isinstance(value, str) else value)
     if key == "summary.prompt" and str(value).strip() and stored["summary"].get("template", "native") == "native":
         put(stored, "summary.template", "default")
 
 
-def drop_sessions(stored: Stored, session_ids: Collection[str]) -> None:
-    for group in {"sessions", "notes"} & stored.keys():
-        stored[group] = {key: entry for key, entry in stored[group].items() if key not in session_ids}
+def keep_only_sessions(stored: Stored, session_ids: Collection[str]) -> set[str]:
+    """Drops every other session's threshold and notes, and returns whose they were."""
+    dropped = set()
+    for group in ("sessions", "notes"):
+        for session_id in stored.get(group, {}).keys() - session_ids:
+            del stored[group][session_id]
+            dropped.add(session_id)
+    return dropped
 
 
 def reset_to_stock(stored: Stored) -> None:
-    """Leaves DSH to its own numbers. The user's prompt and the guard's limits stay, unused."""
-    for key in ("threshold", "models", "sessions", "retain_tokens"):
+    """Leaves DSH to its own behaviour. What the user wrote, and the guard's limits, stay unused."""
+    for key in ("threshold", "models", "sessions"):
         stored.pop(key, None)
-    stored["fit_small_windows"] = False
-    stored.setdefault("summary", {}).update(model=None, template="native")
-    stored.setdefault("guard", {}).update(enabled=False)
+    for key, rule in POLICY_RULES.items():
+        if rule.stock is not msgspec.UNSET:
+            put(stored, key, rule.stock)

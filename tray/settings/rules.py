@@ -10,10 +10,17 @@ from resources import BRIDGE
 from tray.i18n import Message, message
 from tray.problems import BadValue
 from tray.settings.numbers import normalise, parse_count
+from tray.text import well_formed
 
 _FLAGS = {"true": True, "on": True, "yes": True, "1": True, "false": False, "off": False, "no": False, "0": False}
 _UNSET = ("", "default", "none", "null")
 _SHOWN_LENGTH = 60
+
+
+def _models_in(text: str) -> list[str] | None:
+    """None where two models stand together with no comma, which would pass for one with an odd name."""
+    models = [name for each in re.split("[,，、]", text) if (name := each.strip())]
+    return None if any(re.search(r"/.*[\s;；].*/", name, re.DOTALL) for name in models) else list(dict.fromkeys(models))
 
 
 class SettingRule(msgspec.Struct, frozen=True):
@@ -23,6 +30,8 @@ class SettingRule(msgspec.Struct, frozen=True):
     choices: tuple[str, ...] = ()
     nullable: bool = False
     default: Any = None
+    stock: Any = msgspec.UNSET
+    """What `reset` sets, for a setting whose default is not DSH's own behaviour."""
 
     def accepts(self, value: object) -> bool:
         if value is None:
@@ -35,7 +44,7 @@ class SettingRule(msgspec.Struct, frozen=True):
             case "model":
                 return isinstance(value, str) and re.fullmatch(r"[^/]+/.+", value, re.DOTALL) is not None
             case "models":
-                return isinstance(value, list) and len(value) <= self.max and all(map(MODEL.accepts, value))
+                return isinstance(value, list | tuple) and len(value) <= self.max and all(map(MODEL.accepts, value))
             case "text":
                 return isinstance(value, str) and len(value) <= self.max
             case _:
@@ -53,19 +62,20 @@ class SettingRule(msgspec.Struct, frozen=True):
             raise self._bad_value(key, json.dumps(value, ensure_ascii=False))
 
     def parse(self, key: str, text: str) -> object:
-        if self.nullable and normalise(text) in _UNSET:
-            return None
-        if normalise(text) == "default" and key in POLICY_RULES and self.type in ("flag", "integer"):
+        word = normalise(text)
+        if (self.nullable or self.type == "models") and word in _UNSET:
+            return [] if self.type == "models" else None
+        if word == "default" and self.default is not None and self.type != "text" and word not in self.choices:
             return self.default
         readings = {
-            "flag": _FLAGS.get(normalise(text)),
-            "choice": normalise(text),
-            "model": text.strip(),
-            "models": [each.strip() for each in text.split(",") if each.strip()],
+            "flag": _FLAGS.get(word),
+            "choice": word,
+            "model": well_formed(text).strip(),
+            "models": _models_in(well_formed(text)),
             "text": text,
         }
         value = readings[self.type] if self.type in readings else parse_count(text)
-        means_minutes = key.endswith("_ms") and normalise(text).endswith("m")  # and would be read as millions
+        means_minutes = key.endswith("_ms") and word.endswith("m")  # and would be read as millions
         if value is None or means_minutes or not self.accepts(value):
             raise self._bad_value(key, f'"{text}"')
         return value
@@ -81,9 +91,5 @@ _TABLE = msgspec.json.decode((BRIDGE / "policy-rules.json").read_bytes(), type=_
 THRESHOLD_RULES = _TABLE.threshold
 NOTES_RULE = _TABLE.notes
 POLICY_RULES = _TABLE.settings
-POLICY_DEFAULTS: dict[str, Any] = {}
-for _key, _rule in POLICY_RULES.items():
-    _group, _, _name = _key.rpartition(".")
-    (POLICY_DEFAULTS.setdefault(_group, {}) if _group else POLICY_DEFAULTS)[_name] = _rule.default
 FLAG = SettingRule("flag")
 MODEL = SettingRule("model")

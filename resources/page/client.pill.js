@@ -28,8 +28,8 @@ window.__ModuleLoader__.load({
           { 'data-part': 'controls' },
           control('show', { title: hint, 'aria-label': spoken }, h('span', { 'data-part': 'heading' }, heading), bar),
           button && control('compact', { title: button.hint, disabled: !button.enabled }, button.label),
+          status && h('span', { 'data-part': 'status', title: hint }, status),
         ),
-        status && h('span', { 'data-part': 'status', title: hint }, h('span', null, status)),
         h('span', { 'data-part': 'notice', role: 'status', 'data-failed': notice?.failed }, notice?.text),
       )
     }

@@ -37,36 +37,40 @@ function exactCount(count) {
 
 /** @param {Translate} t @param {PillReport['threshold']} threshold */
 export function headingOf(t, threshold) {
-  if (threshold?.enabled === false) return t('page.heading.off')
-  if (threshold?.tokens) return t('page.heading.on', { value: exactCount(threshold.tokens) })
-  return threshold?.percent ? t('page.heading.on', { value: `${threshold.percent}%` }) : t('page.heading.bare')
+  if (threshold?.enabled === false) return t('page_pill.heading.off')
+  if (threshold?.tokens) return t('page_pill.heading.on', { value: exactCount(threshold.tokens) })
+  return threshold?.percent
+    ? t('page_pill.heading.on', { value: `${threshold.percent}%` })
+    : t('page_pill.heading.bare')
 }
 
 /** @param {Translate} t @param {PillReport} report @param {number} fill @returns {[look: string, status: string]} */
 function stateOf(t, report, fill) {
   if (report.state === 'compacting') return ['compacting', '']
   if (report.blocked_by === 'off') return ['off', '']
-  if (report.blocked_by) return ['trouble', t('page.status.blocked')]
-  if (report.breaker) return ['trouble', t('page.status.paused')]
-  if (report.ahead === 'preparing') return ['preparing', t('page.status.preparing')]
-  if (report.ahead === 'ready') return ['ready', t('page.status.ready')]
+  if (report.blocked_by) return ['trouble', t('page_pill.status.blocked')]
+  if (report.breaker) return ['trouble', t('page_pill.status.paused')]
+  if (report.ahead === 'preparing') return ['preparing', t('page_pill.status.preparing')]
+  if (report.ahead === 'ready') return ['ready', t('page_pill.status.ready')]
   return [fill >= NEAR_SHARE ? 'near' : 'normal', '']
 }
 
 /** @param {Translate} t @param {PillReport} report */
 function usageOf(t, { used_tokens, estimated, trigger_tokens }) {
   const used = used_tokens == null ? '—' : `${estimated ? '≈' : ''}${fullCount(used_tokens)}`
-  return trigger_tokens ? t('page.usage', { used, trigger: fullCount(trigger_tokens) }) : t('page.usage.bare', { used })
+  return trigger_tokens
+    ? t('page_pill.usage', { used, trigger: fullCount(trigger_tokens) })
+    : t('page_pill.usage.bare', { used })
 }
 
 /** @param {Translate} t @param {PillReport} report */
 function buttonOf(t, { state, queued, started }) {
-  if (state === 'compacting') return { label: t('page.button.compacting'), hint: '', enabled: false }
-  if (queued) return { label: t('page.button.queued'), hint: t('page.hint.queued'), enabled: false }
-  if (!started) return { label: t('page.button'), hint: t('page.result.nothing'), enabled: false }
+  if (state === 'compacting') return { label: t('page_pill.button.compacting'), hint: '', enabled: false }
+  if (queued) return { label: t('page_pill.button.queued'), hint: t('page_pill.hint.queued'), enabled: false }
+  if (!started) return { label: t('page_pill.button'), hint: t('page_pill.result.nothing'), enabled: false }
   return {
-    label: t('page.button'),
-    hint: t(state === 'running' ? 'page.hint.running' : 'page.hint.idle'),
+    label: t('page_pill.button'),
+    hint: t(state === 'running' ? 'page_pill.hint.running' : 'page_pill.hint.idle'),
     enabled: true,
   }
 }
@@ -83,14 +87,14 @@ export function viewOf(t, report, notice) {
     notice: notice && { text: notice.words(t), failed: notice.failed },
   }
   if (!report) {
-    const status = t('page.status.disconnected')
-    return { ...shared, look: 'off', status, fill: 0, usage: '', hint: t('page.no_bridge'), button: null }
+    const status = t('page_pill.status.disconnected')
+    return { ...shared, look: 'off', status, fill: 0, usage: '', hint: t('page_pill.no_bridge'), button: null }
   }
   const limit = report.trigger_tokens ?? report.window_tokens
   const fill = limit ? Math.min((report.used_tokens ?? 0) / limit, 1) : 0
   const [look, status] = stateOf(t, report, fill)
   const usage = usageOf(t, report)
-  const hint = [usage, report.ahead && t('page.hint.ahead'), t('page.hint.open')].filter(Boolean).join('\n')
+  const hint = [usage, report.ahead && t('page_pill.hint.ahead'), t('page_pill.hint.open')].filter(Boolean).join('\n')
   return { ...shared, look, status, fill, usage, hint, button: buttonOf(t, report) }
 }
 
@@ -99,9 +103,9 @@ const plainNotice = (key, failed = false) => ({ words: (t) => t(key), failed })
 
 /** @param {any} reply the bridge's answer to `show` */
 export function showNotice(reply) {
-  if (!reply) return plainNotice('page.no_bridge')
+  if (!reply) return plainNotice('page_pill.no_bridge')
   if (reply.shown) return null
-  return plainNotice(reply.shown === false ? 'page.no_app' : 'page.use_tray')
+  return plainNotice(reply.shown === false ? 'page_pill.no_app' : 'page_pill.use_tray')
 }
 
 /** Our own words for our own codes, else the provider's. @param {Translate} t @param {any} outcome */
@@ -113,12 +117,12 @@ function causeOf(t, { record, error }) {
 
 /** @param {any} outcome the bridge's answer to `compact` @returns {PillNotice} */
 export function compactionNotice(outcome) {
-  if (!outcome) return plainNotice('page.result.unknown', true)
-  if (outcome.status === 'nothing') return plainNotice('page.result.nothing')
-  if (outcome.status === 'busy') return plainNotice('page.result.busy')
-  if (outcome.status === 'cancelled') return plainNotice('page.result.cancelled')
+  if (!outcome) return plainNotice('page_pill.result.unknown', true)
+  if (outcome.status === 'nothing') return plainNotice('page_pill.result.nothing')
+  if (outcome.status === 'busy') return plainNotice('page_pill.result.busy')
+  if (outcome.status === 'cancelled') return plainNotice('page_pill.result.cancelled')
   if (outcome.status !== 'done')
-    return { words: (t) => t('page.result.failed', { cause: causeOf(t, outcome) }), failed: true }
+    return { words: (t) => t('page_pill.result.failed', { cause: causeOf(t, outcome) }), failed: true }
   const sizes = { before: shortCount(outcome.record?.before_tokens), after: shortCount(outcome.record?.after_tokens) }
-  return { words: (t) => t('page.result.done', sizes), failed: false }
+  return { words: (t) => t('page_pill.result.done', sizes), failed: false }
 }

@@ -21,7 +21,7 @@ def test_dsh_accepts_every_result(tmp_path):
     collect()
     rig, arguments = Rig(tmp_path), []
     for index, original in enumerate(originals):
-        connected = with_bridge(tmp_path, original, f"{index:04x}")
+        connected = with_bridge(tmp_path, original, f"{index:04x}", f"ff{index:04x}" if index % 2 else None)
         for name, content in ((f"{index}c.yml", connected), (f"{index}d.yml", without_bridge(tmp_path, connected))):
             if content is not None:
                 (tmp_path / name).write_bytes(content)
@@ -32,4 +32,4 @@ def test_dsh_accepts_every_result(tmp_path):
     finally:
         rig.close()
     assert done.returncode == 0, done.stderr
-    assert done.stdout.count("id: compact-tray-") == len(originals)
+    assert done.stdout.count("id: compact-tray-") == len(originals) + len(originals) // 2

@@ -61,12 +61,17 @@ class PageRig(Rig):
     def start(self):
         super().start()
         self.workspace_id = prepare_page(self.dsh, self.workspace)
+        self.set_looks("en", "light")
 
     def listed_session(self, title, *prompts, model="deepseek-flash"):
         session_id = new_listed_session(self.dsh, self.workspace_id, title, model)
         for prompt in prompts:
             self.dsh.say(session_id, prompt)
         return session_id
+
+    def set_looks(self, language, theme):
+        self.dsh.call("settings/update", ns="locale", patch={"preference": language})
+        self.dsh.call("settings/update", ns="ui-theme", patch={"preference": theme})
 
     def open_tab(self, session_id, **options):
         self.browser = self.browser or Browser(self.folder / "chromium")

@@ -1,4 +1,5 @@
 import json
+import subprocess
 import sys
 
 import pytest
@@ -24,7 +25,7 @@ def test_connecting_twice_does_not_rewrite_the_patch_file(home):
 
 def test_a_damaged_bridge_is_repaired(home):
     installer.connect(home)
-    next(home.folder.glob("bridge-*/rule.mjs")).unlink()
+    next(home.folder.glob("bridge-*/index.mjs")).unlink()
     assert installer.freshness(home) == "outdated"
     installer.connect(home)
     assert installer.freshness(home) == "current"
@@ -61,6 +62,18 @@ def test_a_linked_private_patch_file_stays_so(home, tmp_path):
     )
     installer.disconnect(home)
     assert real.read_bytes() == b"[]\n"
+
+
+@pytest.mark.parametrize("exists", [False, True])
+def test_only_the_user_can_read_the_run_folder(home, exists):
+    if exists:
+        home.run_folder.mkdir(parents=True)
+    installer.connect(home)
+    if sys.platform == "win32":
+        listing = subprocess.run(["icacls", home.run_folder], capture_output=True, check=True).stdout
+        assert (listing.count(b":(OI)(CI)(F)"), listing.count(b":(")) == (3, 3)
+    else:
+        assert home.run_folder.stat().st_mode & 0o777 == 0o700
 
 
 @pytest.mark.skipif(sys.platform == "darwin", reason="the sandbox's config folder is not macOS's")

@@ -22,6 +22,29 @@ def test_connect_then_disconnect_is_the_identity(original):
         assert b"\n" not in connected.replace(b"\r\n", b"")
 
 
+@given(patch_files())
+def test_the_pill_comes_and_goes_without_a_trace(original):
+    connected = with_bridge(PATH, original, "aa11")
+    with_pill = with_bridge(PATH, connected, "aa11", "cc33")
+    assert installed_hashes(PATH, with_pill) == ("aa11", "cc33")
+    assert with_bridge(PATH, with_pill, "aa11") == connected
+    assert without_bridge(PATH, with_pill) == original
+
+
+def test_the_pills_row_is_one_that_the_first_release_removes():
+    """That release takes the first such id for the bridge's, and removes each row of this form with the block."""
+    assert with_bridge(PATH, ROW, "aa11", "cc33").decode().splitlines()[2:] == [
+        "# >>> DSH Compact Tray",
+        "- insert:",
+        "    - id: compact-tray-aa11",
+        "      name: ./compact-tray/bridge-aa11/index.mjs",
+        "- insert:",
+        "    - id: compact-tray-cc33",
+        "      name: ./compact-tray/bridge-page-cc33/index.mjs",
+        "# <<< DSH Compact Tray",
+    ]
+
+
 def test_a_missing_file_is_missing_again():
     assert without_bridge(PATH, with_bridge(PATH, None, "aa11")) is None
 

@@ -26,7 +26,7 @@ def pill_files() -> Bundle:
             key: sentence
             for subject in ("page", "bridge")
             for key, sentence in json.loads((LOCALES / language / f"{subject}.json").read_bytes()).items()
-            if key.startswith(("page.", "error."))
+            if key.startswith(("page_pill.", "error."))
         }
         for language in ("en", "zh")
     }

@@ -33,6 +33,12 @@ def fetch(
 
 
 class Page(QWidget):
+    def on_open(self) -> None:
+        """Called when the page is opened from outside its window."""
+
+    def on_enter(self) -> None:
+        """Called when the page comes into view or its window to the front: the time to read the disk or the OS."""
+
     def show_snapshot(self, snapshot: Snapshot) -> None:
         raise NotImplementedError
 
@@ -61,12 +67,14 @@ class PagedWindow(QWidget):
         raise NotImplementedError
 
     def select(self, index: int) -> None:
+        """Puts a page in view."""
         raise NotImplementedError
 
     def open_page(self, name: str) -> None:
         self.page_name = name
         self.show_snapshot(self.controller.snapshot)
         self.select(list(self.pages).index(name))
+        self.pages[name].on_open()
         self.showNormal()
         self.raise_()
         self.activateWindow()
@@ -74,6 +82,7 @@ class PagedWindow(QWidget):
     def turn_to(self, index: int) -> None:
         self.page_name = list(self.pages)[index]
         self.controller.set_notice(None)
+        self.pages[self.page_name].on_enter()
         self.show_snapshot(self.controller.snapshot)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
@@ -83,11 +92,14 @@ class PagedWindow(QWidget):
             self.setWindowTitle(f"{t(self._title_key)} – {APP_NAME}")
             refill(self._row, [self.build(t)])
             self.select(list(self.pages).index(self.page_name))
+            self.pages[self.page_name].on_enter()
         self.pages[self.page_name].show_snapshot(snapshot)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() == QEvent.Type.ActivationChange:
             self.activated.emit(self.isActiveWindow())
+            if self.isActiveWindow():
+                self.pages[self.page_name].on_enter()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:

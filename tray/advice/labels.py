@@ -100,6 +100,8 @@ def unused_line(estimate: Estimate) -> Message | None:
 
 
 def prices_line(estimate: Estimate) -> Message:
+    if not estimate.models:
+        return message("advice.no_calls")
     if estimate.unpriced:
         return message("advice.unpriced", models=one_line(", ".join(estimate.unpriced)))
     if estimate.currency is None:

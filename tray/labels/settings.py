@@ -1,15 +1,29 @@
 """Words that only the settings window needs."""
 
-from tray.bridge.wire import Model
-from tray.dsh.home import known_homes
+import re
+from collections.abc import Iterable
+
+from tray.dsh.home import Home
+from tray.i18n import Translator
 from tray.labels.intents import Action, Intent
 from tray.labels.notes import Note
-from tray.labels.numbers import clock_time, short_count
+from tray.labels.numbers import clock_time
 from tray.labels.reports import effective_limits
 from tray.labels.sessions import title_of, value_of
+from tray.settings.keys import RULES
 from tray.settings.policy import Target
+from tray.settings.rules import POLICY_RULES
 from tray.state import Connection, Snapshot
-from tray.text import short_id
+from tray.text import one_line, short_id
+
+_CLOSED_LISTED = 5
+
+
+def page_of(key: str) -> str:
+    """The page that shows a setting, so that a new one needs only its rule and its words."""
+    by_group = {"summary": "summary", "guard": "guard", "notify": "alerts"}
+    usual = "connection" if key == "home" else "threshold" if key in POLICY_RULES else "general"
+    return by_group.get(key.partition(".")[0], usual)
 
 
 def limits_note(snapshot: Snapshot) -> str:
@@ -17,33 +31,32 @@ def limits_note(snapshot: Snapshot) -> str:
     return t("settings.effective", limits=effective_limits(t, session)) if session else ""
 
 
+def _override_note(snapshot: Snapshot, target: Target) -> Note:
+    t, entry, session = snapshot.translator, snapshot.policy.at(target), snapshot.session(target.key)
+    assert entry is not None
+    if target.scope == "model":
+        name = one_line(target.key)
+    else:
+        name = t(title_of(session)) if session else t("session.closed", id=one_line(short_id(target.key)))
+    value = t("off") if not entry.enabled else value_of(entry) if entry.percent or entry.tokens else t("on")
+    return Note(f"{name} · {value}", "plain", (Action(t("action.clear"), Intent.CLEAR_OVERRIDE, target),))
+
+
 def override_notes(snapshot: Snapshot) -> list[Note]:
-    t, policy = snapshot.translator, snapshot.policy
-    targets = [Target("model", key) for key in policy.models] + [Target("session", key) for key in policy.sessions]
-    notes = []
-    for target in targets:
-        entry, session = policy.at(target), snapshot.session(target.key)
-        assert entry is not None
-        name = (
-            target.key
-            if target.scope == "model"
-            else t(title_of(session))
-            if session
-            else t("session.closed", id=short_id(target.key))
-        )
-        value = t("off") if not entry.enabled else value_of(entry) if entry.percent or entry.tokens else t("on")
-        notes.append(Note(f"{name} · {value}", "plain", (Action(t("action.clear"), Intent.CLEAR_OVERRIDE, target),)))
+    """Every model and open session, and the newest few of what may be thousands of closed ones."""
+    t, policy, open_ids = snapshot.translator, snapshot.policy, {session.id for session in snapshot.sessions}
+    closed = [key for key in reversed(policy.sessions) if key not in open_ids]
+    listed = [*(key for key in policy.sessions if key in open_ids), *closed[:_CLOSED_LISTED]]
+    targets = [Target("model", key) for key in policy.models] + [Target("session", key) for key in listed]
+    notes = [_override_note(snapshot, target) for target in targets]
+    if len(closed) > _CLOSED_LISTED:
+        notes.append(Note(t("settings.more_overrides", count=len(closed) - _CLOSED_LISTED)))
     return notes or [Note(t("settings.no_overrides"))]
 
 
-def summariser_options(snapshot: Snapshot, models: list[Model]) -> dict[str, str]:
-    """The chosen model stays on the list even when DSH no longer offers it."""
-    options = {"": snapshot.translator("settings.own_model")}
-    for model in models:
-        window = short_count(model.window_tokens) if model.window_tokens else "?"
-        options[model.key] = f"{model.name} · {window} · {model.provider_name}"
-    chosen = snapshot.policy.summary.model or ""
-    return options | {chosen: options.get(chosen, chosen)}
+def with_titles(t: Translator, text: str) -> str:
+    """An error names a setting by its key, as the command line does. A window knows it by its title."""
+    return re.sub(r"\w+[._]\w+", lambda key: f"“{t(f'setting.{key[0]}')}”" if key[0] in RULES else key[0], text)
 
 
 def snooze_note(snapshot: Snapshot, now_seconds: float) -> Note | None:
@@ -62,6 +75,6 @@ def connection_detail(snapshot: Snapshot) -> str:
     return t(own_words.get(connection, f"hint.{connection}"))
 
 
-def home_options(snapshot: Snapshot) -> dict[str, str]:
-    paths = [str(home.path) for home in (snapshot.home, *known_homes())]
+def home_options(snapshot: Snapshot, known: Iterable[Home]) -> dict[str, str]:
+    paths = [str(home.path) for home in (snapshot.home, *known)]
     return {path: path for path in paths} | {"": snapshot.translator("settings.find_home")}

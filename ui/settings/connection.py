@@ -1,20 +1,20 @@
 """The page for the connection, the home, importing and resetting."""
 
-from PySide6.QtWidgets import QMessageBox
-
-from tray import APP_NAME
+from tray.dsh.home import Home, known_homes
 from tray.labels.intents import Action, Intent
 from tray.labels.notes import Note, app_notes, notice_notes
 from tray.labels.settings import connection_detail, home_options
 from tray.state import Snapshot
-from ui.settings.fields import Choice
-from ui.settings.pages import SettingsPage
+from ui.settings.page import SettingsPage
 from ui.settings.rows import card, titled_row
 from ui.widgets.actions import action_button, changing_button
-from ui.widgets.basics import STRETCH, Item, box, button, column, label, row
+from ui.widgets.basics import Item, box, button, column, label, row
+from ui.widgets.choice import Choice
 
 
 class ConnectionPage(SettingsPage):
+    name = "connection"
+
     def parts(self) -> list[Item]:
         t, emit = self.t, self.emit_intent
         self.state, self._detail = label(), label(role="muted", wrap=True)
@@ -25,7 +25,7 @@ class ConnectionPage(SettingsPage):
         self.homes = Choice(t("setting.home"))
         self.homes.setMinimumWidth(120)
         self.homes.activated.connect(lambda: emit(Intent.USE_HOME, self.homes.currentData()))
-        self._homes_for: object = None
+        self._known_homes: list[Home] = []
         choose = action_button(Action(t("action.choose_home"), Intent.CHOOSE_HOME), "button", emit)
         home = row(self.homes, choose)
         home.setStretch(0, 1)
@@ -33,7 +33,7 @@ class ConnectionPage(SettingsPage):
         importer = action_button(Action(t("action.import"), Intent.IMPORT), "button", emit)
         self.reset = button(t("action.reset_short"), "button", self._confirm_reset)
         return [
-            row(self.heading("connection"), STRETCH),
+            self.heading(),
             card(box("plain", state), box("plain", column(label(t("setting.home")), home, spacing=6))),
             card(
                 titled_row(t("settings.import"), t("settings.import.hint"), importer),
@@ -42,6 +42,10 @@ class ConnectionPage(SettingsPage):
             self.notes,
         ]
 
+    def on_enter(self) -> None:
+        self._known_homes = list(known_homes())
+        self.show_snapshot(self.controller.snapshot)
+
     def show_snapshot(self, snapshot: Snapshot) -> None:
         super().show_snapshot(snapshot)
         t = self.t
@@ -49,21 +53,16 @@ class ConnectionPage(SettingsPage):
         self._detail.setText(connection_detail(snapshot))
         connect = Action(t("action.connect"), Intent.CONNECT if snapshot.home_exists else None)
         self.toggle.show_action(Action(t("action.disconnect"), Intent.DISCONNECT) if snapshot.installed else connect)
-        if snapshot.home != self._homes_for:
-            self._homes_for = snapshot.home
-            self.homes.show_options(home_options(snapshot), str(snapshot.home.path))
-        self.homes.setCurrentIndex(self.homes.findData(str(snapshot.home.path)))
+        self.homes.show_options(home_options(snapshot, self._known_homes), str(snapshot.home.path))
 
     def notes_for(self, snapshot: Snapshot) -> list[Note]:
         return [*notice_notes(snapshot), *app_notes(snapshot)]
 
     def _confirm_reset(self) -> None:
         t = self.t
-        box = QMessageBox(
-            QMessageBox.Icon.NoIcon, APP_NAME, t("action.reset"), parent=self, informativeText=t("reset.question")
+        self.confirm(
+            t("action.reset"),
+            t("reset.question"),
+            t("action.reset_short"),
+            lambda: self.emit_intent(Intent.RESET, None),
         )
-        reset = box.addButton(t("action.reset_short"), QMessageBox.ButtonRole.DestructiveRole)
-        box.setDefaultButton(box.addButton(t("action.cancel"), QMessageBox.ButtonRole.RejectRole))
-        reset.clicked.connect(lambda: self.emit_intent(Intent.RESET, None))
-        box.finished.connect(box.deleteLater)
-        box.open()

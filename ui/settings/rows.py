@@ -1,22 +1,28 @@
-"""One setting as a row: its name, its control, and why a value was refused."""
+"""One setting as a row, made from its rule and its words: its name, its control, and why a value was refused."""
 
-from collections.abc import Callable
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QWidget
 from shiboken6 import isValid
 
 from tray.controller import Controller
-from tray.i18n import Translator, message
+from tray.i18n import Translator
+from tray.labels.settings import with_titles
 from tray.problems import Problem
+from tray.settings.durations import duration_of, parse_duration
 from tray.settings.keys import rule_for
-from ui.settings.fields import Choice, TextField
+from tray.settings.rules import SettingRule
+from tray.state import Snapshot
+from ui.settings.fields import ModelList, TextField
 from ui.widgets.basics import box, column, divider, label, row
+from ui.widgets.choice import Choice
 from ui.widgets.line_field import LineField
 from ui.widgets.switch import Switch
 
 _NUMBER_WIDTH = 110
-_CHOICE_WIDTH = 260
+_CHOICE_WIDTH = 270
+Control = Switch | Choice | ModelList | LineField | TextField
 
 
 def titled_row(title: str, hint: str, *controls: QWidget) -> QWidget:
@@ -32,41 +38,57 @@ def card(*rows: QWidget) -> QFrame:
 
 
 class SettingRow(QWidget):
-    """Every control hands its value over as text, so that it is read exactly as `dsh-compact config` reads it."""
+    """Every control hands its value over as text, so that it is read as `dsh-compact config` reads it."""
 
-    def __init__(self, t: Translator, controller: Controller, key: str) -> None:
+    def __init__(self, t: Translator, controller: Controller, key: str, rule: SettingRule | None = None) -> None:
         super().__init__()
-        self._t, self._controller, self._key = t, controller, key
-        self._rule = rule_for(key)
+        self.t, self.controller, self._key = t, controller, key
+        self._rule = rule or rule_for(key)
         self._saving = 0
-        self.options: Callable[[], dict[str, str]] = lambda: {
-            each: t(f"choice.{key}.{each}") for each in self._rule.choices
-        }
+        self.options = {each: t(f"choice.{key}.{each}") for each in self._rule.choices}
+        """The labels of a choice's values. The page supplies those of models."""
         title = t(f"setting.{key}")
         hint = t(f"setting.{key}.hint") if t.knows(f"setting.{key}.hint") else ""
         self.control = self._control(title)
-        self.refusal = label(role="error", wrap=True)
-        self.refusal.hide()
+        self.error = label(role="error", wrap=True)
+        self.error.hide()
         if isinstance(self.control, TextField):
             self.control.setPlaceholderText(hint)
-            self.setLayout(column(label(title), self.control, self.refusal, spacing=6))
+            parts: list[QWidget] = [label(title), self.control]
+        elif isinstance(self.control, ModelList):
+            parts = [titled_row(title, hint, self.control.adder), self.control]
         else:
-            self.setLayout(column(titled_row(title, hint, self.control), self.refusal, spacing=4))
+            parts = [titled_row(title, hint, self.control)]
+        self.body = column(*parts, self.error, spacing=6)
+        self.setLayout(self.body)
 
-    def refresh(self) -> None:
+    def value(self, snapshot: Snapshot) -> Any:
+        return snapshot.setting(self._key)
+
+    async def store(self, value: Any) -> None:
+        await self.controller.settings.configure(self._key, value)
+
+    def show_snapshot(self, snapshot: Snapshot) -> None:
         if self._saving:
             return
-        value = self._controller.snapshot.setting(self._key)
-        text = "" if value is None else f"{value:,}" if isinstance(value, int) else str(value)
+        value = self.value(snapshot)
         if isinstance(self.control, Switch):
             self.control.setChecked(bool(value))
             self.control.setEnabled(value is not None)
         elif isinstance(self.control, Choice):
-            self.control.show_options(self.options(), text)
+            self.control.show_options(self.options, value or "")
+        elif isinstance(self.control, ModelList):
+            self.control.show_models(value, self.options)
+        elif isinstance(value, int):
+            self.control.show_value(self.t(duration_of(value)) if self._is_duration else f"{value:,}")
         else:
-            self.control.show_value(text)
+            self.control.show_value(value or "")
 
-    def _control(self, title: str) -> Switch | Choice | LineField | TextField:
+    @property
+    def _is_duration(self) -> bool:
+        return self._key.endswith("_ms")
+
+    def _control(self, title: str) -> Control:
         if self._rule.type == "flag":
             switch = Switch(title)
             switch.clicked.connect(lambda on: self._save(str(on)))
@@ -76,33 +98,43 @@ class SettingRow(QWidget):
             choice.setFixedWidth(_CHOICE_WIDTH)
             choice.activated.connect(lambda: self._save(choice.currentData()))
             return choice
+        if self._rule.type == "models":
+            models = ModelList(self.t, title)
+            models.adder.setFixedWidth(_CHOICE_WIDTH)
+            models.committed.connect(self._save)
+            return models
         field = TextField(title) if self._rule.type == "text" else LineField(title)
         field.committed.connect(self._save)
         if isinstance(field, LineField):
             field.setFixedWidth(_NUMBER_WIDTH)
             field.setAlignment(Qt.AlignmentFlag.AlignRight)
-            field.setPlaceholderText(self._t("settings.dsh_own") if self._rule.nullable else "")
+            field.setPlaceholderText(self.t("settings.dsh_own") if self._rule.nullable else "")
         return field
+
+    def _parse(self, text: str) -> object:
+        if self._is_duration:
+            return parse_duration(self._rule, text, self.value(self.controller.snapshot))
+        return self._rule.parse(self._key, text)
 
     def _save(self, text: str) -> None:
         async def save() -> None:
-            refusal = ""
+            error = None
             try:
-                await self._controller.settings.configure(self._key, self._rule.parse(self._key, text))
+                await self.store(self._parse(text))
             except Problem as problem:
-                refusal = self._t(problem.message)
+                error = problem.message
             self._saving -= 1
             if isValid(self):  # closing the window saves, and so does the change of language that replaces this row
-                self._show_error(refusal)
-            elif refusal:
-                self._controller.set_notice(message("text", text=refusal), "error")
+                self._show_error(with_titles(self.t, self.t(error)) if error else "")
+            elif error:
+                self.controller.set_notice(error, "error")
 
         self._saving += 1
-        self._controller.tasks.start(save())
+        self.controller.tasks.start(save())
 
-    def _show_error(self, refusal: str) -> None:
-        self.refusal.setText(refusal)
-        self.refusal.setVisible(bool(refusal))
+    def _show_error(self, error: str) -> None:
+        self.error.setText(error)
+        self.error.setVisible(bool(error))
         if isinstance(self.control, LineField | TextField):
-            self.control.mark_invalid(bool(refusal))
-        self.refresh()
+            self.control.mark_invalid(bool(error))
+        self.show_snapshot(self.controller.snapshot)

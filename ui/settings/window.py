@@ -6,28 +6,23 @@ from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
 from tray.controller import Controller
 from tray.i18n import Translator
 from ui.settings.connection import ConnectionPage
-from ui.settings.pages import AlertsPage, GeneralPage, GuardPage, SummaryPage, ThresholdPage
+from ui.settings.pages import AlertsPage, GeneralPage, GuardPage
+from ui.settings.summary import SummaryPage
+from ui.settings.threshold import ThresholdPage
 from ui.widgets.actions import Emit
 from ui.widgets.basics import box, row, scroll_area
 from ui.window import PagedWindow
 
-_PAGES = {
-    "threshold": ThresholdPage,
-    "summary": SummaryPage,
-    "guard": GuardPage,
-    "alerts": AlertsPage,
-    "general": GeneralPage,
-    "connection": ConnectionPage,
-}
+_PAGES = (ThresholdPage, SummaryPage, GuardPage, AlertsPage, GeneralPage, ConnectionPage)
 
 
 class SettingsWindow(PagedWindow):
     def __init__(self, controller: Controller, emit: Emit) -> None:
-        super().__init__(controller, emit, "settings.title", QSize(780, 700))
+        super().__init__(controller, emit, "settings.title", QSize(820, 740))
         self.setMinimumWidth(700)
 
     def build(self, t: Translator) -> QWidget:
-        self.pages = {name: kind(t, self.controller, self.emit_intent) for name, kind in _PAGES.items()}
+        self.pages = {kind.name: kind(t, self.controller, self.emit_intent) for kind in _PAGES}
         self._list = QListWidget()
         self._list.setAccessibleName(t("name.pages"))
         self._list.setFixedWidth(160)

@@ -1,0 +1,63 @@
+"""Words for the Summariser page: the models, the result of a test, and what each template asks for."""
+
+from collections.abc import Sequence
+from functools import cache
+
+from resources import BRIDGE
+from tray.bridge.wire import Model, SummariserTest
+from tray.i18n import Translator
+from tray.labels.notes import Note
+from tray.labels.numbers import seconds_of, short_count
+from tray.labels.sessions import failure_of
+from tray.settings.policy import SummarySettings
+from tray.state import Snapshot
+from tray.text import one_line
+
+
+def summariser_options(snapshot: Snapshot, models: Sequence[Model]) -> dict[str, str]:
+    """The chosen model stays on the list even when DSH no longer offers it."""
+    options = {"": snapshot.translator("settings.own_model")}
+    for model in models:
+        window = short_count(model.window_tokens) if model.window_tokens else "?"
+        options[model.key] = one_line(f"{model.name} · {window} · {model.provider_name}")
+    chosen = snapshot.policy.summary.model or ""
+    return options | {chosen: options.get(chosen, one_line(chosen))}
+
+
+def missing_fallbacks_note(snapshot: Snapshot, models: Sequence[Model]) -> Note | None:
+    offered = {model.key for model in models}
+    missing = one_line(", ".join(key for key in snapshot.policy.summary.fallbacks if key not in offered))
+    return Note(snapshot.translator("settings.fallbacks_gone", models=missing), "warning") if missing else None
+
+
+def prompt_note(t: Translator, summary: SummarySettings) -> Note | None:
+    """Where the template and the user's text do not add up to what the user probably meant."""
+    uses_text, has_text = summary.template in ("default", "custom"), bool(summary.prompt.strip())
+    if has_text and not uses_text:
+        return Note(t("settings.prompt_unused"), "warning")
+    return Note(t("settings.prompt_empty")) if uses_text and not has_text else None
+
+
+@cache
+def shipped_prompts() -> dict[str, str]:
+    return {file.stem: file.read_text(encoding="utf-8") for file in (BRIDGE / "prompts").glob("*.md")}
+
+
+def template_text(t: Translator, template: str, prompts: dict[str, str], own_text: str) -> str:
+    """As Markdown. DSH's own instruction is not ours to ship, so it is described."""
+    own = own_text.strip() or f"*{t('template.your_text')}*"
+    native = f"*{t('template.native')}*"
+    if template == "default":
+        return f"{native}\n\n{prompts['notes']}\n{own}"
+    return {"native": native, "custom": own}.get(template) or prompts[template]
+
+
+def summariser_test_note(t: Translator, result: SummariserTest) -> Note:
+    model, took = one_line(result.model), seconds_of(result.duration_ms)
+    if not result.ok:
+        return Note(t("settings.test_failed", model=model, took=took, cause=failure_of(result)), "error")
+    usage = result.usage
+    if usage is None:
+        return Note(t("settings.test_passed", model=model, took=took), "good")
+    tokens = {"read": usage.input_tokens + usage.cache_read_tokens, "written": usage.output_tokens}
+    return Note(t("settings.test_passed_tokens", model=model, took=took, **tokens), "good")

@@ -1,0 +1,92 @@
+"""What a session has cost, and what it would have cost at each preset."""
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QLabel
+from shiboken6 import isValid
+
+from tray.advice.adviser import Adviser, own_prices_file
+from tray.advice.chart import cost_chart
+from tray.advice.estimate import Estimate
+from tray.advice.labels import amount_of, prices_line, unused_line
+from tray.advice.prices import start_own_file
+from tray.controller import Controller
+from tray.i18n import Translator, message
+from tray.labels.notes import Note, notice_notes
+from tray.labels.numbers import short_count
+from tray.state import Snapshot
+from ui.history.cost_chart import CostChartView
+from ui.history.session_filter import SessionFilter
+from ui.panels.notes import Notes
+from ui.widgets.actions import Emit
+from ui.widgets.basics import STRETCH, box, button, column, label, row, scroll_area
+from ui.window import Page
+
+_FIGURES = ("usage.spent", "usage.cache_hit", "usage.cache_miss", "usage.output")
+
+
+class AdvicePage(Page):
+    def __init__(self, t: Translator, controller: Controller, sessions: SessionFilter, emit: Emit) -> None:
+        super().__init__()
+        self._t, self._controller, self._sessions = t, controller, sessions
+        self._adviser = Adviser(controller, self._redraw)
+        self._estimate: Estimate | None = None
+        self.figures: dict[str, QLabel] = {name: label(role="title") for name in _FIGURES}
+        tiles = (column(label(t(name), "muted"), self.figures[name], spacing=0, margins=(14, 10)) for name in _FIGURES)
+        self._unused, self._prices = label(role="muted", wrap=True), label(role="muted", wrap=True)
+        self.edit_prices = button(t("action.edit_prices"), "link", lambda: controller.tasks.start(self._edit_prices()))
+        prices = row(self._prices, self.edit_prices)
+        prices.setStretch(0, 1)
+        self._spent = box(
+            "plain", column(row(*(box("card", each) for each in tiles), spacing=10), self._unused, prices)
+        )
+        self.chart, self._notes = CostChartView(t), Notes(emit)
+        caveat = label(t("advice.caveat"), "muted", wrap=True)
+        self._options = box("plain", column(label(t("advice.chart"), "heading"), self.chart, caveat))
+        scroll = scroll_area()
+        scroll.setWidget(box("plain", column(14, self._spent, self._notes, self._options, STRETCH, spacing=14)))
+        self.setLayout(column(scroll))
+
+    def on_enter(self) -> None:
+        self._adviser.expire()  # the user may be back from editing the prices
+        self._redraw()
+
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        t, session = self._t, self._sessions.offer_open(snapshot)
+        estimate = self._adviser.estimate(session) if session else None
+        if estimate is not self._estimate:
+            self._estimate = estimate
+            self._show_estimate(estimate)
+        self._spent.setVisible(estimate is not None)
+        self._options.setVisible(self.chart.chart is not None)
+        notes = notice_notes(snapshot)
+        if session is None:
+            notes.append(Note(t("state.no_session")))
+        elif self._adviser.problem:
+            notes.append(Note(t(self._adviser.problem), "error"))
+        if estimate and not estimate.can_tell():
+            notes.append(Note(t("advice.too_short")))
+        self._notes.show_notes(notes)
+
+    def _show_estimate(self, estimate: Estimate | None) -> None:
+        t = self._t
+        self.chart.show_chart(cost_chart(t, estimate) if estimate else None)
+        if estimate is None:
+            return
+        tokens, unused = estimate.spent.tokens, unused_line(estimate)
+        counts = map(short_count, (tokens.cache_hit, tokens.cache_miss, tokens.output))
+        for figure, text in zip(self.figures.values(), (t(amount_of(estimate, estimate.spent)), *counts), strict=True):
+            figure.setText(text)
+        self._unused.setText(t(unused) if unused else "")
+        self._unused.setVisible(unused is not None)
+        self._prices.setText(t(prices_line(estimate)))
+
+    def _redraw(self) -> None:
+        if isValid(self) and self.isVisible():  # the pages share the session filter
+            self.show_snapshot(self._controller.snapshot)
+
+    async def _edit_prices(self) -> None:
+        file = own_prices_file(self._controller)
+        start_own_file(file, self._estimate.models if self._estimate else ())
+        self._controller.set_notice(message("advice.editing", path=file))
+        QDesktopServices.openUrl(QUrl.fromLocalFile(file))

@@ -1,0 +1,34 @@
+"""A drop-down list of choices."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import QComboBox, QStyledItemDelegate
+
+from ui.widgets.basics import paint_caret
+
+
+class Choice(QComboBox):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setItemDelegate(QStyledItemDelegate(self))
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self._options: dict[str, str] = {}
+
+    def show_options(self, options: dict[str, str], chosen: str) -> None:
+        """`options` maps a value to its label. An open list is left as it is under the user's hand."""
+        if self.view().isVisible():
+            return
+        if options != self._options:
+            self._options = options
+            self.clear()
+            for value, text in options.items():
+                self.addItem(text, value)
+        self.setCurrentIndex(self.findData(chosen))
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # the wheel scrolls the page
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        paint_caret(self, 10)

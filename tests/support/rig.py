@@ -105,8 +105,8 @@ class Rig:
         self.bridge("POST", "/v1/policy/reload")
 
 
-def install_older_bridge(home, monkeypatch):
-    older = {**installer._bundle(), "index.mjs": installer._bundle()["index.mjs"] + b"// an older release\n"}
+def install_older_bridge(home, monkeypatch, release="an older release"):
+    older = {**installer._bundle(), "index.mjs": installer._bundle()["index.mjs"] + f"// {release}\n".encode()}
     with monkeypatch.context() as patch:
         patch.setattr(installer, "_bundle", lambda: older)
         installer.connect(home)

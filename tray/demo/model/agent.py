@@ -46,10 +46,10 @@ class ScriptedAgent:
         if not (steps := self._steps.get(session_id)):
             return ()
         todo = {"content": f"step {len(steps)}", "status": "in_progress"}
-        reads = tuple(self._read(session_id, tokens) for tokens in steps.pop(0))
+        reads = tuple(self.read(session_id, tokens) for tokens in steps.pop(0))
         return reads or (ToolCall("todo_write", {"todos": [todo]}),)
 
-    def _read(self, session_id: str, tokens: int) -> ToolCall:
+    def read(self, session_id: str, tokens: int) -> ToolCall:
         assert self.workspace, "a Harness gives the model its workspace"
         name = f"file-{next(self._numbers):05}.txt"
         half = _LINE * (tokens // _LINE_TOKENS // 2)

@@ -52,6 +52,7 @@ class ScriptedModel:
         """Back to a quick provider that never fails. The calls so far and the cache stay."""
         self.reply = "Done."
         self.summary = SUMMARY
+        self.summarise: Callable[[ModelCall], str] = lambda _: self.summary
         self.delay = 0.0
         self.summary_delay = 0.0
         self.summary_status = 200
@@ -137,7 +138,7 @@ class ScriptedModel:
 
     def _usual_answer(self, call: ModelCall, texts: list[str]) -> Answer:
         if call.compaction:
-            return self.next_summaries.pop(0) if self.next_summaries else Answer(self.summary)
+            return self.next_summaries.pop(0) if self.next_summaries else Answer(self.summarise(call))
         tool_calls = self.agent.next_calls(call.session_id, protocols.outside_checkpoint(texts))
         return Answer("" if tool_calls else self.reply, tool_calls)
 

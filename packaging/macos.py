@@ -13,6 +13,7 @@ INFO = {
     "CFBundleExecutable": APP_ID,
     "CFBundleVersion": __version__,
     "CFBundleLocalizations": ["en", "zh-Hans"],  # macOS tells an app only of the languages that it declares
+    "LSMinimumSystemVersion": "14.4",  # as Qt's libraries declare
     "LSUIElement": True,
     "LSBackgroundOnly": False,  # PyInstaller sets it for the console command, and no window could then take the keys
     "NSHighResolutionCapable": True,

@@ -19,12 +19,13 @@ jobs:
       fail-fast: false
       matrix:
         include:
-          - { os: ubuntu-24.04, python: "3.11", check: ./dev lint && ./dev test }
-          - { os: ubuntu-24.04, python: "3.13", check: ./dev test tests/unit }
-          - { os: windows-2025, python: "3.11", check: ./dev test tests/unit }
-          - { os: macos-15, python: "3.11", check: ./dev test tests/unit }
+          - { os: ubuntu-24.04, python: "3.11", lint: true }
+          - { os: ubuntu-24.04, python: "3.14" }
+          - { os: windows-2025, python: "3.13" }
+          - { os: macos-15, python: "3.13" }
+          - { os: macos-15-intel, python: "3.13" }
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 45
+    timeout-minutes: 90
     env:
       PYTHON: python
     steps:
@@ -32,27 +33,41 @@ jobs:
       - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
-      - run: ${{ matrix.check }}
+      - if: matrix.lint
+        run: ./dev lint
+      - if: runner.os == 'Linux'
+        run: ./dev test
+      # The other folders need an X desktop, or Debian's fonts and browser.
+      # Under Windows' own temporary folder, a login command would pass the Run key's 260 characters.
+      - if: runner.os != 'Linux'
+        run: ./dev test -n 2 --dist loadfile --basetemp "$RUNNER_TEMP/t" tests/{unit,bridge,released,dsh}
 
   package:
     strategy:
       fail-fast: false
       matrix:
-        # A Linux package needs at least the glibc that it was built with, so it is built on the oldest runner.
-        os: [ubuntu-22.04, windows-2025, macos-15, macos-15-intel]
+        include:
+          # A Linux package needs at least the glibc that it was built with, and Debian 12's is older than a runner's.
+          - { os: ubuntu-24.04, container: "python:3.13-bookworm" }
+          - { os: windows-2025 }
+          - { os: macos-15 }
+          - { os: macos-15-intel }
     runs-on: ${{ matrix.os }}
+    container: ${{ matrix.container }}
     timeout-minutes: 30
     env:
       PYTHON: python
       DISPOSABLE_WINDOWS: "1"
     steps:
       - uses: actions/checkout@v5
-      - uses: actions/setup-python@v6
+      # On Windows, older Pythons make a folder of mode 0700 with no access list.
+      - if: runner.os != 'Linux'
+        uses: actions/setup-python@v6
         with:
-          python-version: "3.11"
+          python-version: "3.13"
       - if: runner.os == 'Windows'
         run: choco install nsis --no-progress --yes
-      - run: ./dev test-packages
+      - run: ./dev test-packages --basetemp "$RUNNER_TEMP/t"
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.os }}

@@ -52,7 +52,7 @@ def main() -> int:
     names = _chosen_names()
     for name in ("DSH_HOME", "WAYLAND_DISPLAY", "XDG_CURRENT_DESKTOP"):
         os.environ.pop(name, None)
-    for package in ("tray", "ui", "resources"):  # as an installer does
+    for package in ("tray", "ui", "resources", "benchmarks/baselines"):  # as an installer does
         compileall.compile_dir(_ROOT / package, quiet=1)
     figures: list[Figure] = []
     try:

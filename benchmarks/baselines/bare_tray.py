@@ -1,9 +1,10 @@
 """The least that Qt needs to put an icon in the tray."""
 
-from PySide6.QtGui import QColor, QIcon, QPixmap
-from PySide6.QtWidgets import QApplication, QSystemTrayIcon
+from benchmarks.baselines.qt import app  # isort: skip
 
-app = QApplication([])
+from PySide6.QtGui import QColor, QIcon, QPixmap
+from PySide6.QtWidgets import QSystemTrayIcon
+
 picture = QPixmap(22, 22)
 picture.fill(QColor("#15171c"))
 icon = QSystemTrayIcon(QIcon(picture))

@@ -1,5 +1,7 @@
 """A minimal PySide6 + qasync + httpx tray: one event stream, and a small Chinese popover. It takes a run file."""
 
+from benchmarks.baselines.qt import app  # isort: skip
+
 import asyncio
 import json
 import ssl
@@ -10,7 +12,6 @@ import qasync
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QIcon, QPixmap
 from PySide6.QtWidgets import (
-    QApplication,
     QHBoxLayout,
     QLabel,
     QProgressBar,
@@ -48,8 +49,8 @@ class Popover(QWidget):
 class Tray(QSystemTrayIcon):
     def __init__(self) -> None:
         super().__init__()
-        self.popover: Popover | None = None
-        self.activated.connect(self.open_popover)
+        self.popover = Popover()  # before the first click, as the app's is
+        self.activated.connect(lambda: self.popover.show())
         self.paint("#6a717e")
         self.show()
 
@@ -57,10 +58,6 @@ class Tray(QSystemTrayIcon):
         picture = QPixmap(22, 22)
         picture.fill(QColor(colour))
         self.setIcon(QIcon(picture))
-
-    def open_popover(self) -> None:
-        self.popover = self.popover or Popover()
-        self.popover.show()
 
     async def follow(self, run_file: Path) -> None:
         address = json.loads(run_file.read_bytes())  # noqa: ASYNC240
@@ -74,13 +71,10 @@ class Tray(QSystemTrayIcon):
                         self.show_usage(session["used_tokens"] or 0, session["window_tokens"])
 
     def show_usage(self, used: int, window: int) -> None:
-        if self.popover:
-            self.popover.usage.setText(f"已用 {used:,}")
-            self.popover.bar.setValue(used * 100 // window)
+        self.popover.usage.setText(f"已用 {used:,}")
+        self.popover.bar.setValue(used * 100 // window)
 
 
-app = QApplication([])
-app.setQuitOnLastWindowClosed(False)
 tray = Tray()
 with qasync.QEventLoop(app) as loop:
     asyncio.set_event_loop(loop)

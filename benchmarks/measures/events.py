@@ -1,8 +1,10 @@
 """Memory growth over 100,000 events, with the popover open. The events are a real bridge's, played again and again."""
 
 import json
+import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
+from itertools import cycle, islice
 from pathlib import Path
 
 import httpx
@@ -13,6 +15,7 @@ from benchmarks.support.popover import PopoverParts
 from benchmarks.support.process import allocated_mib, wait_until_quiet
 from benchmarks.support.replay import Frame, Replay
 from benchmarks.support.trays import Tray, app_on, minimal_tray_on, private_desktop
+from tray.dsh.home import Home
 
 _EVENTS = 100_000
 _WARM_UP_EVENTS = 2_000
@@ -49,17 +52,23 @@ def _capture(dsh: Dsh) -> list[Frame]:
         return frames.result(30)
 
 
-def _growth_mib(tray: Tray, replay: Replay, frames: list[Frame]) -> float:
-    replay.accept()
-    replay.send(frames[0])
-    tray.ms_to_connected()
-    tray.open_popover()
+def _growths_mib(sides: list[tuple[Tray, Replay]], frames: list[Frame]) -> list[float]:
+    for tray, replay in sides:
+        replay.accept()
+        replay.send(frames[0])
+        tray.ms_to_connected()
+        tray.open_popover()
     sizes = []
     for count in (_WARM_UP_EVENTS, _EVENTS):
-        replay.play(frames, count, _EVENTS_A_SECOND)
-        wait_until_quiet(tray.pid)
-        sizes.append(allocated_mib(tray.pid))
-    return sizes[1] - sizes[0]
+        started_at = time.perf_counter()
+        for index, frame in enumerate(islice(cycle(frames), count)):
+            time.sleep(max(0, started_at + index / _EVENTS_A_SECOND - time.perf_counter()))
+            for _, replay in sides:
+                replay.send(frame)
+        for tray, _ in sides:
+            wait_until_quiet(tray.pid)
+        sizes.append([allocated_mib(tray.pid) for tray, _ in sides])
+    return [after - before for before, after in zip(*sizes, strict=True)]
 
 
 def measure(scratch: Path) -> list[Figure]:
@@ -71,13 +80,16 @@ def measure(scratch: Path) -> list[Figure]:
         for index, frame in enumerate(frames)
         if any(each["used_tokens"] >= _LAST_SHARE * each["window_tokens"] for each in frame["sessions"])
     )
-    with private_desktop(scratch / "desktop") as panel:
-        with closing(Replay(dsh.home)) as replay, panel.starting(minimal_tray_on(dsh.home)) as tray:
-            minimal = _growth_mib(tray, replay, frames[:end])
-        with closing(Replay(dsh.home)) as replay, panel.starting(app_on(dsh.home)) as tray:
-            app = _growth_mib(tray, replay, frames[:end])
-            for frame in frames:
-                replay.send(frame)
-            wait_until_quiet(tray.pid)
-            PopoverParts(tray).wait_for_usage(_LAST_SHARE)
+    with ExitStack() as stack:
+        sides = []
+        for name, command_on, home in (("app", app_on, dsh.home), ("minimal", minimal_tray_on, Home(scratch))):
+            replay = stack.enter_context(closing(Replay(home)))
+            panel = stack.enter_context(private_desktop(scratch / name))
+            sides.append((stack.enter_context(panel.starting(command_on(home))), replay))
+        app, minimal = _growths_mib(sides, frames[:end])
+        tray, replay = sides[0]
+        for frame in frames:
+            replay.send(frame)
+        wait_until_quiet(tray.pid)
+        PopoverParts(tray).wait_for_usage(_LAST_SHARE)
     return [Figure("100,000 events: memory growth", "MiB", app, minimal, "minimal tray", at_most=5)]

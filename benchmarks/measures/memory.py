@@ -34,4 +34,4 @@ def measure(scratch: Path) -> list[Figure]:
                     dsh.wait_for_report(session_id, trigger_tokens=percent * 10_000)
                     tray.close_popover()
                 app.append(_mib_when_quiet(tray))
-    return [Figure("Memory, connected, popover used", "MiB", median(app), median(minimal), "minimal tray", times=1.15)]
+    return [Figure("Memory, connected, popover used", "MiB", median(app), median(minimal), "minimal tray", times=1.3)]

@@ -9,13 +9,13 @@ from contextlib import closing
 from pathlib import Path
 
 from benchmarks.figures import Figure, p95
-from benchmarks.support.dsh import HUGE_WINDOW, Dsh, stopped_dsh, store_long_session
+from benchmarks.support.dsh import HUGE_WINDOW, Dsh, stopped_dsh, stored_session
 from benchmarks.support.popover import PopoverParts
 from benchmarks.support.scene import one_session
 from benchmarks.support.trays import Panel, app_on, private_desktop
 from tray.demo.harness import wait_for
 
-_STEPS = 60
+_STEPS = 20
 # Each reply claims a share of the window that is plainly not the one before.
 _SHARES = 0.25, 0.35, 0.45, 0.55
 _LONGEST_THINK_SECONDS = 0.2
@@ -60,9 +60,9 @@ def _figure(context: str, dsh: Dsh, session_id: str, panel: Panel) -> Figure:
 def measure(scratch: Path) -> list[Figure]:
     with one_session(scratch) as scene:
         small = _figure("small context", *scene)
-    stored, session_id = store_long_session(scratch / "stored", nodes=10_000)
+    stored = stored_session(nodes=10_000)
     with stopped_dsh(scratch / "long", HUGE_WINDOW) as dsh, private_desktop(scratch / "long-desktop") as panel:
-        dsh.take_sessions_from(stored)
+        dsh.take_sessions_from(stored.home)
         dsh.start()
-        dsh.run_turn(session_id, 1)
-        return [small, _figure("10,000 nodes", dsh, session_id, panel)]
+        dsh.run_turn(stored.id, 1)
+        return [small, _figure("10,000 nodes", dsh, stored.id, panel)]

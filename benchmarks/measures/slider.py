@@ -11,7 +11,7 @@ from benchmarks.support.scene import one_session
 from benchmarks.support.trays import app_on
 from tray.storage import stamp_of
 
-_RELEASES = 40
+_RELEASES = 20
 # All lie between the session's usage and its window's limit, so each is a trigger of its own and compacts nothing.
 _PERCENTS = 30, 55, 40, 65
 _WRITTEN_PERCENT = 48

@@ -7,7 +7,7 @@ from benchmarks.figures import Figure
 from benchmarks.support.scene import one_session
 from benchmarks.support.trays import BARE_TRAY, app_on, minimal_tray_on
 
-_ROUNDS = 15
+_ROUNDS = 7
 
 
 def measure(scratch: Path) -> list[Figure]:

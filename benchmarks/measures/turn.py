@@ -1,131 +1,114 @@
-"""A 200-step turn in a DSH with the bridge and the app, against the same turn in a stock DSH.
+"""A turn below the trigger in a DSH with the bridge and the app, against the same turn in a stock DSH.
 
-A machine's speed drifts by more than the 3% in question. So the two turns run in alternate short slices, with the
-other side's processes stopped: both meet the same drift, and neither gets work done off the clock.
+A machine's speed drifts by more than the 3% in question. So the two take their steps alternately, with the other
+side's processes stopped: both meet the same drift, and neither gets work done off the clock.
 """
 
 import os
 import signal
 import sys
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.figures import Figure
-from benchmarks.support.dsh import HUGE_WINDOW, Dsh, stopped_dsh, store_long_session
+from benchmarks.support.dsh import HUGE_WINDOW, Dsh, StoredSession, stopped_dsh, stored_session
 from benchmarks.support.trays import app_on, private_desktop
+from tray.demo.harness import PROVIDER, wait_for
+from tray.demo.model import ModelCall
 
 assert sys.platform == "linux"
 
-_STEPS = 200
-_SLICE_SECONDS = 0.5
-# One pair of turns is off by 3% either way, even with stock DSH on both sides.
-_SMALL_STARTS, _PAIRS_A_SMALL_START, _LARGE_STARTS = 10, 4, 5
+_REPLY_SECONDS = 0.15
+_STEPS, _WARM_UP_STEPS = 200, 20
+# A step takes several times as long there.
+_LARGE_STEPS, _LARGE_WARM_UP_STEPS = 30, 3
 
 
-@dataclass(frozen=True)
 class _Side:
-    dsh: Dsh
-    pids: tuple[int, ...]
+    def __init__(self, dsh: Dsh, session_id: str, *other_pids: int) -> None:
+        self._dsh, self._session_id, self._pids = dsh, session_id, (dsh.pid, *other_pids)
+        self._reply_ready, self._may_reply = threading.Semaphore(0), threading.Semaphore(0)
+        dsh.model.answer_for = self._hold_reply
 
     def signal(self, number: int) -> None:
-        for pid in self.pids:
+        for pid in self._pids:
             os.kill(pid, number)
 
-    def slices(self, session_id: str, steps: int) -> Iterator[float]:
-        """Runs the turn a slice at a time, and yields the seconds that each took."""
-        dsh, last_call = self.dsh, len(self.dsh.model.calls) + steps
-        turns, started, ended = len(dsh.turns(session_id)), False, False
-        while not ended:
-            began_at = time.perf_counter()
-            if not started:
-                dsh.start_turn(session_id, steps)
-                started = True
-            while not ended and time.perf_counter() - began_at < _SLICE_SECONDS:
-                time.sleep(0.005)
-                ended = len(dsh.model.calls) >= last_call and len(dsh.turns(session_id)) > turns
-            yield time.perf_counter() - began_at
-        if (taken := dsh.turns(session_id)[-1].steps) != steps:
-            raise RuntimeError(f"the turn had {taken} steps, not {steps}")
+    def steps(self, count: int) -> Iterator[None]:
+        """Runs a turn, and pauses whenever the model has had its time and is about to reply."""
+        dsh, session_id = self._dsh, self._session_id
+        turns = len(dsh.turns(session_id))
+        dsh.start_turn(session_id, count)
+        for _ in range(count):
+            if not self._reply_ready.acquire(timeout=120):
+                raise TimeoutError("the turn stopped")
+            yield
+            self._may_reply.release()
+        (turn,) = wait_for(lambda: dsh.turns(session_id)[turns:], "the turn to end")
+        if turn.steps != count or dsh.model.summaries(session_id):
+            raise RuntimeError(f"the turn was not {count} steps without a summary")
+
+    def _hold_reply(self, call: ModelCall) -> None:
+        time.sleep(max(0, call.started_at + _REPLY_SECONDS - time.monotonic()))
+        self._reply_ready.release()
+        self._may_reply.acquire()
 
 
-def _race(sessions: dict[_Side, str], steps: int = _STEPS) -> dict[_Side, float]:
-    """The seconds that each side's turn takes.
-
-    Warm-ups are races too: a side that waits idle gives back heap, and pays for that in its next turn.
-    """
-    running = {side: side.slices(session_id, steps) for side, session_id in sessions.items()}
-    seconds = dict.fromkeys(sessions, 0.0)
+def _race(sides: list[_Side], steps: int) -> list[float]:
+    """The seconds that each side's turn takes."""
+    turns, seconds = {side: side.steps(steps) for side in sides}, dict.fromkeys(sides, 0.0)
     try:
-        for side in sessions:
+        for side in sides:
             side.signal(signal.SIGSTOP)
-        while running:
-            for side in list(running):
+        for _ in range(steps + 1):
+            for side in sides:
+                began_at = time.perf_counter()
                 side.signal(signal.SIGCONT)
-                if (spent := next(running[side], None)) is None:
-                    del running[side]
+                next(turns[side], None)
+                seconds[side] += time.perf_counter() - began_at
                 side.signal(signal.SIGSTOP)
-                seconds[side] += spent or 0
     finally:
-        for side in sessions:
+        for side in sides:
             side.signal(signal.SIGCONT)
-    return seconds
+    return list(seconds.values())
 
 
 @contextmanager
-def _sides(scratch: Path, stored: Dsh | None = None, *, stock_first: bool) -> Iterator[tuple[_Side, _Side]]:
+def _sides(scratch: Path, stored: StoredSession | None) -> Iterator[list[_Side]]:
     with (
         stopped_dsh(scratch / "a", HUGE_WINDOW) as bridged,
         stopped_dsh(scratch / "b", HUGE_WINDOW, bridged=False) as stock,
-        private_desktop(scratch / "desktop") as panel,
+        private_desktop(scratch / "desktop", pill=True) as panel,
     ):
-        for dsh in (stock, bridged) if stock_first else (bridged, stock):
+        ids = []
+        for dsh in (bridged, stock):
             if stored:
-                dsh.take_sessions_from(stored)
+                dsh.take_sessions_from(stored.home)
             dsh.start()
+            ids.append(stored.id if stored else dsh.dsh.new_session("Small"))
+        bridged.write_policy(
+            summary={"fallbacks": [f"{PROVIDER}/deepseek-v4-pro"]}, notes={ids[0]: "Keep the public API as it is."}
+        )
         with panel.connected(app_on(bridged.home)) as tray:
-            tray.open_popover()  # from now on the app keeps it drawn
+            tray.open_popover()
             tray.close_popover()
-            yield _Side(bridged, (bridged.pid, tray.pid)), _Side(stock, (stock.pid,))
+            yield [_Side(bridged, ids[0], tray.pid), _Side(stock, ids[1])]
             tray.ms_to_connected()  # an app that had dropped off would cost nothing
 
 
-def _figure(context: str, pairs: list[tuple[float, float]]) -> Figure:
-    """The pair with the median ratio."""
-    attached, stock = sorted(pairs, key=lambda pair: pair[0] / pair[1])[len(pairs) // 2]
-    return Figure(f"200-step turn, {context}", "s", attached, stock, "stock DSH", times=1.03)
-
-
-def _small_race(sides: tuple[_Side, _Side], *, stock_first: bool) -> tuple[float, float]:
-    bridged, stock = sides
-    order = (stock, bridged) if stock_first else sides
-    seconds = _race({side: side.dsh.dsh.new_session("Small") for side in order})
-    return seconds[bridged], seconds[stock]
-
-
-def _small(scratch: Path) -> Figure:
-    pairs = []
-    for start in range(_SMALL_STARTS):  # so that no side keeps the luck of one process, or of starting first
-        with _sides(scratch / str(start), stock_first=start % 2 == 1) as sides:
-            _small_race(sides, stock_first=start % 2 == 1)  # for the JIT compiler
-            pairs += [_small_race(sides, stock_first=pair % 2 == 0) for pair in range(_PAIRS_A_SMALL_START)]
-    return _figure("small context", pairs)
-
-
-def _large(scratch: Path) -> Figure:
-    stored, session_id = store_long_session(scratch / "stored", nodes=10_000)
-    pairs = []
-    for start in range(_LARGE_STARTS):
-        stock_first = start % 2 == 1
-        with _sides(scratch / str(start), stored, stock_first=stock_first) as (bridged, stock):
-            sessions = dict.fromkeys((stock, bridged) if stock_first else (bridged, stock), session_id)
-            _race(sessions, steps=10)  # the cold start is another benchmark's
-            seconds = _race(sessions)
-            pairs.append((seconds[bridged], seconds[stock]))
-    return _figure("10,000 nodes", pairs)
+def _figure(name: str, scratch: Path, stored: StoredSession | None, warm_up_steps: int, steps: int) -> Figure:
+    with _sides(scratch, stored) as sides:
+        _race(sides, warm_up_steps)  # for the JIT compiler; a cold start is another benchmark's
+        bridged, stock = _race(sides, steps)
+    return Figure(f"{steps}-step turn, {name}", "s", bridged, stock, "stock DSH", times=1.03)
 
 
 def measure(scratch: Path) -> list[Figure]:
-    return [_small(scratch / "small"), _large(scratch / "large")]
+    large = stored_session(nodes=10_000)
+    return [
+        _figure("small context", scratch / "small", None, _WARM_UP_STEPS, _STEPS),
+        _figure("10,000 nodes", scratch / "large", large, _LARGE_WARM_UP_STEPS, _LARGE_STEPS),
+    ]

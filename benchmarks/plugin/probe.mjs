@@ -2,6 +2,7 @@
 import { subscribe } from 'node:diagnostics_channel'
 import { renameSync, writeFileSync } from 'node:fs'
 import http from 'node:http'
+import { monitorEventLoopDelay } from 'node:perf_hooks'
 import { json } from 'node:stream/consumers'
 import { setFlagsFromString } from 'node:v8'
 import { runInNewContext } from 'node:vm'
@@ -40,16 +41,28 @@ function heapInUse() {
   return process.memoryUsage().heapUsed
 }
 
+/** How long DSH's token meter takes over a session, in ms. @param {Context} ctx @param {Session} session */
+function timeMeter(ctx, session) {
+  const startedAt = performance.now()
+  ctx.get('tokenMeter').measure(session)
+  return performance.now() - startedAt
+}
+
 /** @param {Context} ctx @param {{portFile: string}} config */
 export function apply(ctx, { portFile }) {
   const turns = timeTurns(ctx)
+  const stalls = monitorEventLoopDelay({ resolution: 1 })
+  const sessionOf = (/** @type {string} */ id) => ctx.get('agents').get(id).session
   let requests = 0
   /** @type {Record<string, (body: any) => unknown>} */
   const answers = {
     '/turns': ({ id }) => turns[id] ?? [],
     '/requests': () => requests,
     '/heap': heapInUse,
-    '/lengthen': ({ id, ...wanted }) => lengthen(ctx, ctx.get('agents').get(id).session, wanted),
+    '/lengthen': ({ id, ...wanted }) => lengthen(ctx, sessionOf(id), wanted),
+    '/meter': ({ id }) => timeMeter(ctx, sessionOf(id)),
+    '/watch-stalls': () => stalls.enable(),
+    '/longest-stall': () => stalls.max / 1e6,
   }
   const own = http.createServer(async (request, response) => {
     try {

@@ -1,9 +1,12 @@
 """The real DSH with the probe plugin in it."""
 
+import atexit
 import json
 import shutil
+import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -12,6 +15,7 @@ import httpx
 from tests.support.rig import Rig
 from tray.demo.harness import USUAL_MODELS, wait_for
 from tray.dsh import installer
+from tray.dsh.home import Home
 from tray.storage import write_atomically
 
 Models = Mapping[str, tuple[int, int]]
@@ -65,6 +69,7 @@ class Dsh(Rig):
         return self.http.build_request("GET", f"http://127.0.0.1:{address['port']}{path}", headers=headers)
 
     def write_policy(self, **policy: object) -> None:
+        """Only the file: DSH may be stopped, or be timed as it finds the change."""
         write_atomically(self.home.policy_file, json.dumps({"version": 1, **policy}).encode())
 
     def turns(self, session_id: str) -> list[Turn]:
@@ -83,11 +88,11 @@ class Dsh(Rig):
             raise RuntimeError(f"the turn had {turn.steps} steps, not {steps}")
         return turn
 
-    def take_sessions_from(self, other: "Dsh") -> None:
+    def take_sessions_from(self, other: Home) -> None:
         """Replaces the stored sessions, and DSH's caches of them. Neither DSH may be running."""
         for name in ("sessions", "storages"):
             shutil.rmtree(self.home.path / name, ignore_errors=True)
-            shutil.copytree(other.home.path / name, self.home.path / name)
+            shutil.copytree(other.path / name, self.home.path / name)
 
 
 @contextmanager
@@ -106,8 +111,17 @@ def running_dsh(folder: Path, models: Models = USUAL_MODELS, *, bridged: bool = 
         yield dsh
 
 
-def store_long_session(folder: Path, **size: int) -> tuple[Dsh, str]:
-    """A stopped DSH whose home holds one session of at least this many `events` or `nodes`, and the session's id."""
+class StoredSession(NamedTuple):
+    home: Home
+    id: str
+    events: int
+
+
+@cache  # several benchmarks start from a copy of the same one
+def stored_session(**size: int) -> StoredSession:
+    """A stopped DSH's only session, of at least this many `events` or `nodes`."""
+    folder = Path(tempfile.mkdtemp(prefix="bench-session-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
     with running_dsh(folder, HUGE_WINDOW, bridged=False) as dsh:
         session_id = dsh.dsh.new_session("Long session")
         dsh.run_turn(session_id, 1)
@@ -115,4 +129,4 @@ def store_long_session(folder: Path, **size: int) -> tuple[Dsh, str]:
         reached = dsh.probe("lengthen", id=session_id, **size)
     if any(reached[unit] < wanted for unit, wanted in size.items()):
         raise RuntimeError(f"the session has only {reached}")
-    return dsh, session_id
+    return StoredSession(dsh.home, session_id, reached["events"])

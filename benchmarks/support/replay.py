@@ -4,8 +4,6 @@ import itertools
 import json
 import os
 import socket
-import time
-from collections.abc import Sequence
 from typing import Any
 
 from tray.bridge.wire import PROTOCOL
@@ -22,6 +20,7 @@ class Replay:
         self._serials = itertools.count(1)
         address = {"protocol": PROTOCOL, "pid": os.getpid(), "port": self._server.getsockname()[1], "token": "replay"}
         self._run_file = home.run_folder / f"{os.getpid()}.json"
+        home.run_folder.mkdir(parents=True, exist_ok=True)
         self._run_file.write_text(json.dumps(address))
 
     def close(self) -> None:
@@ -42,9 +41,3 @@ class Replay:
         assert self._reader
         event = f"data: {json.dumps(frame | {'serial': next(self._serials)})}\n\n".encode()
         self._reader.sendall(b"%x\r\n%s\r\n" % (len(event), event))
-
-    def play(self, frames: Sequence[Frame], count: int, a_second: int) -> None:
-        started_at = time.perf_counter()
-        for index, frame in enumerate(itertools.islice(itertools.cycle(frames), count)):
-            time.sleep(max(0, started_at + index / a_second - time.perf_counter()))
-            self.send(frame)

@@ -9,14 +9,14 @@ from pathlib import Path
 
 from benchmarks.support.process import wait_until_quiet
 from benchmarks.support.screen import Picture, Screen
+from tests.support.cli import PROJECT
 from tests.support.desktop import ICON, Desktop
-from tray import APP_ID
 from tray.desktop.placement import Rect
 from tray.dsh.home import Home
+from tray.storage import write_atomically
 
 Command = Sequence[str | Path]
-_BASELINES = Path(__file__).parents[1] / "baselines"
-BARE_TRAY: Command = sys.executable, _BASELINES / "bare_tray.py"
+BARE_TRAY: Command = sys.executable, "-m", "benchmarks.baselines.bare_tray"
 
 _ICON_AREA = Rect(0, 0, 30, 26)
 _POPOVER_AREA = Rect(0, 30, 380, 600)
@@ -26,12 +26,12 @@ _UNCONNECTED, _CONNECTED = "#6a717e", "#15171c"
 
 
 def app_on(home: Home) -> Command:
-    return Path(sys.executable).with_name(APP_ID), "--home", home.path
+    return sys.executable, "-m", "ui", "--home", home.path
 
 
 def minimal_tray_on(home: Home) -> Command:
     (run_file,) = home.run_folder.glob("*.json")
-    return sys.executable, _BASELINES / "minimal_tray.py", run_file
+    return sys.executable, "-m", "benchmarks.baselines.minimal_tray", run_file
 
 
 def _has_icon(picture: Picture) -> bool:
@@ -45,7 +45,7 @@ class Tray:
         self.desktop, self.screen = desktop, screen
         screen.time_when(_ICON_AREA, lambda picture: not _has_icon(picture))
         self._started_at = time.perf_counter()
-        self._process = desktop.start_app(command=command)
+        self._process = desktop.start_app(command=command, cwd=PROJECT)
         self.pid: int = self._process.pid
 
     def close(self) -> None:
@@ -77,6 +77,12 @@ class Panel:
     def __init__(self, desktop: Desktop, screen: Screen) -> None:
         self._desktop, self._screen = desktop, screen
 
+    def write_preferences(self, **changes: object) -> None:
+        # Chinese costs most, for its fonts, and the minimal popover is in Chinese too.
+        preferences = {"version": 1, "language": "zh", "theme": "light", "page_pill": True} | changes
+        file = Path(self._desktop.env["DSH_COMPACT_DIR"], "preferences.json")
+        write_atomically(file, json.dumps(preferences).encode())
+
     def starting(self, command: Command) -> closing[Tray]:
         return closing(Tray(self._desktop, self._screen, command))
 
@@ -89,12 +95,10 @@ class Panel:
 
 
 @contextmanager
-def private_desktop(folder: Path) -> Iterator[Panel]:
+def private_desktop(folder: Path, **preferences: object) -> Iterator[Panel]:
     with Desktop(folder) as desktop:
         desktop.start_tray("xembed")
-        # Chinese costs most, for its fonts, and the minimal popover is in Chinese too.
-        preferences = Path(desktop.env["DSH_COMPACT_DIR"], "preferences.json")
-        preferences.parent.mkdir()
-        preferences.write_text(json.dumps({"version": 1, "language": "zh", "theme": "light"}))
         with closing(Screen(desktop.env["DISPLAY"])) as screen:
-            yield Panel(desktop, screen)
+            panel = Panel(desktop, screen)
+            panel.write_preferences(**preferences)
+            yield panel

@@ -4,9 +4,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-import platformdirs
-
-from tray import APP_ID
+from tray.system import system
 
 FOLDER_VARIABLE = "DSH_COMPACT_DIR"
 
@@ -24,5 +22,5 @@ class AppFolders(NamedTuple):
     def of_user(cls) -> "AppFolders":
         if chosen := os.environ.get(FOLDER_VARIABLE):
             return cls.inside(Path(chosen).absolute())
-        usual = platformdirs.PlatformDirs(APP_ID, appauthor=False)
-        return cls(usual.user_config_path, usual.user_log_path, usual.user_state_path / "instance")
+        usual = system.user_folders()
+        return cls(usual.config, usual.logs, usual.state / "instance")

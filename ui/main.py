@@ -3,15 +3,15 @@
 import argparse
 import builtins
 import os
-import sys
 from contextlib import ExitStack
 
 from tray import APP_ID, APP_NAME, __version__
 from tray.desktop.instance import Instance
-from tray.desktop.launch import QUIET_FLAG, refuse_to_start, restore_library_path
+from tray.desktop.launch import QUIET_FLAG, restore_library_path
 from tray.folders import AppFolders
 from tray.i18n import Translator, system_language
 from tray.problems import Problem
+from tray.system import system
 
 
 def _options(t: Translator) -> argparse.Namespace:
@@ -23,12 +23,8 @@ def _options(t: Translator) -> argparse.Namespace:
     return parser.parse_args()
 
 
-def _has_display() -> bool:
-    return sys.platform != "linux" or any(map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")))
-
-
 def _start(options: argparse.Namespace, stack: ExitStack) -> None:
-    if not _has_display():
+    if not system.has_display():
         raise Problem("app.no_display")
     demo, folders = None, AppFolders.of_user()
     if options.demo:
@@ -49,10 +45,12 @@ def _start(options: argparse.Namespace, stack: ExitStack) -> None:
     from PySide6.QtWidgets import QApplication
 
     builtins.__import__ = plain_import
+    from ui import native
     from ui.icon.tray_icon import TrayIcon
 
     os.environ.setdefault("QT_MAC_DISABLE_FOREGROUND_APPLICATION_TRANSFORM", "1")  # no Dock icon, even from pip
     app = QApplication([APP_ID])
+    native.run_without_dock_icon()
     app.setApplicationName(APP_NAME)
     app.setQuitOnLastWindowClosed(False)
     app.setDesktopFileName(APP_ID)
@@ -72,6 +70,6 @@ def main() -> None:
         with ExitStack() as stack:
             _start(options, stack)
     except Problem as problem:
-        refuse_to_start(t(problem.message))
+        system.refuse_to_start(t(problem.message))
     except KeyboardInterrupt:  # before the event loop has taken the signal over
         return

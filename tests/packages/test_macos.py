@@ -28,6 +28,7 @@ def test_it_is_signed_and_has_no_dock_icon(contents):
         "CFBundleIdentifier": LABEL,
         "CFBundleExecutable": APP_ID,
         "CFBundleShortVersionString": __version__,
+        "LSMinimumSystemVersion": "14.4",
         "LSUIElement": True,
     }
     assert wanted.items() <= plistlib.loads((contents / "Info.plist").read_bytes()).items()

@@ -26,7 +26,9 @@ def status_with(home, **fields):
 def test_a_closed_port(home):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
-        assert status_with(home, port=unused.getsockname()[1]) == "not_running"
+        port = unused.getsockname()[1]
+    # Only once it is closed: macOS drops a connection to a port that is bound, where others refuse it.
+    assert status_with(home, port=port) == "not_running"
 
 
 def test_a_dead_pid_is_not_asked(home):

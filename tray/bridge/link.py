@@ -7,9 +7,9 @@ from typing import Literal, TypeVar
 
 from tray.bridge.client import BridgeClient, BridgeGone, BridgeSilent
 from tray.bridge.wire import PROTOCOL, Compaction, Frame, Process, RunFile, Session
-from tray.desktop.processes import is_running
 from tray.logs import isolated, log
 from tray.problems import Problem
+from tray.system import system
 
 T = TypeVar("T")
 Health = Literal["opening", "live", "silent", "incompatible", "gone"]
@@ -63,7 +63,7 @@ class Link:
     async def _run(self) -> None:
         watchdog = asyncio.create_task(self._watch_for_silence())
         try:
-            if not is_running(self.address.pid):
+            if not system.is_running(self.address.pid):
                 return
             if self.address.protocol != PROTOCOL:
                 self._change_health("incompatible")

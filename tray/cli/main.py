@@ -17,12 +17,12 @@ from tray.cli.terminal import Terminal
 from tray.cli.watch import watch
 from tray.controller import Controller
 from tray.desktop.autostart import Autostart
-from tray.desktop.processes import stop_signals
 from tray.folders import AppFolders
 from tray.i18n import Translator, system_language
 from tray.logs import log_crash, start_logging
 from tray.problems import Problem
 from tray.store import Store
+from tray.system import system
 
 Handler = Callable[..., Awaitable[int | None]]
 
@@ -30,7 +30,7 @@ Handler = Callable[..., Awaitable[int | None]]
 def _cancel_on_signals() -> None:
     task, loop = asyncio.current_task(), asyncio.get_running_loop()
     assert task is not None
-    for number in stop_signals():
+    for number in system.stop_signals():
         signal.signal(number, lambda *_: None if task.done() else loop.call_soon_threadsafe(task.cancel))
 
 

@@ -1,22 +1,10 @@
 """One app a user. The lock is the OS's, so a crash leaves nothing that blocks the next start."""
 
 import errno
-import sys
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-# Not through filelock: the icon waits for this lock, and that import alone is a tenth of the wait.
-if sys.platform == "win32":
-    import msvcrt
-
-    def _lock(descriptor: int) -> None:
-        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-
-else:
-    import fcntl
-
-    def _lock(descriptor: int) -> None:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+from tray.system import system
 
 
 class Instance:
@@ -33,7 +21,7 @@ class Instance:
         except OSError:
             return True  # on a read-only disk, two apps are better than none
         try:
-            _lock(file.fileno())
+            system.lock(file.fileno())  # not filelock, whose import alone would delay the icon by a tenth
         except OSError as error:
             self.release()
             return error.errno in (errno.ENOLCK, errno.ENOTSUP)  # a disk with no locks
@@ -45,6 +33,7 @@ class Instance:
 
     def request_show(self) -> None:
         """Asks the running app, which watches the folder, to open its popover."""
+        system.allow_foreground()
         with suppress(OSError):
             self._request.touch()
 

@@ -1,16 +1,13 @@
 """How this app is started, and how it starts other programs."""
 
-import ctypes
 import os
 import sys
 import sysconfig
 from pathlib import Path
-from typing import NoReturn
 
-from tray import APP_ID, APP_NAME
+from tray import APP_ID
 
 QUIET_FLAG = "--autostart"
-_MB_ICONWARNING = 0x30
 
 
 def tray_command() -> list[str]:
@@ -31,13 +28,6 @@ def tray_command() -> list[str]:
             return [str(folder / name)]
     windowless = Path(sys.executable).with_name("pythonw.exe")
     return [str(windowless if windowless.is_file() else sys.executable), "-m", "ui"]
-
-
-def refuse_to_start(reason: str) -> NoReturn:
-    if sys.platform == "win32" and sys.stderr is None:  # a windowed program has no console to say it in
-        ctypes.windll.user32.MessageBoxW(None, reason, APP_NAME, _MB_ICONWARNING)
-        sys.exit(1)
-    sys.exit(reason)
 
 
 def restore_library_path() -> None:

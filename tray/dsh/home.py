@@ -1,16 +1,14 @@
 """Finding a DSH home, and naming the files in it."""
 
 import os
-import sys
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-import platformdirs
-
 from tray.problems import Problem
 from tray.settings.document import parse_json
 from tray.storage import read_bytes
+from tray.system import system
 
 
 @dataclass(frozen=True)
@@ -45,13 +43,8 @@ def home_at(text: str) -> Home:
     return Home(Path(os.path.abspath(os.path.expanduser(text))))  # noqa: PTH100, PTH111  (as DSH resolves it)
 
 
-def _app_data() -> Path:
-    """Electron's `appData`."""
-    return platformdirs.user_data_path() if sys.platform == "darwin" else platformdirs.user_config_path(roaming=True)
-
-
 def _desktop_choice() -> list[Home]:
-    state = _app_data() / "DSH Desktop" / "data-directory" / "state.json"
+    state = system.electron_app_data() / "DSH Desktop" / "data-directory" / "state.json"
     with suppress(Problem):  # another program's file, and only one clue among several
         active = parse_json(state, read_bytes(state) or b"").get("activeHome")
         if isinstance(active, str) and active.strip():
@@ -66,7 +59,7 @@ def known_homes() -> list[Home]:
         *([home_at(named)] if named.strip() else []),
         *_desktop_choice(),
         home_at("~/.dsh"),
-        Home(_app_data() / "dsh-desktop" / "harness"),
+        Home(system.electron_app_data() / "dsh-desktop" / "harness"),
     ]
     return [home for home in dict.fromkeys(candidates) if home.exists()]
 

@@ -1,14 +1,14 @@
 """The icon in the tray, and a watch on whether there is a tray. It needs only Qt, so that it can appear first."""
 
-import sys
+import html
 
 from PySide6.QtCore import QObject, QRect, QTimer, Signal
 from PySide6.QtGui import QCursor, QIcon, QPixmap, QPixmapCache
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon
 
 from resources import ICONS
+from tray.system import system
 
-_MACOS = sys.platform == "darwin"
 # Qt has no signal for a tray that comes or goes. One that only restarts takes the icon back by itself.
 _FIRST_LOOK_MS, _MISSING_LOOK_MS, _PRESENT_LOOK_MS = 500, 4000, 15_000
 
@@ -38,7 +38,7 @@ class TrayIcon(QObject):
         from ui.icon.picture import make_icon  # painting takes long to load, so the first icon is a file
 
         if (text, look, fill) != self._picture:
-            self._image = make_icon(text, look, fill, mask=_MACOS)
+            self._image = make_icon(text, look, fill, mask=system.icon_in_menu_bar)
             if self._icon:
                 self._icon.setIcon(self._image)
         if self._icon and tooltip != self._tooltip:
@@ -50,7 +50,9 @@ class TrayIcon(QObject):
 
     def show_message(self, heading: str, body: str) -> None:
         if self._icon:
-            self._icon.showMessage(heading, body, self._icon.icon())
+            # A StatusNotifierItem tray, which reports no geometry, hands the body to the notification daemon.
+            markup = system.notifications_are_markup and self.geometry().isEmpty()
+            self._icon.showMessage(heading, html.escape(body, quote=False) if markup else body, self._icon.icon())
 
     def close(self) -> None:
         self._timer.stop()
@@ -72,7 +74,7 @@ class TrayIcon(QObject):
     def _add(self) -> None:
         self._icon = QSystemTrayIcon(self._image, self)
         self._icon.setToolTip(self._tooltip)
-        if not _MACOS:  # there, an attached menu would open over the popover at every click
+        if not system.icon_in_menu_bar:  # there, an attached menu would open over the popover at every click
             self._icon.setContextMenu(self.menu)
         self._icon.activated.connect(self._on_activated)
         self._icon.messageClicked.connect(self.message_clicked)
@@ -85,7 +87,10 @@ class TrayIcon(QObject):
             self._icon = None
 
     def _on_activated(self, reason: QSystemTrayIcon.ActivationReason) -> None:
-        if reason == QSystemTrayIcon.ActivationReason.Trigger:
+        kind = QSystemTrayIcon.ActivationReason
+        if reason == kind.Unknown and system.icon_in_menu_bar:  # from macOS 27 on, a click is no mouse event
+            reason = kind.Context if system.is_menu_click() else kind.Trigger
+        if reason == kind.Trigger:
             self.clicked.emit()
-        elif reason == QSystemTrayIcon.ActivationReason.Context and _MACOS:
+        elif reason == kind.Context and system.icon_in_menu_bar:
             self.menu.popup(QCursor.pos())

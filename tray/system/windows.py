@@ -1,0 +1,58 @@
+"""Windows."""
+
+import ctypes
+import sys
+from ctypes import c_void_p
+from typing import NoReturn
+
+from tray import APP_NAME
+from tray.system.base import System
+
+assert sys.platform == "win32"
+import msvcrt  # noqa: E402
+
+_SYNCHRONIZE = 0x00100000
+_WAIT_TIMEOUT = 0x102
+_ACCESS_DENIED = 5
+_ANY_PROCESS = -1
+_MB_ICONWARNING = 0x30
+
+_kernel, _user = ctypes.WinDLL("kernel32", use_last_error=True), ctypes.WinDLL("user32")
+_kernel.OpenProcess.restype = _user.GetForegroundWindow.restype = c_void_p
+
+
+class Windows(System):
+    hang_up_signal = "SIGBREAK"
+
+    def lock(self, descriptor: int) -> None:
+        msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+
+    def is_running(self, pid: int) -> bool:
+        # os.kill(pid, 0) sends Ctrl+C here.
+        handle = c_void_p(_kernel.OpenProcess(_SYNCHRONIZE, False, pid))
+        if not handle:
+            return ctypes.get_last_error() == _ACCESS_DENIED
+        try:
+            return bool(_kernel.WaitForSingleObject(handle, 0) == _WAIT_TIMEOUT)
+        finally:
+            _kernel.CloseHandle(handle)
+
+    def refuse_to_start(self, reason: str) -> NoReturn:
+        if sys.stderr is None:  # a windowed program has no console to say it in
+            _user.MessageBoxW(None, reason, APP_NAME, _MB_ICONWARNING)
+        sys.exit(reason if sys.stderr else 1)
+
+    def allow_foreground(self) -> None:
+        _user.AllowSetForegroundWindow(_ANY_PROCESS)
+
+    def take_foreground(self, window: int) -> None:
+        """DSH's page and a notification cannot grant it. A thread that shares the front window's input may take it."""
+        if _user.SetForegroundWindow(c_void_p(window)):
+            return
+        front = c_void_p(_user.GetForegroundWindow())
+        if not front or _user.IsHungAppWindow(front):  # sharing its input would hang this app too
+            return
+        threads = _user.GetWindowThreadProcessId(front, None), _kernel.GetCurrentThreadId()
+        if _user.AttachThreadInput(*threads, True):
+            _user.SetForegroundWindow(c_void_p(window))
+            _user.AttachThreadInput(*threads, False)

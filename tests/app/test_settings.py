@@ -68,7 +68,7 @@ def test_the_guard_page_leads_with_two_switches(app):
 def test_a_refused_number_gives_the_range_and_keeps_the_old_one(rig, guard):
     row = guard.rows["guard.warn_seq"]
     enter(row, "9万")
-    shows(guard, "must be at most “Very long from (events)” (80,000)")
+    shows(guard, 'must be at most "Very long from (events)" (80,000)')
     assert row.control.text() == "9万"
     assert not rig.home.policy_file.exists()
     enter(row, "50k")
@@ -103,7 +103,7 @@ def test_the_chosen_model_and_what_was_being_typed_reach_the_summariser(rig, app
     page = app.page("settings", "summary")
     pick(page.rows["summary.model"].control, key_of("w200k"))
     shows(page, "has a 200K window")
-    assert page.rows["summary.template"].control.currentText() == "Native (DSH's own)"
+    assert page.rows["summary.template"].control.currentText() == "Native"
     type_into(page.rows["summary.prompt"].control, "Keep 接口 names")
     page.window().close()  # which saves what was being typed
     until(lambda: app.snapshot.policy.summary.prompt)
@@ -121,7 +121,7 @@ def test_the_chosen_model_and_what_was_being_typed_reach_the_summariser(rig, app
 def test_each_template_can_be_read_without_choosing_it(rig, app):
     page = app.page("settings", "summary")
     press(page, "Read the templates")
-    openings = ["DSH's own instruction", "DSH's own instruction", "Stop working", "Stop working", "Your text goes here"]
+    openings = ["[DSH's own instruction", "[DSH's own instruction", "Stop working", "Stop working", "[Your text"]
     texts = []
     for index, opening in enumerate(openings):
         page.reader.tabs.setCurrentIndex(index)
@@ -159,12 +159,12 @@ def test_notes_go_to_the_session_that_they_were_typed_for(rig, app):
     first, second = rig.session(title="First"), rig.session(title="Second")
     app.follow(first)
     page = app.page("settings", "summary")
-    shows(page, "Every checkpoint of “First”")
+    shows(page, 'Every checkpoint of "First"')
     type_into(page.session_notes.control, MARKUP)
     app.follow(second)
     until(lambda: app.snapshot.current.id == second)
     page.session_notes.control.clearFocus()
-    shows(page, "Every checkpoint of “Second”")
+    shows(page, 'Every checkpoint of "Second"')
     assert (stored(rig)["notes"], page.session_notes.control.toPlainText()) == ({first: MARKUP}, "")
     enter(page.rows["summary.keep_user_tokens"], "0")
     shows(page, "Notes are left out")

@@ -22,7 +22,14 @@ def test_the_users_entries_lie_over_the_shipped_ones(file):
 
 @pytest.mark.parametrize(
     "typed",
-    [{"cache_hit": "0.5"}, {"output": "２５"}, {"currency": "usd"}, {"currency": "$"}, {"date": "2027年1月"}],
+    [
+        {"cache_hit": "0.5"},
+        {"output": "２５"},
+        {"currency": "usd"},
+        {"currency": "$"},
+        {"date": "2027年1月"},
+        {"note": "list price"},
+    ],
     ids=ascii,
 )
 def test_a_price_as_people_type_it(file, typed):
@@ -37,7 +44,7 @@ def test_a_price_as_people_type_it(file, typed):
         ({"models": {"a/b": ENTRY | {"output": "0,5"}}}, 'not "0,5"'),
         ({"models": {"a/b": ENTRY | {"output": True}}}, "not true"),
         ({"models": {"a/b": ENTRY | {"output": None}}}, 'a/b lacks "output"'),
-        ({"models": {"a/b": ENTRY | {"input": 1}}}, 'unknown key "input"'),
+        ({"models": {"a/b": {"input": 1}}}, 'unknown key "input"'),
         ({"models": {"a/b": ENTRY | {"date": 2026.10}}}, "a/b.date must be a date in quotes"),
         ({"models": {"a/b": ENTRY | {"currency": "dollars"}}}, "three-letter currency"),
         ({"models": {"deepseek-flash": ENTRY}}, "must be PROVIDER/MODEL"),

@@ -60,8 +60,8 @@ def _refusal(key: str, name: str, entry: Stored) -> BadValue:
 
 
 def _price_in(key: str, entry: Stored) -> Price | None:
-    """None where no rate is filled in."""
-    if unknown := [name for name in entry if name not in _FIELDS]:
+    """None where no rate is filled in. Another key is the user's own remark, unless it may be a misspelt one."""
+    if (unknown := [name for name in entry if name not in _FIELDS]) and not entry.keys() >= set(_FIELDS):
         raise BadValue("prices.unknown_field", key=key, name=unknown[0], names=", ".join(_FIELDS))
     if all(entry.get(name) is None for name in _RATES):
         return None
@@ -87,7 +87,7 @@ def _read(path: Path) -> dict[str, Price | None]:
         return {}
     stored = parse_json(path, content)
     try:
-        if (version := stored.get("version", VERSION)) != VERSION:
+        if str(version := stored.get("version", VERSION)) != str(VERSION):
             raise BadValue("value.refused", key="version", allowed=VERSION, value=json.dumps(version))
         if unknown := [name for name in stored if name not in ("version", "models")]:
             raise BadValue("prices.unknown_field", key=FILE_NAME, name=unknown[0], names="version, models")

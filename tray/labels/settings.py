@@ -56,7 +56,11 @@ def override_notes(snapshot: Snapshot) -> list[Note]:
 
 def with_titles(t: Translator, text: str) -> str:
     """An error names a setting by its key, as the command line does. A window knows it by its title."""
-    return re.sub(r"\w+[._]\w+", lambda key: f"“{t(f'setting.{key[0]}')}”" if key[0] in RULES else key[0], text)
+
+    def title(key: str) -> str:
+        return t("settings.quoted", title=t(f"setting.{key}")) if key in RULES else key
+
+    return re.sub(r"[a-z]+[._][a-z_]+", lambda found: title(found[0]), text)
 
 
 def snooze_note(snapshot: Snapshot, now_seconds: float) -> Note | None:

@@ -45,8 +45,8 @@ def shipped_prompts() -> dict[str, str]:
 
 def template_text(t: Translator, template: str, prompts: dict[str, str], own_text: str) -> str:
     """As Markdown. DSH's own instruction is not ours to ship, so it is described."""
-    own = own_text.strip() or f"*{t('template.your_text')}*"
-    native = f"*{t('template.native')}*"
+    own = own_text.strip() or f"[{t('template.your_text')}]"
+    native = f"[{t('template.native')}]"
     if template == "default":
         return f"{native}\n\n{prompts['notes']}\n{own}"
     return {"native": native, "custom": own}.get(template) or prompts[template]

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabBar, QWidget
 
 from tray.bridge.wire import Model, Session, SummariserTest
@@ -38,10 +39,14 @@ class TemplateReader(QWidget):
         super().__init__()
         self._t, self._prompts, self._templates = t, shipped_prompts(), rule_for("summary.template").choices
         self._chosen, self._own_text = "", ""
-        self.tabs, self.view = QTabBar(drawBase=False, expanding=False), MarkdownView(t("settings.read_templates"))
+        self.tabs, self.view = (
+            QTabBar(drawBase=False, expanding=False, usesScrollButtons=False),
+            MarkdownView(t("settings.read_templates")),
+        )
         self.tabs.setAccessibleName(t("setting.summary.template"))
         for template in self._templates:
             self.tabs.addTab(t(f"choice.summary.template.{template}"))
+        self.tabs.setElideMode(Qt.TextElideMode.ElideRight)
         self.tabs.currentChanged.connect(self._show_text)
         self.view.setFixedHeight(230)
         self.setLayout(column(self.tabs, self.view))

@@ -39,7 +39,7 @@ def _defuse(document: QTextDocument) -> None:
 
 
 def _restyle(document: QTextDocument) -> None:
-    """Headings at the size of the text, with room above them, and code that wraps."""
+    """Headings at the size of the text, room between paragraphs, and code that wraps."""
     heading = QTextCharFormat()
     heading.setProperty(QTextFormat.Property.FontSizeAdjustment, 0)
     for block in _blocks(document):
@@ -50,9 +50,9 @@ def _restyle(document: QTextDocument) -> None:
             layout.setBottomMargin(3)
             cursor.movePosition(QTextCursor.MoveOperation.EndOfBlock, QTextCursor.MoveMode.KeepAnchor)
             cursor.mergeCharFormat(heading)
-        elif block.textList():
+        elif not layout.hasProperty(QTextFormat.Property.BlockCodeLanguage):
             layout.setTopMargin(1)
-            layout.setBottomMargin(1)
+            layout.setBottomMargin(1 if block.textList() else 7)
         cursor.setBlockFormat(layout)
 
 

@@ -18,7 +18,7 @@ from tray.folders import AppFolders
 from tray.guard.runner import Guard
 from tray.i18n import language_for
 from tray.logs import log_crash, start_logging
-from tray.state import Connection
+from tray.state import Connection, Snapshot
 from tray.store import Store
 from ui.file_watch import FileWatch
 from ui.icon.tray_icon import TrayIcon
@@ -65,6 +65,7 @@ async def assemble(
         _open_demo(demo, controller)
     shell = Shell(controller, icon, loop.stop)
     stack.callback(shell.close)
+    store.links.on_show = shell.show_session
     guard = Guard(controller)
     stack.callback(guard.close)
 
@@ -75,7 +76,12 @@ async def assemble(
 
     watch = FileWatch(lambda: [instance.folder, *store.watched_paths()], on_change)
     stack.callback(watch.close)
-    stack.callback(store.subscribe(lambda now, _: watch.keep_looking(now.connection != Connection.CONNECTED)))
+
+    def look_while_unwell(now: Snapshot, _: object) -> None:
+        """A file that could not be read may only have been locked for a moment."""
+        watch.keep_looking(now.connection != Connection.CONNECTED or bool(now.file_problems))
+
+    stack.callback(store.subscribe(look_while_unwell))
     watch.look()
     watch.keep_looking(True)
     shell.start(quietly=options.autostart)

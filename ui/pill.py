@@ -1,29 +1,32 @@
 """The floating pill: the threshold, its usage bar and a Compact button, always on top."""
 
-from PySide6.QtCore import QPoint, Qt, Signal
-from PySide6.QtGui import QMouseEvent
+from datetime import UTC, datetime
+
+from PySide6.QtCore import QEvent, QPoint, Qt, QTimer, Signal
+from PySide6.QtGui import QEnterEvent, QHideEvent, QMouseEvent
 from PySide6.QtWidgets import QApplication
 
 from tray import APP_NAME
+from tray.bridge.wire import Compaction
 from tray.desktop.placement import Rect, kept_on_screen, nearest_screen
-from tray.labels.icon import tooltip_of
-from tray.labels.menu import compact_action
-from tray.labels.sessions import title_of
-from tray.labels.usage import Bar, usage_of
+from tray.labels.compaction import shrink_of
+from tray.labels.pill import pill_of
 from tray.state import Snapshot
 from ui.screens import screens
 from ui.widgets.actions import Emit, changing_button
-from ui.widgets.basics import column, label, plain_tooltip, row
+from ui.widgets.basics import ElidedLabel, column, plain_tooltip, row, set_role
 from ui.widgets.rounded_window import RoundedWindow
 from ui.widgets.usage_bar import UsageBar
 
-_HEIGHT = 44
+_HEIGHT, _MARGIN = 44, 12
 _FIRST_MARGIN = 48
+_RESULT_MS, _STOPWATCH_MS = 8000, 250
 
 
 class Pill(RoundedWindow):
     clicked = Signal()
     dropped = Signal(int, int)
+    hovered = Signal(bool)
 
     def __init__(self, emit: Emit) -> None:
         kind = Qt.WindowType
@@ -34,24 +37,57 @@ class Pill(RoundedWindow):
         self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
         self.setAttribute(Qt.WidgetAttribute.WA_AlwaysShowToolTips)
         self.setWindowTitle(f"{APP_NAME} pill")
-        self.title, self.bar, self.compact = label(role="pill"), UsageBar("", 6), changing_button("small", emit)
-        self.setLayout(row(column(self.title, self.bar, spacing=0), self.compact, spacing=12, margins=(12, 6)))
+        self.title, self.bar, self.compact = ElidedLabel("pill"), UsageBar("", 6), changing_button("small", emit)
+        layout = row(column(self.title, self.bar, spacing=0), self.compact, spacing=_MARGIN, margins=(_MARGIN, 6))
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
         self._grip: QPoint | None = None
         self._dragged = False
+        self._hovered = False
+        self._snapshot: Snapshot | None = None
+        self._result: Compaction | None = None
+        self._result_shown = QTimer(self, singleShot=True, interval=_RESULT_MS)
+        self._stopwatch = QTimer(self, singleShot=True, interval=_STOPWATCH_MS)
+        for timer in (self._result_shown, self._stopwatch):
+            timer.timeout.connect(self._draw)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
-        t, session = snapshot.translator, snapshot.current
-        usage = usage_of(t, session) if session else None
-        self.title.setText(tooltip_of(snapshot))
+        self._snapshot = snapshot
+        self._draw()
+
+    def show_result(self, record: Compaction) -> None:
+        """For a few seconds, in the title's place."""
+        self._result = record
+        self._result_shown.start()
+        self._draw()
+
+    def _draw(self) -> None:
+        if self._snapshot is None:
+            return
+        t, session, record = self._snapshot.translator, self._snapshot.current, self._result
+        view, result = pill_of(self._snapshot, session, datetime.now(UTC)), ""
+        if record and session and record.session_id == session.id and self._result_shown.isActive():
+            result = t(shrink_of(record))
+        self.title.setText(view.progress or result or view.title)
+        set_role(self.title, "pill-good" if result and not view.progress else "pill")
         self.setAccessibleName(self.title.text())
-        self.setToolTip(plain_tooltip(f"{t(title_of(session))}\n{usage.spoken}" if session and usage else ""))
+        self.setToolTip(plain_tooltip(view.tooltip))
         self.bar.setAccessibleName(t("name.usage"))
-        self.bar.show_bar(usage.bar if usage else Bar(), usage.spoken if usage else "")
-        self.compact.show_action(compact_action(snapshot, short=True))
+        self.bar.show_bar(view.bar, view.spoken)
+        self.compact.show_action(view.compact)
+        if view.progress:
+            self._stopwatch.start()
+        if not ((self._hovered or self._grip) and self.isVisible()):  # the button must not move under the pointer
+            self._fit(view.title, self._snapshot.preferences.pill_position)
+
+    def _fit(self, title: str, remembered: tuple[int, int] | None) -> None:
+        """A passing text never narrows the pill."""
+        self.title.ensurePolished()
+        text_width = max(map(self.title.fontMetrics().horizontalAdvance, (title, self.title.text())))
         earlier_width = self.width()
-        self.setFixedSize(self.sizeHint().width(), _HEIGHT)
-        if not self.isVisible() or (self.width() != earlier_width and self._grip is None):
-            self._place(snapshot.preferences.pill_position)
+        self.setFixedSize(text_width + self.compact.sizeHint().width() + 3 * _MARGIN + 2, _HEIGHT)
+        if not self.isVisible() or self.width() != earlier_width:
+            self._place(remembered)
             self.show()
 
     def _place(self, remembered: tuple[int, int] | None) -> None:
@@ -60,6 +96,20 @@ class Pill(RoundedWindow):
         x, y = remembered or (first.right - self.width() - _FIRST_MARGIN, first.bottom - _HEIGHT - _FIRST_MARGIN)
         place = kept_on_screen(Rect(x, y, self.width(), _HEIGHT), nearest_screen(screens(), x, y).free, gap=0)
         self.move(place.x, place.y)
+
+    def enterEvent(self, event: QEnterEvent) -> None:
+        self._hovered = True
+        self.hovered.emit(True)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._hovered = False
+        self.hovered.emit(False)
+        self._stopwatch.start()  # draws once more, at the size that it wants
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._snapshot = None  # so that no timer shows it again
+        self._result_shown.stop()
+        self._stopwatch.stop()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:

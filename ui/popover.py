@@ -9,7 +9,9 @@ from PySide6.QtWidgets import QApplication, QLayout, QWidget
 
 from tray import APP_NAME
 from tray.desktop.placement import Rect, place_beside
-from tray.labels.view import View, describe, session_choices
+from tray.labels.controls import Advise
+from tray.labels.session_list import session_choices
+from tray.labels.view import describe
 from tray.state import Snapshot
 from ui.panels.summary import SummaryPanel
 from ui.screens import screens
@@ -17,17 +19,11 @@ from ui.theme import window_icon
 from ui.widgets.actions import Emit
 from ui.widgets.basics import row, scroll_area
 from ui.widgets.rounded_window import RoundedWindow, on_x11
-from ui.widgets.still import Still
 
 WIDTH = 360
 # The press on the icon closes the popover, and the icon's click arrives just after.
 _SAME_CLICK_SECONDS = 0.35
-_CLOCK_MS = 20_000
-# A closed popover is drawn once changes have paused this long, so a run of quick steps costs nothing.
-_QUIET_MS = 250
-
-_Content = tuple[View, bool | None]
-"""The view, and whether the app starts at login."""
+_CLOCK_MS, _STOPWATCH_MS = 20_000, 250
 
 
 def _flags(standalone: bool) -> Qt.WindowType:
@@ -42,7 +38,7 @@ class Popover(RoundedWindow):
     hidden = Signal()
     closed = Signal()
 
-    def __init__(self, snapshot: Snapshot, emit: Emit, *, standalone: bool) -> None:
+    def __init__(self, snapshot: Snapshot, emit: Emit, advise: Advise, *, standalone: bool) -> None:
         super().__init__(_flags(standalone), 0 if standalone else 12)
         self.setWindowTitle(APP_NAME)
         if standalone:
@@ -50,79 +46,56 @@ class Popover(RoundedWindow):
         self.setAccessibleName(APP_NAME)
         self.setAttribute(Qt.WidgetAttribute.WA_NoMouseReplay)
         self.standalone = standalone
-        self._snapshot, self._emit = snapshot, emit
+        self._snapshot, self._emit, self._advise = snapshot, emit, advise
         self._anchor = Rect(0, 0, 0, 0)
         self._hidden_at = float("-inf")
         self._scroll = scroll_area()
         self.setLayout(row(self._scroll, margins=(1, 1)))
         self._language = snapshot.translator.language
         self.panel = self._new_panel()
-        self.still = Still(self)
-        self._prepared: _Content | None = None  # what was drawn while closed, and has not been touched since
-        self._quiet = QTimer(self, singleShot=True, interval=_QUIET_MS)
-        self._quiet.timeout.connect(self.prepare)
-        self._clock = QTimer(self, interval=_CLOCK_MS)  # for "18 min ago"
+        self._clock = QTimer(self, singleShot=True)  # for "18 min ago", and a running compaction's time
         self._clock.timeout.connect(self._draw)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
-        changed, self._snapshot = snapshot is not self._snapshot, snapshot
-        if changed and self.isVisible():
+        self._snapshot = snapshot
+        if self.isVisible():
             self._draw()
-        elif changed and self.panel.contents:  # one that has never been opened does not load its fonts
-            self._quiet.start()
-
-    def prepare(self) -> None:
-        """Draws the closed popover and takes its picture, so that the next click has little left to do."""
-        if not self.isVisible() and (content := self._content()) != self._prepared:
-            self._draw_afresh(content)
-            self._fit()
-            self.still.take(self.panel.contents)
-            self._prepared = content
 
     def open_at(self, anchor: Rect) -> None:
         self._anchor = anchor
-        if (content := self._content()) != self._prepared:
-            self._draw_afresh(content)
-        self._prepared = None
+        if not self.isVisible():
+            self.panel.start_afresh()
+        self._draw()
+        # Qt passes a change of size up through nested layouts only while they are on screen.
+        for layout in reversed(self.panel.findChildren(QLayout)):
+            layout.activate()
+        QApplication.removePostedEvents(self.panel, QEvent.Type.LayoutRequest)  # or it would be fitted twice
         self._fit()
         self.showNormal() if self.isMinimized() else self.show()
         self.raise_()
         self.activateWindow()
         self.setFocus()  # on no control, so that a stray key changes nothing
-        self._clock.start()
 
     def was_just_dismissed(self) -> bool:
         return time.monotonic() - self._hidden_at < _SAME_CLICK_SECONDS
 
     def _new_panel(self) -> SummaryPanel:
-        panel = SummaryPanel(self._snapshot.translator, lambda: session_choices(self._snapshot), self._emit)
+        panel = SummaryPanel(
+            self._snapshot.translator, lambda: session_choices(self._snapshot), self._emit, self._advise
+        )
         if old := self._scroll.takeWidget():
             old.deleteLater()
         self._scroll.setWidget(panel)
         panel.installEventFilter(self)
         return panel
 
-    def _content(self) -> _Content:
-        return describe(self._snapshot, datetime.now(UTC)), self._snapshot.autostart
-
     def _draw(self) -> None:
-        self.still.lift()
-        self._show(self._content())
-
-    def _draw_afresh(self, content: _Content) -> None:
-        if self._prepared is None:
-            self.panel.threshold.start_afresh()
-        self._show(content)
-        # Qt passes a change of size up through nested layouts only while they are on screen.
-        for layout in reversed(self.panel.findChildren(QLayout)):
-            layout.activate()
-        QApplication.removePostedEvents(self.panel, QEvent.Type.LayoutRequest)  # or it would be fitted twice
-
-    def _show(self, content: _Content) -> None:
-        if self._snapshot.translator.language != self._language:
-            self._language = self._snapshot.translator.language
+        snapshot, session = self._snapshot, self._snapshot.current
+        if snapshot.translator.language != self._language:
+            self._language = snapshot.translator.language
             self.panel = self._new_panel()
-        self.panel.show_view(*content)
+        self.panel.show_view(describe(snapshot, session, datetime.now(UTC)), snapshot.autostart)
+        self._clock.start(_STOPWATCH_MS if session and session.state == "compacting" else _CLOCK_MS)
 
     def _fit(self) -> None:
         self.panel.ensurePolished()
@@ -144,7 +117,6 @@ class Popover(RoundedWindow):
         self.setFixedSize(place.width, place.height)
         if not (self.standalone and self.isVisible()):
             self.move(place.x, place.y)
-        self.still.uncover_changes(self.panel.contents)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.LayoutRequest and self.isVisible():
@@ -179,7 +151,6 @@ class Popover(RoundedWindow):
     def hideEvent(self, event: QHideEvent) -> None:
         self._hidden_at = time.monotonic()
         self._clock.stop()
-        self._quiet.start()
         self.hidden.emit()
 
     def closeEvent(self, event: QCloseEvent) -> None:

@@ -1,23 +1,26 @@
 """Owns the icon and the windows: shows each new snapshot on them, and decides which are open."""
 
-import html
-import sys
 from collections.abc import Callable
 
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtGui import QCursor, QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from tray.alerts.centre import AlertCentre, Notification
-from tray.alerts.native import NativeNotifier
+from tray.advice.adviser import Adviser
+from tray.alerts.centre import AlertCentre
+from tray.bridge.wire import Compaction
 from tray.controller import Controller
 from tray.desktop.placement import Rect, anchor_for
+from tray.i18n import message
+from tray.labels.compaction import shrink_of
 from tray.labels.icon import icon_of, tooltip_of
 from tray.labels.intents import Intent
 from tray.labels.menu import menu_of
 from tray.state import Alert
+from ui.home_dialog import home_dialog
 from ui.icon.tray_icon import TrayIcon
-from ui.intents import perform
+from ui.intents import IntentHandler
+from ui.notifier import Notifier
 from ui.pill import Pill
 from ui.popover import Popover
 from ui.screens import rect_of, screens
@@ -34,15 +37,16 @@ _PREPARE_MS = 150
 class Shell(QObject):
     def __init__(self, controller: Controller, icon: TrayIcon, quit_app: Callable[[], None]) -> None:
         super().__init__()
-        self.controller, self.icon, self.quit = controller, icon, quit_app
+        self.controller, self.icon, self._quit = controller, icon, quit_app
         self.popover: Popover | None = None
         self.pill: Pill | None = None
         self.windows: dict[str, PagedWindow] = {}
         self.dialog: QWidget | None = None
-        self.alerts = AlertCentre(controller, self._notify, self._show_alert)
-        self._notifier = NativeNotifier()
+        self.perform = IntentHandler(controller, self).perform
+        self._notifier = Notifier(icon)
+        self._alerts = AlertCentre(controller, self._notifier.send, self._show_alert)
+        self._adviser = Adviser(controller, self.draw)
         self._menu = ActionMenu(icon.menu, self.perform)
-        self._on_message_click: Callable[[], None] = self.open_popover
         self._icon_anchor: Rect | None = None
         self._first_opening = QTimer(self, singleShot=True)
         self._prepare = QTimer(self, singleShot=True, interval=_PREPARE_MS)
@@ -51,7 +55,6 @@ class Shell(QObject):
         self._redraw.timeout.connect(self.draw)
         self._unsubscribe = controller.store.subscribe(lambda *_: self._redraw.start())
         icon.clicked.connect(self._on_icon_clicked)
-        icon.message_clicked.connect(lambda: self._on_message_click())
         icon.availability_changed.connect(self._on_tray_changed)
         icon.menu.aboutToShow.connect(lambda: controller.selection.hold("menu", True))
         icon.menu.aboutToHide.connect(
@@ -72,7 +75,7 @@ class Shell(QObject):
 
     def close(self) -> None:
         self._unsubscribe()
-        self.alerts.close()
+        self._alerts.close()
         QGuiApplication.styleHints().colorSchemeChanged.disconnect(self.draw)
         for timer in (self._redraw, self._prepare, self._first_opening):
             timer.stop()
@@ -80,23 +83,23 @@ class Shell(QObject):
             window.hide()
         self.icon.close()
 
-    def perform(self, intent: Intent, value: object) -> None:
-        perform(self, intent, value)
-
     def draw(self) -> None:
         snapshot = self.controller.snapshot
+        session = snapshot.current
         apply_theme(snapshot.preferences.theme)
-        picture = icon_of(snapshot)
-        self.icon.show(picture.text, picture.look, picture.fill, tooltip_of(snapshot))
-        self._menu.show_groups(menu_of(snapshot))
+        picture = icon_of(snapshot, session)
+        self.icon.show(picture.text, picture.look, picture.fill, picture.marked, tooltip_of(snapshot, session))
+        self._menu.show_groups(menu_of(snapshot, session))
         if snapshot.preferences.pill and not self.pill:
             self.pill = Pill(self.perform)
             self.pill.clicked.connect(self._on_pill_clicked)
+            self.pill.hovered.connect(lambda hovered: self.controller.selection.hold("pill", hovered))
             self.pill.dropped.connect(lambda x, y: self.perform(Intent.MOVE_PILL, (x, y)))
         elif self.pill and not snapshot.preferences.pill:
             self.pill.hide()
             self.pill.deleteLater()
             self.pill = None
+            self.controller.selection.hold("pill", False)
         for window in filter(None, (self.popover, self.pill, *self.windows.values())):
             window.show_snapshot(snapshot)
 
@@ -112,6 +115,11 @@ class Shell(QObject):
         popover.show_snapshot(self.controller.snapshot)
         popover.open_at(anchor or self._anchor(self._icon_anchor))
 
+    def show_session(self, session_id: str) -> None:
+        """Opens the popover on this session, without pinning it."""
+        self.controller.selection.hold("popover", True, session_id)
+        self.open_popover()
+
     def open_window(self, name: str, page: str) -> None:
         # Imported at first use, to keep the start quick and the idle app small.
         from ui.history.window import HistoryWindow
@@ -126,21 +134,49 @@ class Shell(QObject):
         self.dismiss_popover()
         self.windows[name].open_page(page)
 
+    def choose_home(self) -> None:
+        self.dismiss_popover()
+        dialog = self.dialog = home_dialog(self.windows.get("settings"), self.controller.snapshot, self.perform)
+        dialog.finished.connect(lambda _: None if "settings" in self.windows else self.open_popover())
+        dialog.open()
+
     def dismiss_popover(self) -> None:
         if self.popover and not self.popover.standalone:
             self.popover.hide()
 
     def show_notice(self) -> None:
         """An action from the menu, the pill or a notification has no window in which to report."""
-        if self.controller.snapshot.notice and not self.windows and not (self.popover and self.popover.isVisible()):
+        if self.controller.snapshot.notice and not self._in_use():
             self.open_popover()
+
+    def show_result(self, record: Compaction) -> None:
+        """Tells of a compaction that the user started, wherever they are looking by now."""
+        current, in_use = self.controller.snapshot.current, self._in_use()
+        is_current = current is not None and current.id == record.session_id
+        if is_current and self.pill:
+            self.pill.show_result(record)
+        if is_current and isinstance(in_use, PagedWindow):
+            self.controller.set_notice(message("result.done", change=shrink_of(record)), "good")
+        elif not (is_current and (in_use or self.pill)):
+            self.controller.tasks.start(self._alerts.send_result(record))
+
+    async def send_test_notification(self) -> None:
+        await self._alerts.send_test()
+
+    def quit(self) -> None:
+        self._quit()
+
+    def _in_use(self) -> QWidget | None:
+        if self.popover and self.popover.isVisible() and not self.popover.isMinimized():
+            return self.popover
+        return next((window for window in self.windows.values() if window.isActiveWindow()), None)
 
     def _built_popover(self) -> Popover:
         standalone = not self.icon.available
         if self.popover and self.popover.standalone != standalone:
             self._discard_popover()
         if self.popover is None:
-            self.popover = Popover(self.controller.snapshot, self.perform, standalone=standalone)
+            self.popover = Popover(self.controller.snapshot, self.perform, self._adviser.line, standalone=standalone)
             # After the intents that closing gives rise to, such as saving a typed count.
             self.popover.hidden.connect(lambda: QTimer.singleShot(0, self, self._on_popover_hidden))
             if standalone:
@@ -192,18 +228,7 @@ class Shell(QObject):
             self.popover = None
 
     def _show_alert(self, alert: Alert) -> None:
-        if self.controller.snapshot.session(alert.session_id):
-            self.controller.selection.hold("popover", True, alert.session_id)
-            self.open_popover()
+        if session := self.controller.snapshot.session(alert.session_id):
+            self.show_session(session.id)
         else:
             self.open_window("history", "alerts")
-
-    async def _notify(self, notification: Notification) -> None:
-        if await self._notifier.send(notification):
-            return
-        self._on_message_click = notification.on_click
-        # A StatusNotifierItem tray, which reports no geometry, hands the body to a daemon that reads markup.
-        markup = sys.platform == "linux" and self.icon.geometry().isEmpty()
-        self.icon.show_message(
-            notification.heading, html.escape(notification.body, quote=False) if markup else notification.body
-        )

@@ -125,7 +125,7 @@ def test_frozen_for_a_minute(own_rig):
         finally:
             rig.dsh.process.send_signal(signal.SIGCONT)
         shows(panel, "500,000")
-        click(panel.compact)
+        click(panel.compact.button)
         shows(panel, "manual")
     assert len(rig.summaries(session)) == 1
 

@@ -6,10 +6,11 @@ from PySide6.QtGui import QAccessible, QMouseEvent, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
-from tests.support.app import choose, click, press, shows, texts_of, type_into, until
+from tests.support.app import choose, click, pick, press, shows, texts_of, type_into, until
 from tests.support.facts import MARKUP
 from tests.support.rig import key_of
 from tray.labels.intents import Intent
+from ui.intents import IntentHandler
 
 LEFT, Key = Qt.MouseButton.LeftButton, Qt.Key
 
@@ -63,7 +64,7 @@ def test_releasing_below_usage_compacts_once_and_undo_says_it_is_a_copy(rig, app
     shows(panel, "estimate")
     shows(panel, " → ")
     assert len(rig.summaries(session)) == 1
-    press(panel, "Undo")
+    press(panel, "Restore as copy")
     shows(panel, "later turns stay in the original")
     ((copy, threshold),) = stored(rig)["sessions"].items()
     assert copy != session
@@ -100,7 +101,7 @@ def test_the_token_field_saves_on_enter_or_focus_loss_and_never_mid_typing(rig, 
     panel = app.popover()
     field = panel.threshold.field
     press(panel, "Tokens")
-    assert field.text() == "409,600"
+    assert field.text() == "400,000"
     QTest.keyClicks(field, "45000")  # valid, and far below the usage
     rig.dsh.say(session)
     until(lambda: app.snapshot.current.turns == 7)
@@ -126,10 +127,12 @@ def test_a_half_made_change_is_dropped_when_its_subject_changes(rig, app, sessio
     QTest.keyClicks(panel.threshold.field, "100k")
     if then == "switch":
         click(panel.heading.switch)
+    elif then == "scope":
+        click(panel.threshold.scope)
+        choose(until(QApplication.activePopupWidget), "This model")
     else:
-        click(panel.threshold.scope if then == "scope" else panel.picker.button)
-        choose(until(QApplication.activePopupWidget), "This model" if then == "scope" else then)
-    until(lambda: panel.threshold.field.text() == "409,600", "the field to be reset")
+        pick(panel.picker, then)
+    until(lambda: panel.threshold.field.text() == "400,000", "the field to be reset")
     committed = []
     panel.threshold.field.committed.connect(committed.append)
     panel.window().hide()
@@ -140,13 +143,14 @@ def test_the_second_half_of_a_double_click_presses_nothing(app, session, monkeyp
     """As when its first half removed a note, and another control took that place."""
     panel = app.popover()
     intents = []
-    monkeypatch.setattr("ui.shell.perform", lambda _, intent, value: intents.append(intent))
-    for control in (panel.compact, panel.threshold.slider, *panel.threshold.presets.values()):
+    monkeypatch.setattr(IntentHandler, "_work_for", lambda _, intent, value: intents.append(intent))
+    monkeypatch.setattr(IntentHandler, "_do_at_once", lambda *_: None)
+    for control in (panel.compact.button, panel.threshold.slider, *panel.threshold.presets.values()):
         for kind in (QEvent.Type.MouseButtonDblClick, QEvent.Type.MouseButtonRelease):
             at = QPointF(10, 10)
             QApplication.sendEvent(control, QMouseEvent(kind, at, at, LEFT, LEFT, Qt.KeyboardModifier.NoModifier))
     assert intents == []
-    click(panel.compact)
+    click(panel.compact.button)
     assert intents == [Intent.COMPACT]
 
 
@@ -170,7 +174,7 @@ def test_a_scope_is_chosen_shown_and_cleared(rig, app, session):
     shows(panel, "This model")
     press(panel, "60%")
     shows(panel, "deepseek-flash has its own threshold: 60%.")
-    assert app.shell.icon.menu.actions()[0].text() == "Auto-compact 60% · this model"
+    assert app.shell.icon.menu.actions()[0].text().startswith("Auto-compact 60% · this model")
     assert stored(rig)["models"][key_of("deepseek-flash")]["percent"] == 60
     assert stored(rig)["threshold"]["percent"] == 40
     press(panel, "Clear")
@@ -187,8 +191,8 @@ def test_two_clicks_while_running_queue_one_compaction_which_can_be_cancelled(ri
     with rig.mid_turn(session):
         until(lambda: app.snapshot.current.turns == 8 and app.snapshot.current.state == "running")
         shows(panel, "Compact after this turn")
-        click(panel.compact)
-        click(panel.compact)
+        click(panel.compact.button)
+        click(panel.compact.button)
         shows(panel, "One compaction is queued")
     shows(panel, "manual")
     assert len(rig.summaries(session)) == 1
@@ -207,8 +211,7 @@ def test_the_picker_changes_the_session_and_titles_stay_text(rig, app, session):
     other = rig.session(6_000, title=MARKUP, turns=1)
     until(lambda: app.snapshot.session(other) and app.snapshot.session(other).title == MARKUP)
     panel = app.popover()
-    click(panel.picker.button)
-    choose(until(QApplication.activePopupWidget), '<b>&&"x"')  # a menu shows && as one ampersand
+    pick(panel.picker, MARKUP)
     shows(panel, MARKUP)
     assert app.snapshot.current.id == other
     assert panel.picker.title.textFormat() == Qt.TextFormat.PlainText
@@ -226,7 +229,7 @@ def test_a_change_from_the_command_line_or_an_editor_shows_at_once(rig, app, ses
     assert {"Auto-compact 55%", "550,000"} <= set(texts_of(panel))
     rig.cli("config", "language", "zh")
     shows(app.shell.popover, "自动压缩 55%")
-    assert app.shell.icon.menu.actions()[0].text() == "自动压缩 55%"
+    assert app.shell.icon.menu.actions()[0].text().startswith("自动压缩 55%")
 
 
 def test_tab_reaches_every_control_and_each_has_a_name(app, session):

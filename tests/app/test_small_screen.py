@@ -18,7 +18,7 @@ def test_no_text_is_cut_when_the_scroll_bar_makes_a_note_wrap_further(qtbot, mon
     monkeypatch.setattr("ui.popover.screens", lambda: [Screen(area, area)])
     apply_theme("light")
     usual = {"preferences": {"language": language}}
-    popover = Popover(a_snapshot(a_session(), **usual), lambda *_: None, standalone=False)
+    popover = Popover(a_snapshot(a_session(), **usual), lambda *_: None, lambda *_, **__: None, standalone=False)
     qtbot.addWidget(popover)
     popover.open_at(Rect(0, 0, 24, 24))
     for words in range(1, 150, 4):

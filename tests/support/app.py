@@ -68,6 +68,15 @@ def choose(menu, text):
     menu.close()
 
 
+def pick(picker, text):
+    """Opens the list of sessions, and clicks the row with this title."""
+    click(picker.button)
+    (index,) = (index for index, row in enumerate(picker.list.rows) if row.label == text)
+    picker.list.scrollToItem(picker.list.item(index))
+    place = picker.list.visualItemRect(picker.list.item(index)).center()
+    QTest.mouseClick(picker.list.viewport(), Qt.MouseButton.LeftButton, pos=place)
+
+
 class App:
     def __init__(self, shell):
         self.shell, self.controller = shell, shell.controller

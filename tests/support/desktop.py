@@ -65,8 +65,8 @@ class Desktop:
         self.spawn("openbox")
         wait_for(lambda: "window id" in self.run("xprop", "-root", "_NET_SUPPORTING_WM_CHECK"), "the window manager")
         if notifications:
-            # dunst offers a notification's buttons to a menu program. This one picks Undo.
-            (self.folder / "dunstrc").write_text("[global]\ndmenu = grep -m1 ^.Undo\n")
+            # dunst offers a notification's buttons to a menu program. This one picks "Restore as copy".
+            (self.folder / "dunstrc").write_text("[global]\ndmenu = grep -m1 ^.Restore\n")
             self.spawn("dunst", "-config", self.folder / "dunstrc")
             self._wait_for_name("org.freedesktop.Notifications")
 

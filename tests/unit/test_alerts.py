@@ -13,7 +13,7 @@ from tray.store import Store
 
 
 def kinds(rules, session, *ended):
-    return [alert.kind for alert in rules.review(a_snapshot(session), ended, NOW)]
+    return [alert.kind for alert in rules.review(a_snapshot(session, policy={"summary": {"ahead": False}}), ended, NOW)]
 
 
 def test_nearing_fires_once_and_a_compaction_rearms_it():
@@ -80,8 +80,8 @@ def notified(monkeypatch, records, **preferences):
 
 def test_a_guard_compaction_says_what_and_why_and_offers_undo(monkeypatch):
     (sent,), _ = notified(monkeypatch, [a_compaction(cause="guard")], language="zh")
-    assert (sent.heading, sent.button[0]) == (f"会话守护已压缩：{MARKUP}", "撤销")
-    assert sent.body.startswith("402K → 131K。会话增长较多（seq 100）")
+    assert (sent.heading, sent.button[0]) == (f"会话守护已压缩：{MARKUP}", "还原为副本")
+    assert sent.body.startswith("402K → 131K。会话增长较多（事件数 100）")
 
 
 def test_a_burst_is_one_notification_and_all_are_kept(monkeypatch):

@@ -17,6 +17,10 @@ OFF = {"threshold": AppliedThreshold(False, 40, scope="global"), "trigger_tokens
 OWN = AppliedThreshold(tokens=409_600, scope="session", owner="session-1234abcd")
 
 
+def view_of(snapshot, now=NOW):
+    return describe(snapshot, snapshot.current, now)
+
+
 @pytest.mark.parametrize(
     ("facts", "text", "look", "tooltip"),
     [
@@ -31,14 +35,19 @@ OWN = AppliedThreshold(tokens=409_600, scope="session", owner="session-1234abcd"
 )
 def test_the_icon(facts, text, look, tooltip):
     snapshot = a_snapshot(a_session(**facts))
-    assert (icon_of(snapshot).text, icon_of(snapshot).look, tooltip_of(snapshot)) == (text, look, tooltip)
+    icon = icon_of(snapshot, snapshot.current)
+    assert (icon.text, icon.look, tooltip_of(snapshot, snapshot.current)) == (text, look, tooltip)
 
 
 def test_the_menu_is_a_complete_interface():
-    rows = [row for group in menu_of(a_snapshot(a_session(), preferences={"language": "zh"})) for row in group]
+    snapshot = a_snapshot(a_session(), preferences={"language": "zh"})
+    rows = [row for group in menu_of(snapshot, snapshot.current) for row in group]
     assert rows[0].label == "自动压缩 40%"
     assert [row.label for row in rows if row.checked] == ["40%"]
-    assert [row.value.percent for row in rows if isinstance(row.value, Threshold)] == [20, 30, 40, 50, 60, 70, 80]
+    assert [row.value.change for row in rows if row.intent == Intent.CHANGE_THRESHOLD] == [
+        *(Threshold(percent=each) for each in range(20, 90, 10)),
+        "off",
+    ]
     assert {Intent.OPEN, Intent.COMPACT, Intent.SETTINGS, Intent.QUIT} <= {row.intent for row in rows}
 
 
@@ -55,7 +64,7 @@ def test_the_menu_is_a_complete_interface():
     ],
 )
 def test_every_state_says_what_to_do(changes, heading, hint):
-    card = describe(a_snapshot(**changes), NOW).card
+    card = view_of(a_snapshot(**changes)).card
     assert (heading in card.heading, hint in card.body) == (True, True)
 
 
@@ -63,14 +72,14 @@ def test_the_window_limit_and_the_last_result():
     limited = a_session(
         threshold=AppliedThreshold(percent=80), trigger_tokens=678_464, limited_by="window", last=a_compaction()
     )
-    view = describe(a_snapshot(limited), NOW + timedelta(minutes=18))
-    assert view.notes[0].text.startswith("Fires at 68%: this model reserves 256K for output, and 66K more")
+    view = view_of(a_snapshot(limited), NOW + timedelta(minutes=18))
+    assert view.controls.hint.detail.startswith("Fires at 68%: this model reserves 256K for output, and 66K more")
     assert view.result.text == "18 min ago · 402K → 131K · automatic"
 
 
 def test_a_failure_is_never_shown_as_a_result():
     failed = a_compaction(ok=False, after_tokens=None, error="INVALID_REQUEST", error_text="key\nexpired")
-    view = describe(a_snapshot(a_session(last=failed)), NOW)
+    view = view_of(a_snapshot(a_session(last=failed)))
     assert (view.result.failed, "→" in view.result.text, view.notes[0].text) == (
         True,
         False,
@@ -80,7 +89,7 @@ def test_a_failure_is_never_shown_as_a_result():
 
 
 def test_an_estimate_agrees_with_itself():
-    usage = describe(a_snapshot(a_session(used_tokens=66_000, estimated=True, just_compacted=True)), NOW).usage
+    usage = view_of(a_snapshot(a_session(used_tokens=66_000, estimated=True, just_compacted=True))).usage
     assert (usage.headline, usage.used, usage.share, usage.bar.used) == ("≈66K", "≈66,000", "7% of the window", 0.066)
 
 
@@ -88,13 +97,16 @@ def test_an_estimate_agrees_with_itself():
     ("percent", "trigger", "warning"), [(20, "200,000", "release to compact"), (50, "500,000", ""), (80, "678,464", "")]
 )
 def test_a_preview(percent, trigger, warning):
-    view = describe(a_snapshot(a_session(), preview_percent=percent), NOW)
+    view = view_of(a_snapshot(a_session(), preview_percent=percent))
     assert (view.title, view.usage.trigger, view.usage.forecast) == (f"Auto-compact {percent}%", trigger, warning)
 
 
 def test_editing_a_wider_scope_leaves_the_override_on_screen():
-    snapshot = a_snapshot(a_session(threshold=OWN, trigger_tokens=409_600), chosen_scope="global", preview_percent=20)
-    view = describe(snapshot, NOW)
+    policy = {"sessions": {OWN.owner: {"tokens": OWN.tokens}}}
+    snapshot = a_snapshot(
+        a_session(threshold=OWN, trigger_tokens=409_600), policy=policy, chosen_scope="global", preview_percent=20
+    )
+    view = view_of(snapshot)
     assert (view.title, view.usage.trigger, view.controls.slider) == ("Auto-compact 409.6K", "409,600", 20)
     assert (snapshot.edited_target(), view.notes[0].actions[0].value) == (Target(), Target("session", OWN.owner))
 

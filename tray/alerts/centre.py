@@ -5,11 +5,10 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from tray.alerts.detector import AlertDetector
+from tray.alerts.detector import AlertDetector, is_nearing, result_alert
 from tray.bridge.wire import Compaction
 from tray.controller import Controller
 from tray.i18n import message
-from tray.labels.sessions import NEAR_SHARE
 from tray.state import Alert, Snapshot
 
 ALERTS_KEPT = 100
@@ -47,6 +46,14 @@ class AlertCentre:
         self._keep([alert])
         await self._send(self._notification_for(alert))
 
+    async def send_result(self, record: Compaction) -> None:
+        """For a compaction that the user asked for where no window can answer. No switch or snooze holds it back."""
+        snapshot = self._controller.snapshot
+        if record.cause == "manual" or not snapshot.preferences.notify.automatic:  # else it is on its way already
+            alert = result_alert(snapshot, record)
+            self._keep([alert])
+            await self._send(self._notification_for(alert))
+
     def _review(self, snapshot: Snapshot, ended: tuple[Compaction, ...]) -> None:
         now = datetime.now(UTC)
         preferences = snapshot.preferences
@@ -79,10 +86,9 @@ class AlertCentre:
 
     def _still_holds(self, alert: Alert) -> bool:
         """A "Compact now" button makes no sense on a session that has been compacted meanwhile."""
-        session = self._controller.snapshot.session(alert.session_id)
-        return alert.kind != "near" or bool(
-            session and session.state != "compacting" and session.has_reached(NEAR_SHARE)
-        )
+        snapshot = self._controller.snapshot
+        session = snapshot.session(alert.session_id)
+        return alert.kind != "near" or bool(session and is_nearing(snapshot, session))
 
     def _merged(self, alerts: list[Alert]) -> Alert:
         t = self._controller.snapshot.translator

@@ -6,9 +6,17 @@ from datetime import datetime
 from tray.bridge.wire import Compaction, Session
 from tray.guard.decision import decide, is_cold_start
 from tray.i18n import message
+from tray.labels.compaction import shrink_of
 from tray.labels.numbers import short_count
-from tray.labels.sessions import NEAR_SHARE, change_of, failure_of, title_of
+from tray.labels.sessions import NEAR_SHARE, failure_of, title_of
+from tray.labels.usage import used_of
 from tray.state import Alert, Snapshot
+
+
+def result_alert(snapshot: Snapshot, record: Compaction) -> Alert:
+    title = title_of(snapshot.session(record.session_id) or Session(record.session_id))
+    body = message("alert.automatic.body", change=shrink_of(record), cause=message(f"cause.{record.cause}"))
+    return Alert("automatic", record.at, message("alert.automatic", title=title), body, record.session_id, record)
 
 
 def _for_compaction(snapshot: Snapshot, record: Compaction) -> Alert | None:
@@ -22,17 +30,23 @@ def _for_compaction(snapshot: Snapshot, record: Compaction) -> Alert | None:
         )
         return Alert("failure", record.at, message("alert.failure", title=title), body, session.id)
     if record.cause != "guard":
-        body = message("alert.automatic.body", change=change_of(record), cause=message(f"cause.{record.cause}"))
-        return Alert("automatic", record.at, message("alert.automatic", title=title), body, session.id, record)
+        return result_alert(snapshot, record)
     need = "cold" if is_cold_start(session, snapshot.policy.guard) else "growth"
-    body = message(f"alert.guard.{need}", seq=record.restore_seq + 1, change=change_of(record))
+    body = message(f"alert.guard.{need}", seq=record.restore_seq + 1, change=shrink_of(record))
     return Alert("guard", record.at, message("alert.guard", title=title), body, session.id, record)
+
+
+def is_nearing(snapshot: Snapshot, session: Session) -> bool:
+    """The warning is a chance to compact at a good moment. With a summary written ahead there is no wait to avoid."""
+    if session.ahead or snapshot.policy.summary.ahead or session.parent_id or session.archived:
+        return False
+    return session.state != "compacting" and session.has_reached(NEAR_SHARE) and not session.has_reached()
 
 
 def _conditions(snapshot: Snapshot, session: Session, now: datetime) -> Iterator[tuple[str, Alert]]:
     title = title_of(session)
-    if session.parent_id is None and session.state != "compacting" and session.has_reached(NEAR_SHARE):
-        sizes = {"used": short_count(session.used_tokens or 0), "trigger": short_count(session.trigger_tokens or 0)}
+    if is_nearing(snapshot, session):
+        sizes = {"used": used_of(session), "trigger": short_count(session.trigger_tokens or 0)}
         yield (
             "near",
             Alert("near", now, message("alert.near", title=title), message("alert.near.body", **sizes), session.id),

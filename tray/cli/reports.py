@@ -82,7 +82,7 @@ async def status(controller: Controller, terminal: Terminal, as_json: bool) -> N
             }
         )
         return
-    terminal.line(tooltip_of(snapshot))
+    terminal.line(tooltip_of(snapshot, snapshot.current))
     terminal.say("row.home", path=snapshot.home.path)
     if snapshot.connection != Connection.CONNECTED:
         terminal.say(f"hint.{snapshot.connection}", path=snapshot.home.path)

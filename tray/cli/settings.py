@@ -7,8 +7,8 @@ from tray.cli.actions import print_result
 from tray.cli.terminal import Terminal
 from tray.controller import Controller
 from tray.dsh import plugins
-from tray.labels.notes import override_note, prompt_hint, still_on_note, summariser_warning, why_blocked, window_limit
-from tray.labels.sessions import heading_of, title_of, value_of
+from tray.labels.notes import override_note, prompt_hint, still_on_note, summariser_warning, why_blocked
+from tray.labels.sessions import heading_of, title_of, value_of, window_limit
 from tray.problems import BadValue
 from tray.settings.keys import RULES, rule_for
 from tray.settings.policy import Target
@@ -61,7 +61,7 @@ async def set_threshold(
         terminal.warn(why_blocked(snapshot.translator, session))
     if limit := window_limit(session):
         terminal.say(limit)
-    if target.scope == "global" and (override := override_note(snapshot)):
+    if target.scope == "global" and (override := override_note(snapshot, session)):
         terminal.line(override.text)
     if compaction:
         terminal.say("set.compacting", title=title_of(session))

@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from tray.bridge.wire import Session
+from tray.labels.activity import ahead_of, attention_elsewhere, needs_attention, trouble_of
 from tray.labels.numbers import icon_count
-from tray.labels.sessions import NEAR_SHARE, heading_of
+from tray.labels.sessions import NEAR_SHARE, heading_of, threshold_of
 from tray.state import Connection, Snapshot
 
 Look = Literal["normal", "near", "compacting", "trouble", "off", "disconnected"]
@@ -18,41 +20,53 @@ class IconView:
     look: Look = "disconnected"
     fill: float = 0
     """Usage as a share of the trigger."""
+    marked: bool = False
+    """Whether any session needs attention."""
 
 
-def icon_of(snapshot: Snapshot) -> IconView:
-    if not snapshot.installed:
-        return IconView()
-    threshold = snapshot.threshold_at(snapshot.applied_target())
-    digits = icon_count(threshold.tokens) if threshold.tokens else str(threshold.percent or "--")
-    text = digits if threshold.enabled else "OFF"
-    session = snapshot.current
-    if snapshot.connection != Connection.CONNECTED:
-        return IconView(text)
-    if session is None:
-        return IconView(text, "normal" if threshold.enabled else "off")
+def _look_and_fill(session: Session) -> tuple[Look, float]:
     limit = session.trigger_tokens or session.window_tokens
     fill = round(min((session.used_tokens or 0) / limit, 1) * _BAR_STEPS) / _BAR_STEPS if limit else 0
     if session.state == "compacting":
-        return IconView(text, "compacting", 1)
-    if not threshold.enabled:
-        return IconView(text, "off", fill)
+        return "compacting", 1
+    if not session.threshold.enabled:
+        return "off", fill
     if session.blocked_by or session.breaker:
-        return IconView(text, "trouble", 1)
-    return IconView(text, "near" if session.has_reached(NEAR_SHARE) else "normal", fill)
+        return "trouble", 1
+    return "near" if session.has_reached(NEAR_SHARE) else "normal", fill
 
 
-def tooltip_of(snapshot: Snapshot) -> str:
-    """Also the menu's first row. It names a threshold alone only when that threshold is in force."""
-    t, session = snapshot.translator, snapshot.current
-    target = snapshot.applied_target()
-    parts = [t(heading_of(snapshot.threshold_at(target)) if snapshot.installed else "title.bare")]
-    if target.scope != "global":  # the menu's presets change this scope alone
-        parts.append(t(f"title.{target.scope}"))
+def icon_of(snapshot: Snapshot, session: Session | None) -> IconView:
+    if not snapshot.installed:
+        return IconView()
+    threshold = threshold_of(snapshot, session)
+    digits = icon_count(threshold.tokens) if threshold.tokens else str(threshold.percent or "--")
+    text = digits if threshold.enabled else "OFF"
+    if snapshot.connection != Connection.CONNECTED:
+        return IconView(text)
+    marked = any(map(needs_attention, snapshot.sessions))
+    if session is None:
+        return IconView(text, "normal" if threshold.enabled else "off", 0, marked)
+    return IconView(text, *_look_and_fill(session), marked)
+
+
+def headline_of(snapshot: Snapshot, session: Session | None) -> str:
+    """It names a threshold alone only when that threshold is in force."""
+    t, scope = snapshot.translator, snapshot.target_of(session).scope
+    parts = [t(heading_of(threshold_of(snapshot, session)) if snapshot.installed else "title.bare")]
+    if scope != "global":  # the menu's presets change this scope alone
+        parts.append(t(f"title.{scope}"))
+    if session and session.id == snapshot.pinned_id:
+        parts.append(t("session.pinned"))
     if snapshot.connection != Connection.CONNECTED:
         parts.append(t(f"state.{snapshot.connection}"))
-    elif session and session.blocked_by not in (None, "off"):
-        parts.append(t("title.blocked"))
-    elif session and session.breaker:
-        parts.append(t("title.paused"))
+    elif session and (trouble := trouble_of(session)):
+        parts.append(t(f"trouble.{trouble}"))
+    elif session and (ahead := ahead_of(session)):
+        parts.append(t(ahead))
     return " · ".join(parts)
+
+
+def tooltip_of(snapshot: Snapshot, session: Session | None) -> str:
+    """Also the menu's first row."""
+    return " · ".join(filter(None, (headline_of(snapshot, session), attention_elsewhere(snapshot, session))))

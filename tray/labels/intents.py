@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import NamedTuple
+
+from tray.settings.policy import Target
+from tray.settings.thresholds import Change
 
 
 class Intent(Enum):
@@ -11,7 +15,8 @@ class Intent(Enum):
     OPEN_DEMO = auto()
     QUIT = auto()
 
-    CONNECT = auto()
+    CONNECT = auto()  # carries whether to add the pill to DSH's page, or None
+    SET_PAGE_PILL = auto()
     DISCONNECT = auto()
     CHOOSE_HOME = auto()
     USE_HOME = auto()
@@ -23,17 +28,29 @@ class Intent(Enum):
     CHOOSE_SCOPE = auto()
     PREVIEW = auto()
     SET_THRESHOLD = auto()  # for the scope that the controls show
-    SET_APPLIED_THRESHOLD = auto()  # for the scope that rules the current session
+    CHANGE_THRESHOLD = auto()  # carries a ThresholdChange
     CLEAR_OVERRIDE = auto()
-    COMPACT = auto()
+    COMPACT = auto()  # carries a CompactRequest
     CANCEL_COMPACTION = auto()
     UNDO = auto()
+    KEEP_NOTES = auto()  # carries a session's id and its notes
 
     READ_AUTOSTART = auto()
     SET_AUTOSTART = auto()
     MOVE_PILL = auto()
     SNOOZE = auto()
     TEST_NOTIFICATION = auto()
+
+
+class ThresholdChange(NamedTuple):
+    change: Change
+    target: Target
+
+
+class CompactRequest(NamedTuple):
+    session_id: str
+    focus: str = ""
+    model: bool = True
 
 
 @dataclass(frozen=True)

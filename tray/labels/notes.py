@@ -6,10 +6,16 @@ from datetime import datetime
 
 from tray.bridge.wire import Model, Session
 from tray.i18n import Message, Translator, message
-from tray.labels.intents import Action, Intent
-from tray.labels.numbers import clock_time, percent_of, short_count
-from tray.labels.sessions import failure_of, value_of
-from tray.settings.policy import SummarySettings, Target
+from tray.labels.activity import has_failed
+from tray.labels.compaction import can_compact
+from tray.labels.controls import would_compact
+from tray.labels.intents import Action, CompactRequest, Intent
+from tray.labels.numbers import clock_time, short_count
+from tray.labels.provider_limit import provider_limit_of
+from tray.labels.sessions import failure_of, value_of, window_limit
+from tray.labels.state_card import why_unsupported
+from tray.labels.summariser_problems import summariser_problems
+from tray.settings.policy import SummarySettings
 from tray.state import Connection, Snapshot, Tone
 from tray.text import one_line
 
@@ -19,17 +25,6 @@ class Note:
     text: str
     tone: Tone = "plain"
     actions: tuple[Action, ...] = ()
-
-
-def window_limit(session: Session) -> Message | None:
-    if session.limited_by != "window" or not session.trigger_tokens or not session.window_tokens:
-        return None
-    return message(
-        "note.window_limit" if session.reserve_tokens else "note.window_limit.no_reserve",
-        percent=percent_of(session.trigger_tokens, session.window_tokens),
-        reserve=short_count(session.reserve_tokens),
-        headroom=short_count(session.headroom_tokens or 0),
-    )
 
 
 def summariser_warning(chosen: str | None, models: list[Model], session: Session | None) -> Message | None:
@@ -53,73 +48,79 @@ def prompt_hint(summary: SummarySettings) -> Message | None:
     return message("summary.needs_text" if uses_text else "summary.text_unused")
 
 
-def _summariser_notes(t: Translator, session: Session, chosen: str | None) -> Iterator[Note]:
-    summariser, used = session.summariser, session.used_tokens or 0
-    if summariser is None:
-        return
-    choose = (Action(t("action.choose_summariser"), Intent.SETTINGS, "summary"),)
-    name, window = summariser.model.partition("/")[2], summariser.window_tokens
-    if summariser.missing:
-        yield Note(t("note.summariser_gone", model=summariser.missing), "warning", choose)
-    if window and used > window:
-        yield Note(t("note.too_large", model=name, used=short_count(used), window=short_count(window)), "error", choose)
-    elif session.window_tokens and used > session.window_tokens:
-        sizes = {"used": short_count(used), "window": short_count(session.window_tokens)}
-        key = "note.over_window" if summariser.model == chosen else "note.just_switched"
-        yield Note(
-            t(key, model=session.model, summariser=name, **sizes),
-            "warning",
-            () if summariser.model == chosen else choose,
-        )
-    elif window and session.trigger_tokens and window < session.trigger_tokens and summariser.model == chosen:
-        sizes = {"window": short_count(window), "trigger": short_count(session.trigger_tokens)}
-        yield Note(t("note.summariser_small", model=name, **sizes), "warning", choose)
-
-
 def why_blocked(t: Translator, session: Session) -> Message:
     sizes = {"window": short_count(session.window_tokens or 0), "reserve": short_count(session.reserve_tokens)}
     key = f"blocked.{session.blocked_by}"
     return message(key if t.knows(key) else "blocked.fault", model=session.model, **sizes)
 
 
-def session_notes(snapshot: Snapshot, session: Session, now: datetime) -> Iterator[Note]:
+def _blocked_note(snapshot: Snapshot, session: Session) -> Note:
+    t = snapshot.translator
+    if session.blocked_by == "unsupported":
+        return Note(t(why_unsupported(snapshot, session.pid)), "error")
+    return Note(t(why_blocked(t, session)), "plain" if session.blocked_by == "off" else "error")
+
+
+def _failure_note(t: Translator, session: Session, now: datetime) -> Note | None:
+    digest = Action(t("action.digest"), Intent.COMPACT, CompactRequest(session.id, model=False))
+    ways_out = (digest, _choose_summariser(t)) if can_compact(session) and session.blocked_by in (None, "off") else ()
+    failure = failure_of(session.last) if session.last and has_failed(session) else None
+    breaker = session.breaker
+    if breaker is None:
+        shown = failure and session.state != "compacting"
+        return Note(t("compact.failed", cause=failure), "error", ways_out) if shown else None
+    waiting = breaker.retry_at > now.timestamp() * 1000
+    retry = (
+        message("breaker.waits", time=clock_time(breaker.retry_at / 1000)) if waiting else message("breaker.retries")
+    )
+    cause = message(f"breaker.{breaker.reason}", cause=failure or one_line(breaker.error or ""))
+    text = t("breaker.note", cause=cause, retry=retry)
+    return Note(text, "error", ways_out) if breaker.reason == "failed" else Note(text, "warning")
+
+
+def _choose_summariser(t: Translator) -> Action:
+    return Action(t("action.choose_summariser"), Intent.SETTINGS, "summary")
+
+
+def session_problems(snapshot: Snapshot, session: Session, now: datetime) -> Iterator[Note]:
     t = snapshot.translator
     if session.blocked_by:
-        yield Note(t(why_blocked(t, session)), "plain" if session.blocked_by == "off" else "error")
+        yield _blocked_note(snapshot, session)
     elif not session.started:
         yield Note(t("note.no_turn"))
-    yield from _summariser_notes(t, session, snapshot.policy.summary.model)
-    last = session.last
-    if breaker := session.breaker:
-        waiting = breaker.retry_at > now.timestamp() * 1000
-        cause = message(f"breaker.{breaker.reason}", cause=one_line(breaker.error or ""))
-        retry = (
-            message("breaker.waits", time=clock_time(breaker.retry_at / 1000))
-            if waiting
-            else message("breaker.retries")
-        )
-        yield Note(t("breaker.note", cause=cause, retry=retry), "error" if breaker.reason == "failed" else "warning")
-    elif last and not last.ok and last.error != "CANCELLED":
-        yield Note(t("compact.failed", cause=failure_of(last)), "error")
+    if failure := _failure_note(t, session, now):
+        yield failure
+    for problem, tone in summariser_problems(t, session, snapshot.policy):
+        yield Note(t(problem), tone, () if tone == "plain" else (_choose_summariser(t),))
+    if limit := provider_limit_of(snapshot, session):
+        yield Note(limit.text, "warning", (limit.offer,))
+
+
+def session_notes(snapshot: Snapshot, session: Session, now: datetime) -> Iterator[Note]:
+    """For the command line. The popover says the window's limit under its presets."""
+    yield from session_problems(snapshot, session, now)
     if limit := window_limit(session):
-        yield Note(t(limit), "warning")
+        yield Note(snapshot.translator(limit))
 
 
-def override_note(snapshot: Snapshot) -> Note | None:
-    session, t = snapshot.current, snapshot.translator
+def override_note(snapshot: Snapshot, session: Session | None) -> Note | None:
     if session is None or session.threshold.scope not in ("session", "model"):
         return None
-    applied = session.threshold
+    t, applied, target = snapshot.translator, session.threshold, snapshot.target_of(session)
+    value = value_of(applied) if applied.enabled else t("off")
+    if target.key != applied.owner:  # clearing it here would change the fork's source
+        return Note(t("override.source", value=value))
     whose = "parent" if applied.scope == "session" and applied.owner != session.id else applied.scope
-    text = t(f"override.{whose}", value=value_of(applied) if applied.enabled else t("off"), model=session.model)
-    return Note(text, "plain", (Action(t("action.clear"), Intent.CLEAR_OVERRIDE, snapshot.applied_target()),))
+    clear = t("action.clear_and_compact" if would_compact(snapshot, session, "default", target) else "action.clear")
+    text = t(f"override.{whose}", value=value, model=session.model)
+    return Note(text, "plain", (Action(clear, Intent.CLEAR_OVERRIDE, target),))
 
 
 def still_on_note(snapshot: Snapshot) -> Note | None:
     """Off for all sessions does not reach those with a threshold of their own."""
     policy, t = snapshot.policy, snapshot.translator
     count = sum(entry.enabled for entry in (*policy.models.values(), *policy.sessions.values()))
-    if not count or policy.threshold is None or policy.threshold.enabled or snapshot.edited_target() != Target():
+    if not count or policy.threshold is None or policy.threshold.enabled:
         return None
     return Note(t("override.still_on", count=count), "warning", (Action(t("action.view"), Intent.SETTINGS),))
 
@@ -144,16 +145,7 @@ def app_notes(snapshot: Snapshot) -> Iterator[Note]:
         return
     for peer in snapshot.peers:
         if not peer.usable and peer.health != "opening":
-            yield Note(
-                t("note.peer_silent" if peer.health == "silent" else "note.peer_unsupported", pid=peer.pid), "warning"
-            )
+            key = "note.peer_silent" if peer.health == "silent" else "note.peer_unsupported"
+            yield Note(t(key, pid=peer.pid, why=why_unsupported(snapshot, peer.pid)), "warning")
     if parts := unavailable_parts(snapshot):
         yield Note(t("note.unavailable", parts=parts), "warning")
-
-
-def import_offer(snapshot: Snapshot) -> Note | None:
-    t = snapshot.translator
-    if not snapshot.importable or snapshot.preferences.import_offered:
-        return None
-    actions = Action(t("action.import"), Intent.IMPORT), Action(t("action.not_now"), Intent.DECLINE_IMPORT)
-    return Note(t("import.offer", plugins=t("separator").join(snapshot.importable)), "plain", actions)

@@ -42,6 +42,12 @@ def seconds_of(milliseconds: int) -> Message:
     return message("time.seconds", count=f"{round(milliseconds / 1000, 1):g}")
 
 
+def elapsed(seconds: float) -> str:
+    """As on a stopwatch: 75 is 1:15."""
+    minutes, rest = divmod(max(int(seconds), 0), 60)
+    return f"{minutes}:{rest:02}"
+
+
 def ago(then: datetime, now: datetime) -> Message:
     minutes = int((now - then).total_seconds() // 60)
     if minutes < 1:

@@ -3,27 +3,47 @@
 import math
 from statistics import fmean
 
-from tray.bridge.wire import AppliedThreshold, Compaction, Session
-from tray.i18n import Message, message
-from tray.labels.numbers import exact_count, short_count
-from tray.settings.policy import Threshold
+from tray.bridge.wire import AppliedThreshold, Compaction, Session, SummariserTest
+from tray.i18n import Message, Translator, message
+from tray.labels.numbers import exact_count, percent_of, short_count
+from tray.settings.policy import Target, Threshold
 from tray.settings.thresholds import DSH_PERCENT
+from tray.state import Snapshot
 from tray.text import one_line, short_id
 
 NEAR_SHARE = 0.9
 _FORECAST_TURNS_NEEDED = 3
 _FORECAST_HORIZON = 99
-_OWN_ERRORS = ("TIMEOUT", "CANCELLED", "NOT_SMALLER", "CHANGED", "MAX_TOKENS", "CONTEXT_WINDOW_EXCEEDED", "FAILED")
+# For these, the provider's or DSH's own words say more than ours.
+_VAGUE_ERRORS = ("FAILED", "CONTEXT_WINDOW_EXCEEDED")
 
 
 def title_of(session: Session) -> Message:
-    if title := one_line(session.title or ""):
+    if title := one_line(session.task or session.title or ""):
         return message("text", text=title)
     return message("session.subagent" if session.parent_id else "session.untitled", id=short_id(session.id))
 
 
 def value_of(threshold: Threshold | AppliedThreshold) -> str:
     return exact_count(threshold.tokens) if threshold.tokens else f"{threshold.percent or DSH_PERCENT}%"
+
+
+def threshold_of(snapshot: Snapshot, session: Session | None) -> Threshold:
+    """The one that rules this session, as the bridge reports it, else the one for all sessions."""
+    if session is None:
+        return snapshot.threshold_at(Target())
+    return Threshold(session.threshold.enabled, session.threshold.percent, session.threshold.tokens)
+
+
+def window_limit(session: Session) -> Message | None:
+    if session.limited_by != "window" or not session.trigger_tokens or not session.window_tokens:
+        return None
+    return message(
+        "note.window_limit" if session.reserve_tokens else "note.window_limit.no_reserve",
+        percent=percent_of(session.trigger_tokens, session.window_tokens),
+        reserve=short_count(session.reserve_tokens),
+        headroom=short_count(session.headroom_tokens or 0),
+    )
 
 
 def heading_of(threshold: Threshold | AppliedThreshold) -> Message:
@@ -36,11 +56,17 @@ def change_of(record: Compaction) -> str:
     )
 
 
-def failure_of(record: Compaction) -> Message:
-    """DSH's own words while the session is open. The history keeps only their code."""
-    if record.error_text and record.error not in ("TIMEOUT", "CANCELLED"):
+def method_of(record: Compaction) -> Message | None:
+    """None for a plain summary, which needs no name."""
+    return None if record.method in (None, "summary") else message(f"result.method.{record.method}")
+
+
+def failure_of(record: Compaction | SummariserTest) -> Message:
+    """DSH's own words last only while the session is open. The history keeps their code."""
+    is_worded = Translator("en").knows(f"error.{record.error}")
+    if record.error_text and (record.error in _VAGUE_ERRORS or not is_worded):
         return message("text", text=one_line(record.error_text))
-    if record.error in _OWN_ERRORS:
+    if is_worded:
         return message(f"error.{record.error}")
     return message("error.http" if record.error_status else "error.code", code=record.error, status=record.error_status)
 

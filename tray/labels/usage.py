@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from tray.bridge.wire import Session
 from tray.i18n import Translator
+from tray.labels.activity import ahead_of
 from tray.labels.numbers import full_count, percent_of, short_count
 from tray.labels.sessions import NEAR_SHARE, forecast_of
 
@@ -24,6 +25,7 @@ class UsageView:
     headline: str
     share: str
     forecast: str
+    forecast_detail: str
     bar: Bar
     used: str
     trigger: str
@@ -31,40 +33,47 @@ class UsageView:
     spoken: str
 
 
-def previewed_trigger(session: Session, percent: int) -> int | None:
-    """The trigger under a slider that is still held. The bridge's ceiling bounds it, as it will the real one."""
-    if session.window_tokens is None or session.ceiling_tokens is None or session.blocked_by not in (None, "off"):
-        return None
-    return min(session.window_tokens * percent // 100, session.ceiling_tokens)
+def used_of(session: Session, *, in_full: bool = False) -> str:
+    """A guess is marked as one."""
+    if session.used_tokens is None:
+        return full_count(None)
+    return "≈" * session.estimated + (full_count if in_full else short_count)(session.used_tokens)
+
+
+def bar_of(session: Session) -> Bar:
+    window, trigger = session.window_tokens, session.trigger_tokens
+    if not window:
+        return Bar(estimated=session.estimated)
+    return Bar(
+        used=min((session.used_tokens or 0) / window, 1),
+        trigger=trigger and trigger / window,
+        ceiling=(session.ceiling_tokens or window) / window,
+        near=session.has_reached(NEAR_SHARE),
+        estimated=session.estimated,
+    )
+
+
+def _forecast(t: Translator, session: Session) -> tuple[str, str]:
+    """What comes next in a few words, and at more length."""
+    if ahead := ahead_of(session):
+        return t(ahead), t("ahead.detail")
+    if session.estimated and not session.has_reached():
+        return t("usage.estimate"), t("usage.estimate.compacted" if session.just_compacted else "usage.estimate.guess")
+    forecast = forecast_of(session)
+    return t(forecast) if forecast else "", ""
 
 
 def usage_of(t: Translator, session: Session) -> UsageView:
-    used, window, trigger = session.used_tokens or 0, session.window_tokens, session.trigger_tokens
-    roughly = "≈" if session.estimated else ""
-    known = session.used_tokens is not None
-    bar = Bar(estimated=session.estimated)
+    used, window = session.used_tokens, session.window_tokens
     share = t("usage.no_window")
     if window:
-        ceiling = (session.ceiling_tokens or window) / window
-        bar = Bar(
-            min(used / window, 1),
-            trigger and trigger / window,
-            ceiling,
-            session.has_reached(NEAR_SHARE),
-            session.estimated,
-        )
-        share = t("usage.share", percent=percent_of(used, window)) if known else ""
-    forecast = forecast_of(session)
+        share = "" if used is None else t("usage.share", percent=percent_of(used, window))
     figures = {
-        "used": roughly + full_count(used) if known else full_count(None),
-        "trigger": t("off") if session.blocked_by == "off" else full_count(trigger),
+        "used": used_of(session, in_full=True),
+        "trigger": t("off") if session.blocked_by == "off" else full_count(session.trigger_tokens),
         "window": full_count(window),
     }
+    forecast, detail = _forecast(t, session)
     return UsageView(
-        headline=roughly + short_count(used) if known else full_count(None),
-        share=share,
-        forecast=t("usage.estimate") if session.estimated else t(forecast) if forecast else "",
-        bar=bar,
-        spoken=t("usage.spoken", **figures),
-        **figures,
+        used_of(session), share, forecast, detail, bar_of(session), spoken=t("usage.spoken", **figures), **figures
     )

@@ -1,4 +1,4 @@
-"""The one function from a snapshot to the labels that the popover, the pill and the settings window show."""
+"""The one function from a snapshot to the labels that the popover and the settings window show."""
 
 import dataclasses
 from dataclasses import dataclass
@@ -7,54 +7,24 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from tray.bridge.wire import Session
-from tray.labels.intents import Action, Intent
-from tray.labels.menu import cancel_action, compact_action
-from tray.labels.notes import Note, app_notes, import_offer, notice_notes, override_note, session_notes, still_on_note
-from tray.labels.numbers import ago, percent_of, short_count
-from tray.labels.sessions import change_of, heading_of, title_of
-from tray.labels.usage import UsageView, previewed_trigger, usage_of
-from tray.settings.policy import Scope, Threshold
-from tray.settings.thresholds import DSH_PERCENT, PERCENT
+from tray.i18n import Translator
+from tray.labels.activity import has_failed
+from tray.labels.compaction import CompactView, KeepView, ResultView, compact_view, keep_view, result_view
+from tray.labels.controls import ControlsView, controls_of, trigger_under
+from tray.labels.notes import Note, app_notes, notice_notes, override_note, session_problems, still_on_note
+from tray.labels.offers import demo_offer, import_offer, page_pill_offer
+from tray.labels.session_list import SessionView, session_view
+from tray.labels.sessions import heading_of, threshold_of
+from tray.labels.state_card import StateCard, card_of
+from tray.labels.usage import UsageView, usage_of
+from tray.settings.policy import Target, Threshold
 from tray.state import Connection, Snapshot, Tone
 
-_SCOPES: tuple[Scope, ...] = ("global", "model", "session")
-_NARROWNESS = {scope: rank for rank, scope in enumerate(_SCOPES)}
-
-
-@dataclass(frozen=True)
-class StateCard:
-    """Stands in for the session and its usage: what is wrong, and what to do."""
-
-    heading: str
-    body: str
-    path: str = ""
-    choose: Action | None = None
-    connect: Action | None = None
-    offers_autostart: bool = False
-
-
-@dataclass(frozen=True)
-class SessionView:
-    title: str
-    detail: str
-    count: str
-
-
-@dataclass(frozen=True)
-class ControlsView:
-    threshold: Threshold
-    slider: int
-    scope: str
-    scopes: tuple[Action, ...]
-    subject: object
-    """What a change would act on. When this changes, a half-made one is dropped."""
-
-
-@dataclass(frozen=True)
-class ResultView:
-    text: str
-    failed: bool
-    actions: tuple[Action, ...]
+_STATUS_TONES: dict[Connection, Tone] = {
+    Connection.CONNECTED: "good",
+    Connection.NOT_RESPONDING: "error",
+    Connection.UNSUPPORTED: "error",
+}
 
 
 @dataclass(frozen=True)
@@ -65,136 +35,48 @@ class View:
     usage: UsageView | None
     controls: ControlsView | None
     notes: tuple[Note, ...]
-    compact: Action | None
+    compact: CompactView | None
     result: ResultView | None
+    keep: KeepView | None
     status: str
     status_tone: Tone
 
 
-def _card(snapshot: Snapshot) -> StateCard | None:
-    t, connection, path = snapshot.translator, snapshot.connection, snapshot.home.path
-    choose = Action(t("action.choose_home"), Intent.CHOOSE_HOME)
-    if connection == Connection.CONNECTED:
-        return None if snapshot.current else StateCard(t("state.no_session"), t("hint.no_session"))
-    if connection == Connection.NOT_CONNECTED:
-        connect, offers_autostart = Action(t("action.connect"), Intent.CONNECT), snapshot.autostart is not None
-        return StateCard(t("first_run.heading"), t("first_run.body"), str(path), choose, connect, offers_autostart)
-    if connection == Connection.NOT_FOUND:
-        return StateCard(t("state.not_found"), t("hint.not_found.app"), str(path), choose)
-    return StateCard(t(f"state.{connection}"), t(f"hint.{connection}", path=path))
+def _notes(snapshot: Snapshot, session: Session | None, target: Target, now: datetime) -> tuple[Note, ...]:
+    notes = [*app_notes(snapshot), *(session_problems(snapshot, session, now) if session else ())]
+    # The session's own note says the same, and offers a way out.
+    repeated = session and has_failed(session) and snapshot.notice and snapshot.notice.message.key == "compact.failed"
+    if not repeated:
+        notes[:0] = notice_notes(snapshot)
+    still_on = still_on_note(snapshot) if target == Target() else None
+    offer = import_offer(snapshot) or page_pill_offer(snapshot)
+    return *notes, *filter(None, (override_note(snapshot, session), still_on, offer, demo_offer(snapshot)))
 
 
-def session_view(snapshot: Snapshot) -> SessionView | None:
-    t, session = snapshot.translator, snapshot.current
-    if session is None:
-        return None
-    detail = " · ".join(filter(None, (session.model, t(f"activity.{session.state}"))))
-    return SessionView(t(title_of(session)), detail, t("session.count", count=len(snapshot.sessions)))
+def _previewed(t: Translator, session: Session, threshold: Threshold) -> UsageView:
+    previewed = replace(session, trigger_tokens=trigger_under(session, threshold), blocked_by=None)
+    forecast = t("forecast.on_release") if previewed.falls_due_from(session) else ""
+    return dataclasses.replace(usage_of(t, previewed), forecast=forecast, forecast_detail="")
 
 
-def session_choices(snapshot: Snapshot) -> tuple[Action, ...]:
-    """The picker's rows, made only when it opens."""
-    t = snapshot.translator
-    picked = snapshot.session(snapshot.pinned_id)
-    rows = [Action(t("session.follow"), Intent.PIN_SESSION, None, picked is None)]
-    for session in sorted(snapshot.sessions, key=lambda session: session.parent_id is not None):
-        title = f"{'↳ ' if session.parent_id else ''}{t(title_of(session))}"
-        size = short_count(session.used_tokens or 0)
-        rows.append(
-            Action(
-                f"{title}\t{size} · {t(f'activity.{session.state}')}",
-                Intent.PIN_SESSION,
-                session.id,
-                session == picked,
-            )
-        )
-    return tuple(rows)
-
-
-def _controls(snapshot: Snapshot) -> ControlsView:
-    t, target = snapshot.translator, snapshot.edited_target()
-    scopes = tuple(
-        Action(
-            t(f"scope.{scope}"),
-            Intent.CHOOSE_SCOPE if snapshot.current or scope == "global" else None,
-            scope,
-            scope == target.scope,
-        )
-        for scope in _SCOPES
-    )
-    preview, window = snapshot.preview_percent, snapshot.current and snapshot.current.window_tokens
-    stored = snapshot.threshold_at(target)
-    threshold = Threshold(percent=preview) if preview else stored
-    # Under a token limit the slider rests at the nearest percent.
-    nearest = percent_of(threshold.tokens, window) if threshold.tokens and window else DSH_PERCENT
-    slider = min(max(threshold.percent or nearest, PERCENT.min), PERCENT.max)
-    subject = snapshot.current and snapshot.current.id, target, stored.enabled
-    return ControlsView(threshold, slider, t(f"scope.{target.scope}"), scopes, subject)
-
-
-def _result(snapshot: Snapshot, session: Session, now: datetime) -> ResultView | None:
-    t, record = snapshot.translator, snapshot.last_result(session)
-    if cancel := cancel_action(snapshot):
-        return ResultView(t("result.queued"), False, (Action(t("action.cancel"), cancel.intent, cancel.value),))
-    view = Action(t("action.view"), Intent.HISTORY, "result")
-    if record is None:
-        return (
-            ResultView(t("result.earlier" if session.compacted_seq else "result.none"), False, (view,))
-            if session.started
-            else None
-        )
-    cancelled = record.error == "CANCELLED"
-    outcome = change_of(record) if record.ok else t("result.cancelled" if cancelled else "result.failed_short")
-    text = " · ".join((t(ago(record.at, now)), outcome, t(f"cause.{record.cause}")))
-    return ResultView(
-        text,
-        not record.ok and not cancelled,
-        (view, Action(t("action.undo"), Intent.UNDO, record)) if record.ok else (view,),
-    )
-
-
-def _notes(snapshot: Snapshot, now: datetime) -> tuple[Note, ...]:
-    t, session = snapshot.translator, snapshot.current
-    notes = [*app_notes(snapshot), *(session_notes(snapshot, session, now) if session else ())]
-    notes[:0] = [notice for notice in notice_notes(snapshot) if all(note.text != notice.text for note in notes)]
-    notes += filter(None, (override_note(snapshot), still_on_note(snapshot), import_offer(snapshot)))
-    if snapshot.demo_url is not None:
-        link = (Action(t("action.open_demo"), Intent.OPEN_DEMO),) if snapshot.demo_url else ()
-        notes.append(Note(t("demo.note"), "plain", link))
-    return tuple(notes)
-
-
-def _previewed(snapshot: Snapshot, session: Session, percent: int) -> UsageView:
-    t = snapshot.translator
-    previewed = replace(session, trigger_tokens=previewed_trigger(session, percent), blocked_by=None, turn_growth=())
-    usage = usage_of(t, previewed)
-    return dataclasses.replace(usage, forecast=t("forecast.on_release") if previewed.falls_due_from(session) else "")
-
-
-def describe(snapshot: Snapshot, now: datetime) -> View:
-    preview_percent = snapshot.preview_percent
-    t, session, connection = snapshot.translator, snapshot.current, snapshot.connection
-    applied = snapshot.applied_target()
-    shown = snapshot.threshold_at(applied)
-    usage = usage_of(t, session) if session else None
+def describe(snapshot: Snapshot, session: Session | None, now: datetime) -> View:
+    t, connection, target = snapshot.translator, snapshot.connection, snapshot.edited_target()
+    controls = controls_of(snapshot, session, target) if snapshot.installed else None
+    shown, usage = threshold_of(snapshot, session), usage_of(t, session) if session else None
     # Dragging "All sessions" moves nothing for a session that has a threshold of its own.
-    if preview_percent and _NARROWNESS[snapshot.edited_target().scope] >= _NARROWNESS[applied.scope]:
-        shown = Threshold(percent=preview_percent)
-        usage = _previewed(snapshot, session, preview_percent) if session else None
-    tones: dict[Connection, Tone] = {
-        Connection.CONNECTED: "good",
-        Connection.NOT_RESPONDING: "error",
-        Connection.UNSUPPORTED: "error",
-    }
+    if controls and controls.previewing and (controls.affected or session is None):
+        shown = controls.threshold
+        usage = _previewed(t, session, shown) if session else None
     return View(
         title=t(heading_of(shown) if snapshot.installed else "title.bare"),
-        card=_card(snapshot),
-        session=session_view(snapshot),
+        card=None if session and connection == Connection.CONNECTED else card_of(snapshot),
+        session=session_view(snapshot, session),
         usage=usage,
-        controls=_controls(snapshot) if snapshot.installed else None,
-        notes=_notes(snapshot, now),
-        compact=compact_action(snapshot) if session else None,
-        result=_result(snapshot, session, now) if session else None,
+        controls=controls,
+        notes=_notes(snapshot, session, target, now),
+        compact=compact_view(snapshot, session) if session else None,
+        result=result_view(snapshot, session, now) if session else None,
+        keep=keep_view(snapshot, session) if session else None,
         status=t("status.demo" if snapshot.demo_url and connection == Connection.CONNECTED else f"status.{connection}"),
-        status_tone=tones.get(connection, "plain"),
+        status_tone=_STATUS_TONES.get(connection, "plain"),
     )

@@ -24,11 +24,12 @@ _LOOKS = {
     "off": _Inks("#15171c", "#aab1bf", "#8a92a1"),
     "disconnected": _Inks("#6a717e", "#e3e6ec", None),
 }
+_MARK = "#ff5449"
 # A mask has no colours, so the looks differ by the bar's shape too.
 _BAR_PIECES = {"compacting": 3, "trouble": 2}
 
 
-def paint_icon(size: int, text: str, look: str, fill: float, *, mask: bool = False) -> QImage:
+def paint_icon(size: int, text: str, look: str, fill: float, marked: bool = False, *, mask: bool = False) -> QImage:
     inks = _LOOKS[look]
     if mask:
         inks = _Inks("transparent", "#80000000" if look in ("off", "disconnected") else "black", inks.bar and "black")
@@ -43,6 +44,10 @@ def paint_icon(size: int, text: str, look: str, fill: float, *, mask: bool = Fal
         letters.adjust(-1, 0, 1, 0)
     if len(text) > 2:
         letters.adjust(0, size // 16, 0, -(size // 16))
+    mark_size = round(size * 0.3)
+    mark = QRect(size - mark_size - size // 32, size - mark_size - size // 32, mark_size, mark_size)
+    if marked:
+        bar.setRight(mark.x() - 1 - thickness // 2)
     if inks.bar is None:
         letters.moveTop((size - letters.height()) // 2)
 
@@ -53,6 +58,9 @@ def paint_icon(size: int, text: str, look: str, fill: float, *, mask: bool = Fal
         painter.drawRoundedRect(image.rect(), size / 6, size / 6)
         if inks.bar:
             _paint_bar(painter, bar, QColor(inks.bar), fill, _BAR_PIECES.get(look, 1))
+        if marked:
+            painter.setBrush(QColor(inks.digits if mask or look == "trouble" else _MARK))
+            painter.drawEllipse(mark)
         path, weight = lettering(text, letters)
         cap = Qt.PenCapStyle.RoundCap if weight > 2 else Qt.PenCapStyle.SquareCap
         painter.strokePath(path, QPen(QColor(inks.digits), weight, Qt.PenStyle.SolidLine, cap))
@@ -72,9 +80,9 @@ def _paint_bar(painter: QPainter, bar: QRect, colour: QColor, fill: float, piece
         painter.drawRoundedRect(QRectF(bar.x() + round(piece * step), bar.y(), width, bar.height()), radius, radius)
 
 
-def make_icon(text: str, look: str, fill: float, *, mask: bool = False) -> QIcon:
+def make_icon(text: str, look: str, fill: float, marked: bool = False, *, mask: bool = False) -> QIcon:
     icon = QIcon()
     for size in SIZES:
-        icon.addPixmap(QPixmap.fromImage(paint_icon(size, text, look, fill, mask=mask)))
+        icon.addPixmap(QPixmap.fromImage(paint_icon(size, text, look, fill, marked, mask=mask)))
     icon.setIsMask(mask)
     return icon

@@ -26,7 +26,7 @@ class TrayIcon(QObject):
         QPixmapCache.setCacheLimit(_CACHE_KIB)
         self.menu = QMenu()
         self.available = False
-        self._picture: tuple[str, str, float] | None = None
+        self._picture: tuple[str, str, float, bool] | None = None
         self._image = QIcon(QPixmap(ICONS / "starting.png"))
         self._tooltip = tooltip
         self._icon: QSystemTrayIcon | None = None
@@ -34,16 +34,16 @@ class TrayIcon(QObject):
         self._timer.timeout.connect(self._look_for_tray)
         self._look_for_tray()
 
-    def show(self, text: str, look: str, fill: float, tooltip: str) -> None:
+    def show(self, text: str, look: str, fill: float, marked: bool, tooltip: str) -> None:
         from ui.icon.picture import make_icon  # painting takes long to load, so the first icon is a file
 
-        if (text, look, fill) != self._picture:
-            self._image = make_icon(text, look, fill, mask=system.icon_in_menu_bar)
+        if (text, look, fill, marked) != self._picture:
+            self._image = make_icon(text, look, fill, marked, mask=system.icon_in_menu_bar)
             if self._icon:
                 self._icon.setIcon(self._image)
         if self._icon and tooltip != self._tooltip:
             self._icon.setToolTip(tooltip)
-        self._picture, self._tooltip = (text, look, fill), tooltip
+        self._picture, self._tooltip = (text, look, fill, marked), tooltip
 
     def geometry(self) -> QRect:
         return self._icon.geometry() if self._icon else QRect()

@@ -8,10 +8,11 @@ from PySide6.QtWidgets import QCheckBox, QFrame, QWidget
 from tray.i18n import Translator
 from tray.labels.intents import Intent
 from tray.labels.notes import Note
-from tray.labels.view import StateCard
+from tray.labels.state_card import StateCard
 from ui.widgets.actions import Emit, action_button
 from ui.widgets.basics import STRETCH, ElidedLabel, box, column, label, plain_tooltip, refill, row
 from ui.widgets.switch import Switch
+from ui.widgets.tick_box import TickBox
 
 
 def _breakable(text: str) -> str:
@@ -83,5 +84,14 @@ class StatePanel(QWidget):
             self._autostart.clicked.connect(lambda on: self._emit(Intent.SET_AUTOSTART, on))
             parts.append(box("plain", row(label(self._t("setting.autostart")), STRETCH, self._autostart)))
         if card.connect:
-            parts.append(action_button(card.connect, "primary", self._emit))
+            self.page_pill = TickBox(self._t("offer.page_pill.tick"))
+            self.page_pill.setChecked(True)
+            disclosure = label(self._t("offer.page_pill.disclosure"), "muted", wrap=True)
+            parts.append(
+                box("plain", column(self.page_pill, row(TickBox.TEXT_INSET, disclosure, spacing=0), spacing=0))
+            )
+            parts.append(action_button(card.connect, "primary", self._connect))
         return parts
+
+    def _connect(self, intent: Intent, _: object) -> None:
+        self._emit(intent, self.page_pill.isChecked())

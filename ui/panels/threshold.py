@@ -1,17 +1,19 @@
 """The threshold's controls: the switch beside the title, and the scope, unit, slider or count, and presets."""
 
+from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QPushButton, QStackedWidget, QWidget
 
 from tray.i18n import Translator
+from tray.labels.controls import Advise, ControlsView, Hint, compacts_under, hint_for
 from tray.labels.intents import Intent
 from tray.labels.numbers import full_count
 from tray.labels.sessions import value_of
-from tray.labels.view import ControlsView, View
+from tray.labels.view import View
 from tray.problems import BadValue
 from tray.settings.policy import Threshold
-from tray.settings.thresholds import FIRST_TOKEN_LIMIT, PERCENT, PERCENT_PRESETS, TOKEN_PRESETS, parse_token_limit
+from tray.settings.thresholds import PERCENT, PERCENT_PRESETS, TOKEN_PRESETS, parse_token_limit
 from ui.widgets.actions import Emit, drop_menu
-from ui.widgets.basics import STRETCH, DropButton, ElidedLabel, box, button, column, label, row, set_role
+from ui.widgets.basics import STRETCH, DropButton, ElidedLabel, box, button, column, label, plain_tooltip, row, set_role
 from ui.widgets.line_field import LineField
 from ui.widgets.slider import RestingSlider
 from ui.widgets.switch import Switch
@@ -28,35 +30,42 @@ class TitleRow(QWidget):
         self.title.setText(view.title)
         self.switch.setVisible(view.controls is not None)
         self.switch.setChecked(bool(view.controls and view.controls.threshold.enabled))
+        self.switch.setToolTip(plain_tooltip(view.controls.switch_warning if view.controls else ""))
 
 
 class ThresholdPanel(QWidget):
-    """Choosing a unit only shows its controls. Applying 409,600 at that click could compact a session by surprise."""
+    """Choosing a unit only shows its controls: nothing is applied until a value is chosen."""
 
-    def __init__(self, t: Translator, emit: Emit, *, free_wheel: bool) -> None:
+    def __init__(self, t: Translator, emit: Emit, advise: Advise, *, free_wheel: bool) -> None:
         super().__init__()
-        self._t, self._emit = t, emit
+        self._t, self._emit, self._advise = t, emit, advise
         self._view: ControlsView | None = None
         self._chosen_unit: str | None = None
         self._refusal = ""
+        self._pointed_at: Threshold | None = None  # the preset that has the pointer or the keyboard
         self.scope = button("", "drop", self._drop_scopes, DropButton)
         self.units = {unit: self._unit_button(unit) for unit in ("percent", "tokens")}
 
         self.slider = RestingSlider(t("name.slider"), PERCENT.min, PERCENT.max, free_wheel=free_wheel)
         self.slider.previewed.connect(lambda percent: emit(Intent.PREVIEW, percent))
+        self.slider.sliderPressed.connect(self.show_hint)
+        self.slider.sliderReleased.connect(self.show_hint)
         self.slider.abandoned.connect(lambda: emit(Intent.PREVIEW, None))
         self.slider.committed.connect(lambda percent: self._apply(Threshold(percent=percent)))
         self.field = LineField(t("name.tokens"))
-        self.field.show_value(full_count(FIRST_TOKEN_LIMIT))
+        self.field.textEdited.connect(self.show_hint)
         self.field.committed.connect(self._on_typed)
 
         self.presets: dict[Threshold, QPushButton] = {}
         self._editors = QStackedWidget()
         self._add_editor(self.slider, [Threshold(percent=percent) for percent in PERCENT_PRESETS])
         self._add_editor(self.field, [Threshold(tokens=tokens) for tokens in TOKEN_PRESETS])
-        self.hint = label(role="muted", wrap=True)
+        # The hint keeps its line while it is empty, so that no control moves when it appears.
+        self.hint, self._error = ElidedLabel("muted"), label(role="error", wrap=True)
         segments = box("card", row(*self.units.values(), spacing=0, margins=(2, 2)))
-        self.setLayout(column(row(self.scope, STRETCH, segments), self._editors, self.hint, spacing=6))
+        self.setLayout(
+            column(row(self.scope, STRETCH, segments), 6, self._editors, 6, self.hint, self._error, spacing=0)
+        )
 
     def show_view(self, view: ControlsView | None) -> None:
         earlier, self._view = self._view, view
@@ -78,17 +87,51 @@ class ThresholdPanel(QWidget):
             segment.setChecked(name == unit)
         self._editors.setCurrentIndex(list(self.units).index(unit))
         self.slider.show_value(view.slider, dimmed=not (threshold.enabled and threshold.percent))
-        if threshold.tokens:
-            self.field.show_value(full_count(threshold.tokens))
+        self.field.show_value(full_count(view.tokens))
         for preset, chip in self.presets.items():
             chip.setChecked(preset == threshold)
-        hint = self._refusal or (self._t(f"unit.pending_{unit}") if self._chosen_unit else "")
-        self.hint.setText(hint)
-        self.hint.setVisible(bool(hint))
-        set_role(self.hint, "error" if self._refusal else "muted")
+            compacts = view.affected is not None and compacts_under(view.affected, preset)
+            set_role(chip, "chip-compacts" if compacts else "chip")
+            chip.setAccessibleDescription(self._t("threshold.compacts.spoken") if compacts else "")
+        self.show_hint()
 
     def start_afresh(self) -> None:
+        self._pointed_at = None
         self._show_unit(None)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        arrived = event.type() in (QEvent.Type.Enter, QEvent.Type.FocusIn)
+        if arrived or event.type() in (QEvent.Type.Leave, QEvent.Type.FocusOut):
+            self._pointed_at = next((each for each, chip in self.presets.items() if arrived and chip is watched), None)
+            self.show_hint()
+        return False
+
+    def _considered(self, view: ControlsView) -> Threshold | None:
+        """The value that the user is about to choose."""
+        if view.previewing or self.slider.isSliderDown():
+            return view.threshold
+        if self._pointed_at or not self.field.isModified():
+            return self._pointed_at
+        try:
+            return parse_token_limit(self.field.text())
+        except BadValue:
+            return None
+
+    def show_hint(self) -> None:
+        view = self._view
+        if view is None:
+            return
+        considered, hint = self._considered(view), Hint()
+        if considered and view.affected:
+            hint = hint_for(self._t, view.affected, considered, self._advise)
+        if not hint.text:
+            hint = Hint(self._t(f"unit.pending_{self._chosen_unit}")) if self._chosen_unit else view.hint
+        self.hint.setText(hint.text)
+        self.hint.setToolTip(plain_tooltip(hint.detail))
+        set_role(self.hint, "warning" if hint.warns else "muted")
+        self._error.setText(self._refusal)
+        self._error.setVisible(bool(self._refusal))
+        self.hint.setVisible(hint.warns or (not self._refusal and bool(hint.text or view.affected)))
 
     def _drop_scopes(self) -> None:
         if self._view:
@@ -106,8 +149,9 @@ class ThresholdPanel(QWidget):
             chip.setCheckable(True)
             chip.setAccessibleName(self._t("name.preset", value=value_of(preset)))
             chip.clicked.connect(lambda _=False, preset=preset: self._apply(preset))
+            chip.installEventFilter(self)
             chips.addWidget(chip, 1)
-        self._editors.addWidget(box("editor", column(control, chips, spacing=6)))
+        self._editors.addWidget(box("editor", column(control, chips, spacing=5)))
 
     def _show_unit(self, unit: str | None) -> None:
         self._chosen_unit, self._refusal = unit, ""

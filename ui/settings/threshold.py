@@ -2,11 +2,15 @@
 
 from datetime import UTC, datetime
 
+from shiboken6 import isValid
+
+from tray.advice.adviser import Adviser
 from tray.i18n import message
 from tray.labels.intents import Intent
 from tray.labels.notes import Note
+from tray.labels.session_list import session_choices
 from tray.labels.settings import limits_note, override_notes
-from tray.labels.view import describe, session_choices
+from tray.labels.view import describe
 from tray.state import Snapshot
 from ui.panels.notes import Notes
 from ui.panels.session import SessionPicker, UsagePanel
@@ -23,7 +27,8 @@ class ThresholdPage(SettingsPage):
         self.title_row = TitleRow(t, emit)
         self.picker = SessionPicker(t, lambda: session_choices(self.controller.snapshot), emit)
         self.usage = UsagePanel(t)
-        self.threshold = ThresholdPanel(t, emit, free_wheel=False)
+        adviser = Adviser(self.controller, lambda: self.threshold.show_hint() if isValid(self) else None)
+        self.threshold = ThresholdPanel(t, emit, adviser.line, free_wheel=False)
         self.limits = label(role="muted", wrap=True)
         self.overrides = Notes(emit)
         self.clear_closed = button(t("action.clear_closed"), "link", self._confirm_clearing)
@@ -32,7 +37,7 @@ class ThresholdPage(SettingsPage):
         return [self.title_row, self.picker, self.usage, self.threshold, self.notes, tail, self.limits, *overrides]
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
-        self._view = describe(snapshot, datetime.now(UTC))
+        self._view = describe(snapshot, snapshot.current, datetime.now(UTC))
         super().show_snapshot(snapshot)
         self.title_row.show_view(self._view)
         self.picker.show_view(self._view.session)

@@ -1,0 +1,117 @@
+"""Compact now, the compaction that is under way, the last result, and the notes that checkpoints keep."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from tray.bridge.wire import Compaction, Session
+from tray.i18n import Message, Translator, message
+from tray.labels.intents import Action, CompactRequest, Intent
+from tray.labels.numbers import ago, elapsed, short_count
+from tray.labels.sessions import change_of, method_of
+from tray.state import Snapshot
+
+_CANNOT_COMPACT = ("no_engine", "unsupported")
+
+
+@dataclass(frozen=True)
+class CompactView:
+    action: Action
+    explanation: str
+    session_id: str
+    compacted_seq: int | None
+    takes_focus: bool
+
+
+@dataclass(frozen=True)
+class ResultView:
+    text: str
+    failed: bool = False
+    actions: tuple[Action, ...] = ()
+    cancel: Action | None = None
+
+
+@dataclass(frozen=True)
+class KeepView:
+    session_id: str
+    text: str
+    link: str
+    hint: str
+    ignored: bool
+    """Whether a setting leaves the notes out of checkpoints."""
+
+
+def can_compact(session: Session) -> bool:
+    return session.started and session.blocked_by not in _CANNOT_COMPACT and session.state != "compacting"
+
+
+def compact_action(t: Translator, session: Session | None, *, short: bool = False) -> Action:
+    """A second click joins the first. Cancelling is a control of its own, so that a double click cannot do it."""
+    state = "idle" if session is None else "queued" if session.queued else session.state
+    text = t(f"compact_short.{state}" if short else f"compact_button.{state}")
+    if session is None or not can_compact(session):
+        return Action(text)
+    return Action(text, Intent.COMPACT, CompactRequest(session.id))
+
+
+def cancel_action(label: str, session: Session | None) -> Action | None:
+    under_way = session is not None and (session.queued or session.state == "compacting")
+    return Action(label, Intent.CANCEL_COMPACTION, session.id) if session and under_way else None
+
+
+def _tail_of(snapshot: Snapshot, session: Session) -> str:
+    t = snapshot.translator
+    if not snapshot.policy.safeguards:
+        return t("tail.none")
+    return t("tail.kept", tail=short_count(session.tail_tokens)) if session.tail_tokens else ""
+
+
+def compact_view(snapshot: Snapshot, session: Session) -> CompactView:
+    return CompactView(
+        action=compact_action(snapshot.translator, session),
+        explanation=_tail_of(snapshot, session) if can_compact(session) else "",
+        session_id=session.id,
+        compacted_seq=session.compacted_seq,
+        takes_focus=can_compact(session) and not session.queued,
+    )
+
+
+def progress_of(session: Session, now: datetime) -> Message:
+    if session.compacting_since is None:  # the first release's bridge does not say
+        return message("compact_button.compacting")
+    return message("result.running", time=elapsed(now.timestamp() - session.compacting_since / 1000))
+
+
+def shrink_of(record: Compaction) -> Message:
+    """Before and after, and the method unless it was a plain summary."""
+    method = method_of(record)
+    change = change_of(record)
+    return message("result.by_method", change=change, method=method) if method else message("text", text=change)
+
+
+def result_view(snapshot: Snapshot, session: Session, now: datetime) -> ResultView | None:
+    t, record = snapshot.translator, snapshot.last_result(session)
+    if cancel := cancel_action(t("action.cancel"), session):
+        if session.state != "compacting":
+            return ResultView(t("result.queued"), cancel=cancel)
+        cause = [t(f"cause.{session.compacting_cause}")] if session.compacting_cause else []
+        return ResultView(" · ".join((t(progress_of(session, now)), *cause)), cancel=cancel)
+    if record is None:
+        context = Action(t("action.view_context"), Intent.HISTORY, "context")
+        text = t("result.earlier" if session.compacted_seq else "result.none")
+        return ResultView(text, actions=(context,)) if session.started else None
+    view = Action(t("action.view"), Intent.HISTORY, "compactions")
+    cancelled = record.error == "CANCELLED"
+    outcome = t(shrink_of(record)) if record.ok else t("result.cancelled" if cancelled else "result.failed_short")
+    text = " · ".join((t(ago(record.at, now)), outcome, t(f"cause.{record.cause}")))
+    if record.ok:
+        return ResultView(text, actions=(view, Action(t("action.undo"), Intent.UNDO, record)))
+    return ResultView(text, not cancelled, (view,))
+
+
+def keep_view(snapshot: Snapshot, session: Session) -> KeepView | None:
+    """None for a subagent, whose checkpoints have no notes."""
+    if session.parent_id:
+        return None
+    t, text, ignored = snapshot.translator, snapshot.notes_of(session), snapshot.policy.summary.keep_user_tokens == 0
+    link = t("keep.edit" if text else "keep.add")
+    return KeepView(session.id, text, link, t("keep.ignored" if ignored else "keep.hint"), ignored)

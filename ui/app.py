@@ -13,13 +13,14 @@ from PySide6.QtWidgets import QApplication
 from tray.controller import Controller
 from tray.desktop.autostart import Autostart
 from tray.desktop.instance import Instance
-from tray.desktop.processes import stop_signals
 from tray.folders import AppFolders
 from tray.guard.runner import Guard
 from tray.i18n import language_for
 from tray.logs import log_crash, start_logging
 from tray.state import Connection, Snapshot
 from tray.store import Store
+from tray.system import system
+from ui import native
 from ui.file_watch import FileWatch
 from ui.icon.tray_icon import TrayIcon
 from ui.shell import Shell
@@ -33,14 +34,10 @@ _DEMO_START_SECONDS = 120
 def _open_demo(demo: "DemoEnvironment", controller: Controller) -> None:
     loop = asyncio.get_running_loop()
 
-    def on_ready(url: str, session_id: str) -> None:
-        controller.store.update(demo_url=url)
-        controller.selection.pin(session_id)
-
     controller.store.update(demo_url="")
     demo.open(
         controller.snapshot.translator,
-        lambda url, session_id: loop.call_soon_threadsafe(on_ready, url, session_id),
+        lambda url: loop.call_soon_threadsafe(lambda: controller.store.update(demo_url=url)),
         lambda problem: loop.call_soon_threadsafe(controller.set_notice, problem.message, "error"),
     )
     controller.tasks.start(controller.connection.expect_dsh(_DEMO_START_SECONDS))
@@ -66,6 +63,7 @@ async def assemble(
     shell = Shell(controller, icon, loop.stop)
     stack.callback(shell.close)
     store.links.on_show = shell.show_session
+    native.on_reopen(shell.open_popover)
     guard = Guard(controller)
     stack.callback(guard.close)
 
@@ -103,9 +101,7 @@ def run(
     loop = qasync.QEventLoop(app)
     asyncio.set_event_loop(loop)
     loop.set_exception_handler(lambda _, context: log_crash(context.get("exception") or RuntimeError()))
-    if sys.platform != "win32":
-        for number in stop_signals():
-            loop.add_signal_handler(number, loop.stop)
+    system.stop_on_signals(loop)
     stack = AsyncExitStack()
     with loop:
         assembly = loop.create_task(assemble(stack, options, icon, instance, folders, demo))

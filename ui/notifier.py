@@ -1,7 +1,5 @@
 """Sends a notification through the OS, or else as the tray's own message."""
 
-import html
-import sys
 from collections.abc import Callable
 
 from tray.alerts.centre import Notification
@@ -16,12 +14,12 @@ class Notifier:
         self._on_message_click: Callable[[], None] = lambda: None
         icon.message_clicked.connect(lambda: self._on_message_click())
 
+    @property
+    def refused(self) -> bool:
+        """Whether the user has switched our notifications off in the OS."""
+        return self._native.refused
+
     async def send(self, notification: Notification) -> None:
-        if await self._native.send(notification):
-            return
-        self._on_message_click = notification.on_click
-        # A StatusNotifierItem tray, which reports no geometry, hands the body to a daemon that reads markup.
-        markup = sys.platform == "linux" and self._icon.geometry().isEmpty()
-        self._icon.show_message(
-            notification.heading, html.escape(notification.body, quote=False) if markup else notification.body
-        )
+        if not await self._native.send(notification) and not self.refused:
+            self._on_message_click = notification.on_click
+            self._icon.show_message(notification.heading, notification.body)

@@ -12,6 +12,7 @@ from tray.desktop.placement import Rect, kept_on_screen, nearest_screen
 from tray.labels.compaction import shrink_of
 from tray.labels.pill import pill_of
 from tray.state import Snapshot
+from ui import native
 from ui.screens import screens
 from ui.widgets.actions import Emit, changing_button
 from ui.widgets.basics import ElidedLabel, column, plain_tooltip, row, set_role
@@ -50,6 +51,7 @@ class Pill(RoundedWindow):
         self._stopwatch = QTimer(self, singleShot=True, interval=_STOPWATCH_MS)
         for timer in (self._result_shown, self._stopwatch):
             timer.timeout.connect(self._draw)
+        native.never_activate(self)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot

@@ -13,6 +13,7 @@ from tray.labels.controls import Advise
 from tray.labels.session_list import session_choices
 from tray.labels.view import describe
 from tray.state import Snapshot
+from ui import native
 from ui.panels.summary import SummaryPanel
 from ui.screens import screens
 from ui.theme import window_icon
@@ -73,7 +74,7 @@ class Popover(RoundedWindow):
         self._fit()
         self.showNormal() if self.isMinimized() else self.show()
         self.raise_()
-        self.activateWindow()
+        native.activate(self)
         self.setFocus()  # on no control, so that a stray key changes nothing
 
     def was_just_dismissed(self) -> bool:

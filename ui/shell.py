@@ -162,6 +162,8 @@ class Shell(QObject):
 
     async def send_test_notification(self) -> None:
         await self._alerts.send_test()
+        if self._notifier.refused:
+            self.controller.set_notice(message("notifications.refused"), "error")
 
     def quit(self) -> None:
         self._quit()

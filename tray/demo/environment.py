@@ -36,10 +36,8 @@ class DemoEnvironment:
         self._closing = threading.Event()
         self._player: threading.Thread | None = None
 
-    def open(
-        self, t: Translator, on_ready: Callable[[str, str], object], on_problem: Callable[[Problem], object]
-    ) -> None:
-        """`on_ready` gets the address of DSH's page and the session to show. Both are called from another thread."""
+    def open(self, t: Translator, on_ready: Callable[[str], object], on_problem: Callable[[Problem], object]) -> None:
+        """`on_ready` gets the address of DSH's page. Both are called from another thread."""
         installer.connect(self.home)
         policy = Document(self.home.policy_file, build_policy)
         policy.edit(lambda stored: store_change(stored, Target(), Threshold(percent=40)))
@@ -67,11 +65,11 @@ class DemoEnvironment:
         self._harness.close()
         shutil.rmtree(self.root, ignore_errors=True)
 
-    def _play(self, t: Translator, on_ready: Callable[[str, str], object]) -> None:
+    def _play(self, t: Translator, on_ready: Callable[[str], object]) -> None:
         harness = self._harness
         harness.sign_in()
         main = harness.new_session(t("demo.session.main"), "deepseek-flash")
-        on_ready(harness.page_url, main)
+        on_ready(harness.page_url)
         for _ in range(8):
             harness.say(main, tokens=30_000)
         idle = harness.new_session(t("demo.session.idle"), "deepseek-v4-pro")

@@ -1,3 +1,0 @@
-from tray.system import system
-
-stop_signals = system.stop_signals

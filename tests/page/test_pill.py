@@ -11,7 +11,8 @@ from tray.demo.model import Answer
 from tray.i18n import Translator
 from tray.labels.numbers import short_count
 
-WORK = ["read=9000+2000,600,11000"] * 3
+# Few of these are large enough to be shortened, so that a compaction needs a summary.
+WORK = ["read=1800+1500+1800,600,1700+1800+1200+3000"] * 4
 POLLS = "performance.getEntriesByType('resource').filter(each => each.name.endsWith('/compactTray/pill')).length"
 
 

@@ -26,10 +26,11 @@ _FLAGS = [
 
 
 class Browser:
-    def __init__(self, folder):
+    def __init__(self, folder, language="en"):
         assert CHROMIUM, "these tests need chromium or google-chrome on PATH"
         as_root = hasattr(os, "geteuid") and os.geteuid() == 0  # Chromium's sandbox refuses to run as root
-        command = [CHROMIUM, *_FLAGS, *["--no-sandbox"] * as_root, f"--user-data-dir={folder}", "about:blank"]
+        profile = [f"--user-data-dir={folder}", f"--accept-lang={language}"]
+        command = [CHROMIUM, *_FLAGS, *["--no-sandbox"] * as_root, *profile, "about:blank"]
         self._process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         self._ids = itertools.count(1)
         file = folder / "DevToolsActivePort"

@@ -1,25 +1,24 @@
 """DSH's own page in Chromium, and the pill in it."""
 
 import json
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 from tests.support.browser import Browser, Tab
 from tests.support.rig import Rig
+from tray.demo.environment import DemoEnvironment
 from tray.demo.harness import wait_for
-from tray.demo.page import new_listed_session, prepare_page
+from tray.demo.page import new_listed_session, prepare_page, start_script
 from tray.dsh import installer
+from tray.i18n import Translator
 
 PILL = ".compact-tray-pill"
 _INPUT_BOX = "[data-composer-dock]"
 
 
 class PageTab(Tab):
-    def open(self, url, session_id):
-        """The page starts on the session that it remembers."""
-        remember = (
-            f"localStorage.setItem('dsh.sessions.current', JSON.stringify({json.dumps({'sessionId': session_id})}))"
-        )
-        self.send("Page.addScriptToEvaluateOnNewDocument", source=remember)
+    def open(self, url, session_id=None):
+        if session_id:
+            self.send("Page.addScriptToEvaluateOnNewDocument", source=start_script(session_id))
         self.send("Page.navigate", url=url)
         self.wait_for_boot()
 
@@ -100,3 +99,18 @@ def running_page_rig(folder, **options):
         yield rig
     finally:
         rig.close()
+
+
+@contextmanager
+def demo_page(folder, language):
+    """The demo as `--demo` runs it, with its page open as its link opens it."""
+    demo, ready, problems = DemoEnvironment(), [], []
+    with closing(demo):
+        demo.open(Translator(language), lambda url, *_: ready.append(url), problems.append)
+        with closing(Browser(folder, language)) as browser:
+            tab = PageTab(browser)
+            wait_for(lambda: ready or problems, "the demo to start", 180)
+            assert not problems
+            tab.open(ready[0])
+            yield demo, tab
+        assert not problems

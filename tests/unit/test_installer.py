@@ -96,3 +96,11 @@ def test_the_order_in_which_a_home_is_found(user_folder, monkeypatch):
         "given",
     ]
     assert find_home(None, None).path == user_folder / "named"
+
+
+def test_a_read_only_patch_file_that_we_made_is_not_deleted(home):
+    installer.connect(home)
+    home.patch_file.chmod(0o400)
+    with pytest.raises(Problem, match="read-only"):
+        installer.disconnect(home)
+    assert installer.freshness(home) == "current"

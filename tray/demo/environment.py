@@ -1,14 +1,16 @@
 """`--demo`: a scratch home, the real DSH, and three sessions, two of which keep working."""
 
-import itertools
 import shutil
 import tempfile
 import threading
+import uuid
 from collections.abc import Callable
 from pathlib import Path
 
-from tray.demo.harness import USUAL_MODELS, Harness, runtime_path
+from tray.demo.harness import Harness, runtime_path
 from tray.demo.model import ScriptedModel
+from tray.demo.page import prepare_page, start_row
+from tray.demo.work import MODELS, PERCENT, DemoWork
 from tray.dsh import installer
 from tray.dsh.home import Home
 from tray.folders import AppFolders
@@ -17,10 +19,8 @@ from tray.logs import log_crash
 from tray.problems import Problem
 from tray.settings.document import Document
 from tray.settings.policy import Target, Threshold, build_policy
+from tray.settings.preferences import build_preferences
 from tray.settings.thresholds import store_change
-
-_SMALL_MODEL = "demo-small"
-_TURN_SECONDS = 8
 
 
 class DemoEnvironment:
@@ -31,18 +31,19 @@ class DemoEnvironment:
         self.root = Path(tempfile.mkdtemp(prefix="dsh-compact-demo-"))
         self.home = Home(self.root / "home")
         self.folders = AppFolders.inside(self.root / "app")
+        preferences = Document(self.folders.config / "preferences.json", build_preferences)
+        preferences.edit(lambda stored: stored.update(page_pill=True, page_pill_offered=True))
         self._model = ScriptedModel()
-        self._harness = Harness(self.home.path, self._model, {**USUAL_MODELS, _SMALL_MODEL: (131_072, 32_768)})
+        self.main_id = f"session-{uuid.uuid4()}"
+        self._harness = Harness(self.home.path, self._model, MODELS, [start_row(self.root, self.main_id)])
         self._closing = threading.Event()
         self._player: threading.Thread | None = None
 
     def open(self, t: Translator, on_ready: Callable[[str], object], on_problem: Callable[[Problem], object]) -> None:
         """`on_ready` gets the address of DSH's page. Both are called from another thread."""
-        installer.connect(self.home)
+        installer.connect(self.home, page_pill=True)
         policy = Document(self.home.policy_file, build_policy)
-        policy.edit(lambda stored: store_change(stored, Target(), Threshold(percent=40)))
-        self._model.summary = t("demo.checkpoint")
-        self._model.summary_delay = 2
+        policy.edit(lambda stored: store_change(stored, Target(), Threshold(percent=PERCENT)))
         self._harness.launch()
 
         def play() -> None:
@@ -66,20 +67,8 @@ class DemoEnvironment:
         shutil.rmtree(self.root, ignore_errors=True)
 
     def _play(self, t: Translator, on_ready: Callable[[str], object]) -> None:
-        harness = self._harness
-        harness.sign_in()
-        main = harness.new_session(t("demo.session.main"), "deepseek-flash")
-        on_ready(harness.page_url)
-        for _ in range(8):
-            harness.say(main, tokens=30_000)
-        idle = harness.new_session(t("demo.session.idle"), "deepseek-v4-pro")
-        for _ in range(6):
-            harness.say(idle, tokens=50_000)
-        small = harness.new_session(t("demo.session.small"), _SMALL_MODEL)
-        self._model.delay = 0.8
-        for session_id, tokens in itertools.cycle([(small, 9_000), (main, 12_000)]):
-            self._model.calls.clear()
-            if not harness.is_running(session_id):
-                harness.send(session_id, "steps=2", tokens)
-            if self._closing.wait(_TURN_SECONDS):
-                return
+        work = DemoWork(self._harness, t, self._closing)
+        self._harness.sign_in()
+        work.open_sessions(prepare_page(self._harness, t("demo.workspace")), self.main_id)
+        on_ready(self._harness.page_url)
+        work.play(self.main_id)

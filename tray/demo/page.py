@@ -1,8 +1,29 @@
 """Readies DSH's page for a first visit."""
 
+import json
+from pathlib import Path
+from typing import Any
+
 from tray.demo.harness import Harness
 
 _WELCOME_NOTICE = "2026-09-28.1"
+_START_PLUGIN = """\
+export function apply(ctx, { text }) {
+  ctx.on('webserver/index-inject', (rows) => void rows.push({ kind: 'script', placement: 'head', text }))
+}
+"""
+
+
+def start_script(session_id: str) -> str:
+    """JavaScript after which the page opens on that session, as if it remembered it."""
+    return f"localStorage.setItem('dsh.sessions.current', {json.dumps(json.dumps({'sessionId': session_id}))})"
+
+
+def start_row(folder: Path, session_id: str) -> dict[str, Any]:
+    """A patch row that has every visit open on that session. A first visit would make a blank one."""
+    plugin = folder / "start-session.mjs"
+    plugin.write_text(_START_PLUGIN, encoding="utf-8")
+    return {"insert": [{"id": "start-session", "name": str(plugin), "config": {"text": start_script(session_id)}}]}
 
 
 def prepare_page(harness: Harness, title: str) -> str:
@@ -15,10 +36,11 @@ def prepare_page(harness: Harness, title: str) -> str:
     return workspace_id
 
 
-def new_listed_session(harness: Harness, workspace_id: str, title: str, model: str) -> str:
-    """A session that the sidebar shows under that workspace."""
+def new_listed_session(harness: Harness, workspace_id: str, title: str, model: str, session_id: str = "") -> str:
+    """A session that the sidebar shows under that workspace. DSH chooses its id unless one is given."""
     request = {"workspaceId": workspace_id, "agentPreset": "standard"}
-    session_id: str = harness.call("session/create", request=request)["sessionId"]
+    created = harness.call("session/create", request=request | ({"sessionId": session_id} if session_id else {}))
+    session_id = created["sessionId"]
     harness.rename(session_id, title)
     harness.select_model(session_id, model)
     return session_id

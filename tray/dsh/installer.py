@@ -10,7 +10,7 @@ from tray import __version__
 from tray.dsh.bundles import Bundle, bridge_files, bridge_folder, hash_of, pill_files, pill_folder
 from tray.dsh.home import Home
 from tray.dsh.private_folder import make_private_folder
-from tray.storage import locked, read_bytes, write_atomically, writing
+from tray.storage import locked, read_bytes, require_writable, write_atomically, writing
 
 Freshness = Literal["absent", "current", "outdated", "newer"]
 _RELEASE_FILE = "release.txt"
@@ -120,6 +120,7 @@ def _copy(folder: Path, bundle: Bundle) -> None:
 
 def _replace_patch_file(home: Home, old: bytes | None, new: bytes | None) -> None:
     if new is None:
+        require_writable(home.patch_file)
         with writing(home.patch_file):
             home.patch_file.resolve().unlink(missing_ok=True)
     elif new != old:

@@ -6,7 +6,7 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from tray.storage import writing
+from tray.storage import make_folder, writing
 
 # The owner, the system and administrators: those that Python's own mode 0o700 names on Windows.
 _WINDOWS_READERS = ("S-1-3-4", "S-1-5-18", "S-1-5-32-544")
@@ -15,7 +15,7 @@ _WINDOWS_READERS = ("S-1-3-4", "S-1-5-18", "S-1-5-32-544")
 def make_private_folder(path: Path) -> None:
     """Also closes a folder that exists already. One on a disk with no permissions, such as exFAT, stays open."""
     with writing(path):
-        path.mkdir(mode=0o700, exist_ok=True)
+        make_folder(path, 0o700)
     with suppress(OSError):
         if sys.platform == "win32":
             _restrict_on_windows(path)

@@ -1,0 +1,88 @@
+"""What the demo's three sessions do: read files, at a pace that shows a whole compaction in the first minute."""
+
+import itertools
+import random
+import threading
+
+from tray.demo.harness import USUAL_MODELS, Harness
+from tray.demo.model import ModelCall
+from tray.demo.model.agent import ScriptedAgent
+from tray.demo.model.answers import ToolCall
+from tray.demo.page import new_listed_session
+from tray.i18n import Translator
+
+PERCENT = 30
+_SMALL_MODEL = "demo-small"
+MODELS = {**USUAL_MODELS, _SMALL_MODEL: (131_072, 32_768)}
+
+# The main session fills at once to about 220K. Brisk turns then pass the summary's start (240K) and the trigger (300K).
+_FILLING_TURNS, _BRISK_TURNS = 3, 4
+_SUMMARY_SECONDS = 7
+_BRISK_STEP_SECONDS, _CALM_STEP_SECONDS = 1.0, 4.0
+# Mostly small. Were most of the session large files, shortening those would be enough and no summary would be made.
+_FILE_TOKENS = (300, 700, 1200, 1500, 1700, 1700, 1800, 1800, 1800, 4000)
+
+
+class DemoAgent(ScriptedAgent):
+    """Reads files whatever it is asked, so that the page shows plain requests, and a visitor can type one."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._random = random.Random(0)
+        self._plans: dict[str, tuple[int, int]] = {}
+
+    def plan(self, session_id: str, steps: int, files_a_step: int) -> None:
+        """For that session's next turn."""
+        self._plans[session_id] = steps, files_a_step
+
+    def next_calls(self, session_id: str, prompts: list[str]) -> tuple[ToolCall, ...]:
+        if not any(prompts):
+            return super().next_calls(session_id, [])
+        steps, files = self._plans.pop(session_id, (2, 2))
+        sizes = ("+".join(map(str, self._random.choices(_FILE_TOKENS, k=files))) for _ in range(steps))
+        return super().next_calls(session_id, [f"read={','.join(sizes)}"])
+
+
+class DemoWork:
+    def __init__(self, harness: Harness, t: Translator, closing: threading.Event) -> None:
+        self._harness, self._model, self._t, self._closing = harness, harness.model, t, closing
+        self._agent = DemoAgent()
+        self._agent.workspace = harness.workspace
+        self._requests = itertools.cycle(t("demo.requests").splitlines())
+        self._step_seconds: dict[str, float] = {}
+        self._model.agent = self._agent
+        self._model.reply, self._model.summary = t("demo.reply"), t("demo.checkpoint")
+        self._model.summary_delay = _SUMMARY_SECONDS
+        self._model.answer_for = self._pace
+
+    def open_sessions(self, workspace_id: str, main_id: str) -> None:
+        """The main one comes last: the tray shows the session that was last typed in."""
+        harness, t = self._harness, self._t
+        idle = new_listed_session(harness, workspace_id, t("demo.session.idle"), "deepseek-v4-pro")
+        self._run_turn(idle, steps=1, files_a_step=30)
+        small = new_listed_session(harness, workspace_id, t("demo.session.small"), _SMALL_MODEL)
+        self._step_seconds[small] = 2 * _CALM_STEP_SECONDS
+        self._agent.plan(small, steps=1000, files_a_step=1)
+        harness.send(small, next(self._requests))
+        new_listed_session(harness, workspace_id, t("demo.session.main"), "deepseek-flash", main_id)
+
+    def play(self, main_id: str) -> None:
+        """Until the demo closes. The phases are counted in turns, since the visitor may change the threshold."""
+        for _ in range(_FILLING_TURNS):
+            self._run_turn(main_id, steps=1, files_a_step=42)
+        self._step_seconds[main_id] = _BRISK_STEP_SECONDS
+        for _ in range(_BRISK_TURNS):
+            self._run_turn(main_id, steps=5, files_a_step=3)
+        self._step_seconds[main_id] = _CALM_STEP_SECONDS
+        while not self._closing.wait(_CALM_STEP_SECONDS):
+            self._run_turn(main_id, steps=3, files_a_step=2)
+
+    def _run_turn(self, session_id: str, steps: int, files_a_step: int) -> None:
+        self._harness.wait_until_idle(session_id)  # the visitor may have typed something
+        self._model.calls.clear()
+        self._agent.plan(session_id, steps, files_a_step)
+        self._harness.say(session_id, next(self._requests))
+
+    def _pace(self, call: ModelCall) -> None:
+        if not call.compaction:
+            self._closing.wait(self._step_seconds.get(call.session_id, 0))

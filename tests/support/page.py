@@ -106,7 +106,7 @@ def demo_page(folder, language):
     """The demo as `--demo` runs it, with its page open as its link opens it."""
     demo, ready, problems = DemoEnvironment(), [], []
     with closing(demo):
-        demo.open(Translator(language), lambda url, *_: ready.append(url), problems.append)
+        demo.open(Translator(language), ready.append, problems.append)
         with closing(Browser(folder, language)) as browser:
             tab = PageTab(browser)
             wait_for(lambda: ready or problems, "the demo to start", 180)

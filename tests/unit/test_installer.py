@@ -71,7 +71,7 @@ def test_only_the_user_can_read_the_run_folder(home, exists):
     installer.connect(home)
     if sys.platform == "win32":
         listing = subprocess.run(["icacls", home.run_folder], capture_output=True, check=True).stdout
-        assert (listing.count(b":(OI)(CI)(F)"), listing.count(b":(")) == (3, 3)
+        assert (listing.count(b":(OI)(CI)(F)"), listing.count(b":(")) == (4, 4)
     else:
         assert home.run_folder.stat().st_mode & 0o777 == 0o700
 

@@ -69,7 +69,7 @@ class DemoWork:
     def play(self, main_id: str) -> None:
         """Until the demo closes. The phases are counted in turns, since the visitor may change the threshold."""
         for _ in range(_FILLING_TURNS):
-            self._run_turn(main_id, steps=1, files_a_step=42)
+            self._run_turn(main_id, steps=1, files_a_step=38)
         self._step_seconds[main_id] = _BRISK_STEP_SECONDS
         for _ in range(_BRISK_TURNS):
             self._run_turn(main_id, steps=5, files_a_step=3)

@@ -9,8 +9,8 @@ from typing import Literal
 from tray import __version__
 from tray.dsh.bundles import Bundle, bridge_files, bridge_folder, hash_of, pill_files, pill_folder
 from tray.dsh.home import Home
-from tray.dsh.private_folder import make_private_folder
-from tray.storage import locked, read_bytes, require_writable, write_atomically, writing
+from tray.storage import locked, make_folder, read_bytes, require_writable, write_atomically, writing
+from tray.system import system
 
 Freshness = Literal["absent", "current", "outdated", "newer"]
 _RELEASE_FILE = "release.txt"
@@ -93,7 +93,9 @@ def _install(home: Home, page_pill: bool | None, *, upgrade: bool) -> None:
             new = with_bridge(home.patch_file, old, bridge, pill) if bridge else without_bridge(home.patch_file, old)
         if upgrade:
             _copy(home.folder / bridge_folder(bridge_hash()), {**_bundle(), _RELEASE_FILE: __version__.encode()})
-            make_private_folder(home.run_folder)
+            with writing(home.run_folder):
+                make_folder(home.run_folder, 0o700)
+            system.make_private(home.run_folder)  # its files hold the bridges' tokens
         if pill == pill_hash():
             _copy(home.folder / pill_folder(pill_hash()), _pill_bundle())
         _replace_patch_file(home, old, new)

@@ -43,6 +43,10 @@ class System(ABC):
     def lock(self, descriptor: int) -> None:
         """Raises OSError if another holds the file. The lock ends when the file is closed."""
 
+    @abstractmethod
+    def make_private(self, folder: Path) -> None:
+        """Closes a folder to other users. One on a disk with no permissions, such as exFAT, stays open."""
+
     # Processes
 
     @abstractmethod

@@ -2,6 +2,8 @@
 
 import os
 import sys
+from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tray.system.base import System
@@ -16,6 +18,10 @@ if TYPE_CHECKING:
 class Posix(System):
     def lock(self, descriptor: int) -> None:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+    def make_private(self, folder: Path) -> None:
+        with suppress(OSError):
+            folder.chmod(0o700)
 
     def is_running(self, pid: int) -> bool:
         try:

@@ -1,8 +1,11 @@
 """Windows."""
 
 import ctypes
+import os
 import sys
+from contextlib import suppress
 from ctypes import c_void_p
+from pathlib import Path
 from typing import NoReturn
 
 from tray import APP_NAME
@@ -16,6 +19,7 @@ _WAIT_TIMEOUT = 0x102
 _ACCESS_DENIED = 5
 _ANY_PROCESS = -1
 _MB_ICONWARNING = 0x30
+_OWNER_SYSTEM_ADMINISTRATORS = ("*S-1-3-4", "*S-1-5-18", "*S-1-5-32-544")
 
 _kernel, _user = ctypes.WinDLL("kernel32", use_last_error=True), ctypes.WinDLL("user32")
 _kernel.OpenProcess.restype = _user.GetForegroundWindow.restype = c_void_p
@@ -26,6 +30,22 @@ class Windows(System):
 
     def lock(self, descriptor: int) -> None:
         msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+
+    def make_private(self, folder: Path) -> None:
+        """A mode sets no access list on a file, and none on a new folder before Python 3.11.10 or 3.12.4."""
+        import subprocess
+
+        icacls = Path(os.environ["SYSTEMROOT"], "System32", "icacls.exe")
+        with suppress(OSError):
+            # The user is named too, because a folder made with administrator rights has the administrators as owner.
+            grants = [f"{reader}:(OI)(CI)F" for reader in (os.getlogin(), *_OWNER_SYSTEM_ADMINISTRATORS)]
+            subprocess.run(
+                [icacls, folder, "/inheritance:r", "/grant:r", *grants],
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                check=False,
+                creationflags=subprocess.CREATE_NO_WINDOW,
+            )
 
     def is_running(self, pid: int) -> bool:
         # os.kill(pid, 0) sends Ctrl+C here.

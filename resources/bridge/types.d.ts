@@ -1,26 +1,41 @@
 // Shapes shared by the bridge's modules. Only the type checker reads this file.
+/// <reference lib="es2024" />
 
 /** DSH's own objects: a plugin cannot import their types. */
 type Context = any
 type Agent = any
 type Session = any
-type SessionEvent = { type: string; seq: number; time: number; data: any }
+type SessionEvent = { type: string; seq: number; time: number; data: any; surfaceOp?: unknown }
+type Log = { seq: number; eventAt: (seq: number) => SessionEvent }
+type Message = { id?: string; role: string; content: any[]; source?: any }
 type Engine = any
 
 type Threshold = { enabled?: boolean; percent?: number | null; tokens?: number | null }
 type Scope = 'session' | 'model' | 'global' | 'dsh'
 type ResolvedThreshold = { enabled: boolean; percent: number | null; tokens: number | null; scope: Scope; owner: string | null }
-type SummarySettings = { model: string | null; template: string; prompt: string }
+type SummarySettings = {
+  model: string | null
+  fallbacks: string[]
+  template: string
+  prompt: string
+  keep_user_tokens: number
+  language: 'auto' | 'en'
+  ahead: boolean
+}
 type Policy = {
   threshold: Threshold | null
   models: Record<string, Threshold>
   sessions: Record<string, Threshold>
+  notes: Record<string, string | undefined>
   retain_tokens: number | null
   fit_small_windows: boolean
+  safeguards: boolean
   summary: SummarySettings
-  guard: { enabled: boolean; prewarm: boolean; warn_seq: number; danger_seq: number }
+  guard: { enabled: boolean; prewarm: boolean; warn_seq: number; danger_seq: number; compaction_timeout_ms: number }
 }
 
+type ModelId = { provider: string; model: string }
+type Selection = ModelId & { reasoningEffort?: string; maxTokens?: number }
 /** The engine's configuration with the session's `modelPolicies` entry merged in. */
 type StockConfig = {
   thresholdRatio: number
@@ -28,30 +43,69 @@ type StockConfig = {
   maxTokens: number
   retainTokens?: number
   retainRatio?: number
-  summarizationProvider: string
-  summarizationModel: string
+  summariser: ModelId | null
   auto: boolean
 }
-type Route = { provider: string; model: string }
 type Capacity = { window: number | null; reserve: number }
-type Limits = {
-  trigger: number
-  ceiling: number
-  headroom: number
-  tail: number
-  summaryCap: number
-  limitedBy: 'setting' | 'window'
+type Limits = { trigger: number; ceiling: number; headroom: number; tail: number; limitedBy: 'setting' | 'window' }
+/** `cap` is the least of DSH's cap and the model's output limit, where it has declared one. */
+type Summariser = ModelId & { window: number | null; efforts: string[]; cap: number; hasLimit: boolean }
+/** What the bridge needs to drive a stock engine. `summarisers` are in the order of trying. */
+type Control = {
+  engine: Engine
+  stock: StockConfig
+  config: object
+  summarisers: Summariser[]
+  missing: string[]
+  cachedBy: string
 }
-type Summariser = Route & { window: number | null; maxTokens: number | null; chosen: boolean; missing: string | null }
-type EngineKind = 'stock' | 'foreign' | 'none'
 type Plan = {
-  route: Route
+  policy: Policy
+  model: Selection
   capacity: Capacity
+  lineage: string[]
   threshold: ResolvedThreshold
   blockedBy: string | null
   limits: Limits | null
-  summariser: Summariser | null
-  config: object | null
+  control: Control | null
+}
+type ControlledPlan = Plan & { control: Control }
+
+/** When a compaction runs: before a step, after a refused request, or between turns. `rest` is DSH's further arguments. */
+type Occasion = { when: 'step' | 'overflow' | 'idle'; signal?: AbortSignal; rest?: unknown[] }
+/** DSH's call of an engine's method. `passOn` runs that method untouched. */
+type EngineCall = Occasion & { agent: Agent; switchTo?: Selection; passOn: () => any }
+
+type SummaryInput = { tools?: unknown[]; messages: Message[] }
+/** `opensCalls` is the number of tool calls in a reply, and -1 for a result. */
+type SurfaceNode = {
+  seq: number
+  message: Message | null
+  tokens: number
+  opensCalls: number
+  seen: boolean
+  isCheckpoint: boolean
+}
+/** `nodes` leaves out the system prompt, which is in `prefix`. `scale` is measured tokens for each estimated one. */
+type Surface = { tokens: number; scale: number; fixedTokens: number; prefix: SummaryInput; nodes: SurfaceNode[] }
+type UserMessage = { id: string; text: string; opensTurn: boolean }
+type TokenUsage = { input_tokens: number; cache_read_tokens: number; output_tokens: number }
+type Method = 'summary' | 'trim' | 'pieces' | 'digest'
+/** `call` is DSH's own result, where one call made the whole summary. */
+type Summary = { text: string; method: Method; model: ModelId; usage: TokenUsage | null; call: object | null }
+type Checkpoint = Omit<Summary, 'text'> & { texts: string[] }
+
+type LoggedCompaction = {
+  startSeq: number
+  startedAt: number
+  endSeq: number
+  endedAt: number
+  inTurn: boolean
+  open: boolean
+  error: string | null
+  trimmedNodes: number
+  trimmedTokens: number
+  summary: { model: ModelId; nodes: number; tokens: number; addedTokens: number; usage: TokenUsage | null } | null
 }
 
 type Cause = 'threshold' | 'manual' | 'guard' | 'overflow'
@@ -69,6 +123,17 @@ type CompactionRecord = {
   end_seq: number
   error: string | null
   error_status: number | null
+  method: Method
+  waited_ms: number
+  attempts: number
+  usage: TokenUsage | null
+  ahead: boolean
+  summarised_nodes: number
+  summarised_tokens: number
+  trimmed_nodes: number
+  trimmed_tokens: number
+  kept_nodes: number | null
+  kept_tokens: number | null
 }
 /** A record with DSH's own words, which may quote the conversation and so never reach the disk. */
 type LiveRecord = CompactionRecord & { error_text: string | null }
@@ -76,4 +141,5 @@ type Outcome = {
   status: 'done' | 'nothing' | 'busy' | 'cancelled' | 'failed'
   record?: LiveRecord | null
   error?: string
+  reason?: string
 }

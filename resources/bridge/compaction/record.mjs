@@ -1,0 +1,63 @@
+// A compaction's line in the history, made from what DSH logged and from what its job knows beside that.
+import { DIGEST } from '../dsh/log.mjs'
+import { classify } from '../dsh/summary-call.mjs'
+import { keyOf } from '../policy/parse.mjs'
+
+const MAX_ERROR_LENGTH = 600
+/** Failures that the engine reports in words alone. */
+const WORDED_ERRORS = Object.entries({
+  NOT_SMALLER: /not smaller/,
+  CHANGED: /changed|rewritten|no longer/,
+  CANCELLED: /abort|cancel/i,
+})
+
+/** @param {string | null} text DSH's words @param {unknown} error the job's own, if it has one */
+function failureOf(text, error) {
+  if (text === null) return { error: null, error_status: null, error_text: null }
+  const { code, status } = classify(error)
+  const worded = WORDED_ERRORS.find(([, words]) => words.test(text))?.[0]
+  return {
+    error: error ? code : (worded ?? 'FAILED'),
+    error_status: status,
+    error_text: text.slice(0, MAX_ERROR_LENGTH),
+  }
+}
+
+/**
+ * @param {string} sessionId
+ * @param {LoggedCompaction} logged
+ * @param {Partial<LiveRecord> & Pick<LiveRecord, 'before_tokens' | 'after_tokens'>} known
+ * @param {unknown} [error]
+ * @returns {LiveRecord}
+ */
+export function recordOf(sessionId, logged, known, error) {
+  const { summary } = logged
+  const isDigest = summary !== null && keyOf(summary.model) === keyOf(DIGEST)
+  const isTrim = summary === null && logged.error === null
+  const duration = Math.max(0, logged.endedAt - logged.startedAt)
+  const given = Object.entries(known).filter(([, value]) => value !== undefined)
+  return {
+    version: 1,
+    session_id: sessionId,
+    at: new Date(logged.endedAt).toISOString(),
+    cause: logged.inTurn ? 'threshold' : 'manual',
+    ok: logged.error === null,
+    duration_ms: duration,
+    summariser: summary && !isDigest ? keyOf(summary.model) : null,
+    restore_seq: logged.startSeq - 1,
+    end_seq: logged.endSeq,
+    method: isTrim ? 'trim' : isDigest ? 'digest' : 'summary',
+    waited_ms: logged.inTurn ? duration : 0,
+    attempts: isTrim || isDigest ? 0 : 1,
+    usage: summary?.usage ?? null,
+    ahead: false,
+    summarised_nodes: summary?.nodes ?? 0,
+    summarised_tokens: summary?.tokens ?? 0,
+    trimmed_nodes: logged.trimmedNodes,
+    trimmed_tokens: logged.trimmedTokens,
+    kept_nodes: null,
+    kept_tokens: null,
+    ...failureOf(logged.error, error),
+    .../** @type {typeof known} */ (Object.fromEntries(given)),
+  }
+}

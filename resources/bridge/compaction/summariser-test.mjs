@@ -1,0 +1,40 @@
+// One small real summary of built-in text, made and checked as a compaction's is. No session is involved.
+import { classify, NO_AGENT } from '../dsh/summary-call.mjs'
+import { inputOfText } from '../dsh/transcript.mjs'
+import { keyOf } from '../policy/parse.mjs'
+import { setDeadline } from './deadline.mjs'
+import { PROMPTS } from './instruction.mjs'
+import { Spending } from './spending.mjs'
+import { writeSummary } from './summary-writer.mjs'
+
+/** @param {Engine} engine @param {Summariser} summariser @param {Policy} policy @param {string | undefined} effort */
+export async function testSummariser(engine, summariser, policy, effort) {
+  const abort = new AbortController()
+  const lift = setDeadline(abort, policy.guard.compaction_timeout_ms)
+  const spending = new Spending()
+  const startedAt = Date.now()
+  const assignment = {
+    control: { engine, summarisers: [summariser], cachedBy: '' },
+    agent: NO_AGENT,
+    policy: { ...policy, safeguards: true },
+    effort,
+    focus: '',
+    scale: 1,
+    spending,
+    signal: abort.signal,
+  }
+  const error = await writeSummary(assignment, inputOfText(PROMPTS.test)).then(
+    () => null,
+    (failure) => failure,
+  )
+  lift()
+  return {
+    model: keyOf(summariser),
+    ok: !error,
+    duration_ms: Date.now() - startedAt,
+    usage: spending.usage,
+    error: error && classify(error).code,
+    error_status: error && classify(error).status,
+    error_text: error && String(error.message),
+  }
+}

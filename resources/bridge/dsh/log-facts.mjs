@@ -1,0 +1,125 @@
+// What a session's events say about its activity, its growth and its compactions.
+import { findLast, isSummary, tokensAfter } from './log.mjs'
+import { estimateMessage } from './surface.mjs'
+
+const TURNS_KEPT = 8
+export const EVENTS_REPLAYED = 4000
+/** The events after which a session's plan may differ. */
+const REPLANNING = new Set(['model/selection', 'request/header', 'turn/end', 'agent-preset/selected'])
+
+/** A prompt or a slash command. @param {SessionEvent} event */
+function isTyped({ type, data }) {
+  const inputs = type === 'agent/inbox/spliced' ? data.inserted : type === 'command/run' ? [data] : []
+  return inputs.some((/** @type {any} */ input) => input.source?.kind === 'user')
+}
+
+export class LogFacts {
+  /** @param {Session} session */
+  constructor(session) {
+    this.session = session
+    /** @type {number | null} */
+    this.compactedSeq = findLast(session, isSummary)?.seq ?? null
+    /** Between a compaction and the next reply, the meter can only estimate. */
+    this.awaitsReply = false
+    this.repliedSeq = -1
+    /** Tokens added by each recent turn that had no compaction. @type {number[]} */
+    this.turnGrowth = []
+    /** The latest reply since the last compaction. @type {{message: any, usage?: {outputTokens: number}} | null} */
+    this.reply = null
+    /** @type {number | null} */
+    this.replyTokens = null
+    /** @type {number | null} */
+    this.tokensAtTurnStart = null
+    /** An estimate of what the model has not seen; at a reply, of what that reply was the first to see. */
+    this.unseenTokens = 0
+    this.newlySeenTokens = 0
+    this.turns = 0
+    /** @type {number | null} */
+    this.turnStartedAt = null
+    /** @type {number | null} */
+    this.preStepMs = null
+    this.activeAt = 0
+    this.typedAt = 0
+    for (let seq = Math.max(0, session.seq - EVENTS_REPLAYED); seq < session.seq; seq += 1)
+      this.observe(session.eventAt(seq))
+
+    // These count from the load, and what a fork has inherited was not typed in it.
+    this.turns = 0
+    this.turnStartedAt = this.preStepMs = null
+    this.activeAt = session.seq > 0 ? session.eventAt(session.seq - 1).time : 0
+    const typed = findLast(session, isTyped, { from: session.inheritedEventCount })
+    this.typedAt = typed?.time ?? (session.header.isSeeded ? 0 : session.header.createdAt)
+  }
+
+  hasRequest() {
+    return this.session.requestHeader() !== undefined
+  }
+
+  /** No reply has come since the last summary. */
+  isFreshlySummarised() {
+    return this.compactedSeq !== null && this.compactedSeq > this.repliedSeq
+  }
+
+  /** @param {SessionEvent} event */
+  changesPlan(event) {
+    return REPLANNING.has(event.type)
+  }
+
+  /** @param {SessionEvent} event @returns {'reply' | 'turn_end' | 'step' | 'shrink_start' | 'shrink_end' | null} */
+  observe(event) {
+    const { type, data, time } = event
+    if (isTyped(event)) this.typedAt = time
+    switch (type) {
+      case 'turn/start':
+        this.turns += 1
+        this.activeAt = this.turnStartedAt = time
+        this.tokensAtTurnStart = this.replyTokens
+        return null
+      case 'step/start':
+        if (this.turnStartedAt !== null) this.preStepMs = time - this.turnStartedAt
+        this.turnStartedAt = null
+        return 'step'
+      case 'request/header':
+        return 'step'
+      case 'user/message':
+      case 'tool/result':
+        if (event.surfaceOp === 'append') this.unseenTokens += estimateMessage(data.message ?? data)
+        return null
+      case 'assistant/message':
+        this.awaitsReply = false
+        this.repliedSeq = event.seq
+        this.reply = data
+        this.replyTokens = tokensAfter(event)
+        this.newlySeenTokens = this.unseenTokens + estimateMessage(data.message)
+        this.unseenTokens = 0
+        return 'reply'
+      case 'turn/end': {
+        const growth = (this.replyTokens ?? 0) - (this.tokensAtTurnStart ?? Infinity)
+        if (growth > 0) this.turnGrowth = [...this.turnGrowth, growth].slice(-TURNS_KEPT)
+        this.activeAt = time
+        return 'turn_end'
+      }
+      case 'model/selection':
+        this.activeAt = time
+        return null
+      case 'compaction/prune':
+        this.forgetReply()
+        return 'shrink_start'
+      case 'compaction/start':
+        return 'shrink_start'
+      case 'compaction/summary':
+        this.compactedSeq = event.seq
+        this.forgetReply()
+        return null
+      case 'compaction/end':
+        return 'shrink_end'
+      default:
+        return null
+    }
+  }
+
+  forgetReply() {
+    this.awaitsReply = true
+    this.reply = this.replyTokens = this.tokensAtTurnStart = null
+  }
+}

@@ -1,0 +1,116 @@
+// Reads a session's log. Nothing here writes to it.
+
+import { usageOf } from './summary-call.mjs'
+import { estimateMessage } from './surface.mjs'
+import { textOf } from './transcript.mjs'
+
+const TIMELINE_POINTS = 600
+/** What a checkpoint made with no model names as its model. */
+export const DIGEST = { provider: 'compact-tray', model: 'digest' }
+
+/** @param {SessionEvent} event @returns {number | null} the context's size after a reply, as the provider counted it */
+export function tokensAfter(event) {
+  const usage = event.type === 'assistant/message' ? event.data.usage : undefined
+  if (!usage) return null
+  // An adapter gives zeros where the provider sends no usage.
+  return usage.inputTokens + (usage.cacheReadTokens ?? 0) + (usage.cacheWriteTokens ?? 0) + usage.outputTokens || null
+}
+
+/** @param {Log} log @param {(event: SessionEvent) => unknown} matches @returns {SessionEvent | null} */
+export function findLast(log, matches, { from = 0, to = log.seq - 1 } = {}) {
+  for (let seq = Math.min(to, log.seq - 1); seq >= from; seq -= 1) {
+    const event = log.eventAt(seq)
+    if (matches(event)) return event
+  }
+  return null
+}
+
+/** @param {SessionEvent} event */
+export const isSummary = (event) => event.type === 'compaction/summary'
+
+/** @param {Log} log @param {number} [endSeq] where the compaction ended; by default the latest good one @returns {string[] | null} */
+export function checkpointTexts(log, endSeq) {
+  if (endSeq !== undefined && (endSeq >= log.seq || log.eventAt(endSeq).type !== 'compaction/end')) return null
+  const stopsAtStart = endSeq !== undefined
+  const event = findLast(log, (each) => isSummary(each) || (stopsAtStart && each.type === 'compaction/start'), {
+    to: endSeq,
+  })
+  return event?.data.summary?.map((/** @type {{text?: string}} */ block) => block.text ?? '') ?? null
+}
+
+/** The latest replies' sizes, oldest first. @param {Log} log */
+export function timelineOf(log) {
+  const points = []
+  for (let seq = log.seq - 1; seq >= 0 && points.length < TIMELINE_POINTS; seq -= 1) {
+    const event = log.eventAt(seq)
+    const tokens = tokensAfter(event)
+    if (tokens !== null) points.push({ seq, at: event.time, tokens })
+  }
+  return points.reverse()
+}
+
+/** All that the user has typed, and nothing that DSH has injected. @param {Log} log @returns {UserMessage[]} oldest first */
+export function userMessagesOf(log) {
+  const messages = []
+  let opensTurn = false
+  for (let seq = 0; seq < log.seq; seq += 1) {
+    const { type, data } = log.eventAt(seq)
+    if (type === 'turn/start') opensTurn = true
+    const text = type === 'user/message' && data.source?.kind === 'user' ? textOf(data) : ''
+    if (!text.trim()) continue
+    messages.push({ id: data.id, text, opensTurn })
+    opensTurn = false
+  }
+  return messages
+}
+
+/**
+ * The first compaction from this event on: any trims, then at most one transaction.
+ * @param {Log} log
+ * @param {number} from
+ * @returns {LoggedCompaction | null}
+ */
+export function readCompaction(log, from) {
+  /** @type {LoggedCompaction | null} */
+  let found = null
+  for (let seq = from; seq < log.seq; seq += 1) {
+    const { type, data, time } = log.eventAt(seq)
+    if (type === 'compaction/prune' || type === 'compaction/start') {
+      const blank = { inTurn: true, open: false, error: null, trimmedNodes: 0, trimmedTokens: 0, summary: null }
+      found ??= { ...blank, startSeq: seq, startedAt: time, endSeq: seq, endedAt: time }
+    }
+    if (!found) continue
+    if (type === 'compaction/prune' && seq + 1 < log.seq) {
+      seq += 1 // the trimmed result
+      found.trimmedNodes += 1
+      found.trimmedTokens += Math.max(0, data.shadowedTokenCount - estimateMessage(log.eventAt(seq).data.message))
+      Object.assign(found, { endSeq: seq, endedAt: time })
+    } else if (type === 'compaction/start') {
+      Object.assign(found, { open: true, inTurn: data.turn !== null })
+    } else if (type === 'compaction/summary') {
+      found.summary = {
+        model: { provider: data.provider, model: data.model },
+        nodes: data.shadowedSeqs.length,
+        tokens: data.shadowedTokenCount,
+        addedTokens: estimateMessage({ role: 'user', content: data.summary }),
+        usage: data.usage ? usageOf(data.usage) : null,
+      }
+    } else if (type === 'compaction/end') {
+      const error = data.error === undefined ? null : String(data.error)
+      return { ...found, open: false, endSeq: seq, endedAt: time, error }
+    } else if (found.open && type === 'session/end-seed') {
+      return { ...found, open: false, endSeq: seq, error: 'DSH stopped, which cancelled the compaction' }
+    } else if (!found.open && /^(step|turn|request)\//.test(type)) {
+      break
+    }
+  }
+  return found
+}
+
+/** Those in the last `events` events, less what a fork has inherited. @param {Session} session @param {number} events */
+export function ownCompactions(session, events) {
+  const found = []
+  let next = readCompaction(session, Math.max(session.inheritedEventCount ?? 0, session.seq - events))
+  for (; next; next = next.open ? null : readCompaction(session, next.endSeq + 1)) found.push(next)
+  return found
+}

@@ -1,0 +1,99 @@
+// Has DSH's engine shrink one session. Only DSH writes the log: the bridge picks the span and supplies the summary.
+// One engine serves every session of a preset, so nothing is assigned to it: each call runs on a view of its own.
+import { estimateBlocks } from '../tokens.mjs'
+
+/** @typedef {(input: SummaryInput, signal?: AbortSignal) => Promise<Checkpoint>} Supplier */
+
+/** @param {object} base @param {Record<string, unknown>} values */
+export const viewOf = (base, values) =>
+  Object.create(base, Object.fromEntries(Object.entries(values).map(([key, value]) => [key, { value }])))
+
+/** @param {Checkpoint} checkpoint */
+function resultOf({ texts, model: { provider, model }, usage, call }) {
+  const summary = texts.map((text) => ({ type: 'text', text }))
+  // DSH's marks of a model call are for a summary that is that call's output and nothing else.
+  if (call && texts.length === 1) return call
+  const counts = usage && {
+    inputTokens: usage.input_tokens,
+    cacheReadTokens: usage.cache_read_tokens,
+    outputTokens: usage.output_tokens,
+  }
+  return { summary, provider, model, ...(counts && { usage: counts }) }
+}
+
+/** @type {WeakMap<object, number>} */
+const savings = new WeakMap()
+
+export class SessionEngine {
+  /** @param {Agent} agent @param {{engine: Engine, config: object}} control */
+  constructor(agent, { engine, config }) {
+    this.agent = agent
+    this.engine = engine
+    this.config = config
+    this.methods = Object.getPrototypeOf(engine)
+    this.pruner = engine.ctx.get('toolResultPruner')
+  }
+
+  /** @param {Supplier} [supply] */
+  view(supply) {
+    /** @type {(input: SummaryInput, agent: Agent, signal?: AbortSignal) => Promise<object> | undefined} */
+    const summarize = (input, _, signal) => supply?.(input, signal).then(resultOf)
+    return viewOf(this.engine, {
+      config: this.config,
+      compactPressure: this.methods.compactPressure, // past the wrapper
+      ...(supply && { summarize }),
+    })
+  }
+
+  /** DSH's own choice of trim and span. @param {Occasion} occasion @param {Supplier} [supply] */
+  compactAsDsh({ when, signal, rest = [] }, supply) {
+    const view = this.view(supply)
+    if (when === 'idle') return this.methods.compactNow.call(view, this.agent, signal, ...rest)
+    const reason = when === 'overflow' ? 'context-overflow' : 'pressure'
+    return this.methods.compactIfNeeded.call(view, this.agent, reason, signal)
+  }
+
+  /** Replaces these nodes, the first on the surface, with a checkpoint. @param {Occasion} occasion @param {SurfaceNode[]} span @param {Supplier} supply */
+  replace({ when, signal, rest = [] }, span, supply) {
+    const view = this.view(supply)
+    const [first, last] = [span[0].seq, span[span.length - 1].seq]
+    if (when !== 'idle') return view.compactRegion(first, last, this.agent, signal)
+    // Between turns DSH keeps the last nodes whose prices first add up to 0 or more, so these prices choose the cut.
+    /** @type {number[]} */
+    const seqs = this.agent.session.surface.nodes
+    const cut = seqs.indexOf(last) + 1
+    const nodes = seqs.map((seq, index) => ({ seq, tokens: Number(index === cut) - Number(index === seqs.length - 1) }))
+    const meter = this.engine.ctx.tokenMeter
+    const tokenMeter = { measure: (/** @type {Session} */ session) => ({ ...meter.measure(session), nodes }) }
+    const priced = viewOf(view, {
+      ctx: viewOfContext(this.engine.ctx, { tokenMeter }),
+      regionDependencies: () => view.regionDependencies(), // the transaction itself sees the true meter
+    })
+    return this.methods.compactNow.call(priced, this.agent, signal, ...rest)
+  }
+
+  /** The share of this message that a trim would remove. @param {Message | null} message */
+  trimmableShare(message) {
+    if (message?.role !== 'tool' || !this.pruner) return 0
+    if (!savings.has(message)) {
+      const trimmed = this.pruner.pruneContent(message.content)
+      savings.set(message, trimmed ? 1 - estimateBlocks(trimmed) / estimateBlocks(message.content) : 0)
+    }
+    return savings.get(message) ?? 0
+  }
+
+  /** DSH trims every tool result that a session lists, so it gets a stand-in that lists only these. @param {SurfaceNode[]} nodes */
+  trim(nodes) {
+    const { session } = this.agent
+    this.pruner?.pruneSession({
+      surface: { nodes: nodes.map(({ seq }) => seq) },
+      eventAt: (/** @type {number} */ seq) => session.eventAt(seq),
+      deriveEventMessage: (/** @type {SessionEvent} */ event) => session.deriveEventMessage(event),
+      append: (/** @type {unknown[]} */ ...args) => session.append(...args),
+    })
+  }
+}
+
+/** A context is a proxy that looks services up by its own identity, so it cannot be a prototype. @param {Context} ctx @param {Record<string, unknown>} services */
+export const viewOfContext = (ctx, services) =>
+  new Proxy({}, { get: (_, key) => (Object.hasOwn(services, key) ? services[String(key)] : ctx[key]) })

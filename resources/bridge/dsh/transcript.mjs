@@ -1,0 +1,50 @@
+// DSH's messages as plain text, and text as a summariser's input.
+import { isToolCall } from './surface.mjs'
+
+const SPEAKERS = /** @type {Record<string, string>} */ ({ assistant: 'Assistant', tool: 'Tool result', user: 'User' })
+
+/** @param {Message} message */
+export const textOf = (message) =>
+  message.content.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n')
+
+/** @param {any} block */
+function lineOf(block) {
+  if (block.type === 'text') return block.text
+  if (isToolCall(block)) return `[calls ${block.name} with ${block.arguments}]`
+  return block.attachment ? `[${block.type}]` : []
+}
+
+/** Without the system prompt, which stays, and without reasoning. @param {SummaryInput} input */
+export const transcriptOf = ({ messages }) =>
+  messages
+    .filter(({ role }) => role in SPEAKERS)
+    .map(({ role, content }) => `[${SPEAKERS[role]}]\n${content.flatMap(lineOf).join('\n')}`)
+    .join('\n\n')
+
+/** @param {string} transcript @param {string} earlier a summary, in the tags by which DSH's instruction knows one @returns {SummaryInput} */
+export function inputOfText(transcript, earlier = '') {
+  const checkpoint =
+    earlier && `A checkpoint of the conversation so far:\n<compacted-summary>\n${earlier}\n</compacted-summary>\n\n`
+  const text = `${checkpoint}The conversation${earlier ? ' goes on' : ''}:\n\n${transcript}\n\n`.toWellFormed()
+  return { messages: [{ role: 'user', content: [{ type: 'text', text }] }] }
+}
+
+/** @param {string} json @returns {Record<string, unknown>} */
+function argumentsOf(json) {
+  try {
+    return JSON.parse(json) ?? {}
+  } catch {
+    return {} // a model can write arguments that are not JSON
+  }
+}
+
+/** @param {SummaryInput} input @returns {{files: string[], commands: string[]}} oldest first */
+export function touchedIn({ messages }) {
+  const calls = messages.flatMap(({ content }) => content.filter(isToolCall)).map((call) => argumentsOf(call.arguments))
+  /** @param {unknown[]} values */
+  const texts = (values) => values.filter((value) => typeof value === 'string')
+  return {
+    files: texts(calls.map((call) => call.file_path ?? call.path)),
+    commands: texts(calls.map((call) => call.command)),
+  }
+}

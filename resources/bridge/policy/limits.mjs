@@ -1,0 +1,28 @@
+// The trigger rule. Its one result is both enforced and shown, so the two cannot differ.
+
+/**
+ * @param {{window: number, reserve: number}} capacity
+ * @param {{percent: number | null, tokens: number | null}} threshold both null: DSH's own ratio
+ * @param {StockConfig} stock
+ * @param {{retain_tokens: number | null, fit_small_windows: boolean}} policy
+ * @returns {Limits | null} null when the window leaves no room for a trigger
+ */
+export function limitsFor({ window, reserve }, threshold, stock, policy) {
+  const budget = window - reserve
+  const headroom = policy.fit_small_windows
+    ? Math.min(stock.headroomTokens, Math.floor(budget / 4))
+    : stock.headroomTokens
+  const ceiling = budget - headroom
+  const share = threshold.percent === null ? window * stock.thresholdRatio : (window * threshold.percent) / 100
+  const wanted = threshold.tokens ?? Math.floor(share)
+  const trigger = Math.min(wanted, ceiling)
+  if (trigger <= 0) return null
+  const stockTail = stock.retainTokens ?? Math.floor(budget * (stock.retainRatio ?? 0))
+  return {
+    trigger,
+    ceiling,
+    headroom,
+    tail: Math.min(policy.retain_tokens ?? stockTail, Math.floor(trigger / 3)),
+    limitedBy: wanted > ceiling ? 'window' : 'setting',
+  }
+}

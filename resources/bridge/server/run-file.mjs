@@ -1,0 +1,36 @@
+// run/<pid>.json tells the app where this bridge listens.
+import fs from 'node:fs'
+import path from 'node:path'
+import { writeAtomically } from '../storage/files.mjs'
+
+const PROTOCOL = 1
+
+/** @param {number} pid */
+function isGone(pid) {
+  try {
+    process.kill(pid, 0)
+    return false
+  } catch (/** @type {any} */ error) {
+    return error.code === 'ESRCH'
+  }
+}
+
+/**
+ * @param {string} folder
+ * @param {{port: number, token: string, profile: string}} address
+ * @returns {() => void} removes the file, unless a newer bridge in this process has replaced it
+ */
+export function publish(folder, address) {
+  const runFolder = path.join(folder, 'run')
+  fs.mkdirSync(runFolder, { recursive: true, mode: 0o700 })
+  for (const name of fs.readdirSync(runFolder)) {
+    // A stale file that cannot be removed does no harm: readers check its process.
+    if (/^\d+\.json$/.test(name) && isGone(Number.parseInt(name, 10))) fs.rm(path.join(runFolder, name), () => {})
+  }
+  const file = path.join(runFolder, `${process.pid}.json`)
+  const text = JSON.stringify({ protocol: PROTOCOL, pid: process.pid, ...address })
+  writeAtomically(file, text)
+  return () => {
+    if (fs.existsSync(file) && fs.readFileSync(file, 'utf8') === text) fs.rmSync(file)
+  }
+}

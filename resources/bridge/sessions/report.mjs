@@ -1,0 +1,89 @@
+// One session as the app sees it. docs/bridge.md lists the fields.
+import { tailBetweenTurns } from '../compaction/span.mjs'
+import { detailsOf, parentOf, sourceOf } from '../dsh/agents.mjs'
+import { keyOf } from '../policy/parse.mjs'
+
+/** @typedef {import('../bridge.mjs').Bridge} Bridge @typedef {import('./tracker.mjs').Tracker} Tracker */
+
+/** @param {Bridge} bridge @param {Tracker} tracker */
+function measured({ ctx, faults }, tracker) {
+  const { agent, usage, facts } = tracker
+  const details = faults.attempt('details', () => detailsOf(ctx, agent), agent.id)
+  // Measuring a cold session is pre-warming, which the user may have switched off.
+  const tokens = tracker.isWarm() ? usage.latest(details?.sums, tracker.state() === 'running') : null
+  return {
+    title: details?.title ?? null,
+    task: details?.task ?? null,
+    archived: details?.archived ?? false,
+    used_tokens: tokens ?? details?.projectedTokens ?? null,
+    estimated: facts.awaitsReply || tokens === null || usage.isGuess,
+    nodes: usage.nodes,
+    breakdown: details?.breakdown ?? null,
+  }
+}
+
+/** @param {Bridge} bridge @param {Plan} plan @param {ReturnType<typeof measured>} size */
+function planned({ catalogue }, { policy, model, capacity, lineage, threshold, blockedBy, limits, control }, size) {
+  const refused = catalogue.refusedAt.get(keyOf(model)) ?? Infinity
+  const fixedTokens = (size.breakdown?.system ?? 0) + (size.breakdown?.tools ?? 0)
+  const tail = policy.safeguards && control ? (limits?.tail ?? policy.retain_tokens ?? Infinity) : 0
+  return {
+    provider: model.provider,
+    model: model.model,
+    lineage,
+    threshold,
+    blocked_by: blockedBy,
+    window_tokens: capacity.window,
+    reserve_tokens: capacity.reserve,
+    refused_at_tokens: refused < (capacity.window ?? Infinity) - capacity.reserve ? refused : null,
+    trigger_tokens: blockedBy ? null : limits?.trigger,
+    limited_by: limits?.limitedBy,
+    ceiling_tokens: limits?.ceiling,
+    headroom_tokens: limits?.headroom,
+    retain_tokens: limits?.tail,
+    tail_tokens: Math.floor(tailBetweenTurns(tail, { tokens: size.used_tokens ?? 0, fixedTokens }).most),
+    summary_cap_tokens: limits && control?.summarisers[0].cap,
+    summariser: control && {
+      model: keyOf(control.summarisers[0]),
+      window_tokens: control.summarisers[0].window,
+      missing: control.missing.find((key) => key === policy.summary.model) ?? null,
+      missing_fallbacks: control.missing.filter((key) => policy.summary.fallbacks.includes(key)),
+    },
+  }
+}
+
+/** @param {Bridge} bridge @param {Tracker} tracker */
+export async function reportOf(bridge, tracker) {
+  const { agent, facts, compactor } = tracker
+  const plan = await bridge.faults.attemptAsync('trigger', () => tracker.plan(), agent.id)
+  const size = measured(bridge, tracker)
+  return {
+    id: agent.id,
+    pid: process.pid,
+    parent_id: parentOf(agent),
+    source_id: sourceOf(agent),
+    state: tracker.state(),
+    queued: compactor.request?.queued ?? false,
+    compacting_since: compactor.job?.startedAt ?? null,
+    compacting_cause: compactor.job?.cause ?? null,
+    ahead: compactor.ahead.state(),
+    started: facts.hasRequest(),
+    active_at: facts.activeAt,
+    typed_at: parentOf(agent) ? 0 : facts.typedAt,
+    viewed_at: bridge.viewedAt.get(agent.id) ?? 0,
+    ...(plan ? planned(bridge, plan, size) : { blocked_by: 'fault' }),
+    ...size,
+    turn_growth: facts.turnGrowth,
+    breaker: compactor.breaker.describe(),
+    last: compactor.last,
+    seq: agent.session.seq,
+    loaded_seq: tracker.loadedSeq,
+    compacted_seq: facts.compactedSeq,
+    just_compacted: facts.awaitsReply,
+    resumed: tracker.resumed,
+    turns: facts.turns,
+    warm: tracker.isWarm(),
+    pre_step_ms: facts.preStepMs,
+    guard: tracker.guard,
+  }
+}

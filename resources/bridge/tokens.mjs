@@ -1,0 +1,34 @@
+// Token estimates. DSH takes any four characters for a token, which is far too few for Chinese.
+
+const ATTACHMENT_TOKENS = 1000
+const BLOCK_TOKENS = 4
+
+/** A quarter for a one-byte character, and one for a three-byte character. @param {string} text */
+export const estimateText = (text) => Math.ceil(text.length / 4 + (Buffer.byteLength(text) - text.length) * 0.375)
+
+/** @param {{text?: string, arguments?: string, attachment?: unknown}[]} blocks */
+export function estimateBlocks(blocks) {
+  const sizes = blocks.map((block) =>
+    block.attachment ? ATTACHMENT_TOKENS : estimateText(block.text ?? block.arguments ?? ''),
+  )
+  return sum(sizes) + BLOCK_TOKENS * (blocks.length + 1)
+}
+
+/** @param {number[]} numbers */
+export const sum = (numbers) => numbers.reduce((total, number) => total + number, 0)
+
+/** The longest start of `text` within `tokens`, ending on a whole character. @param {string} text @param {number} tokens */
+export function headOf(text, tokens) {
+  let head = text.slice(0, Math.max(0, tokens * 4))
+  for (let size = estimateText(head); head && size > tokens; size = estimateText(head))
+    head = head.slice(0, -Math.ceil(size - tokens))
+  return head.replace(/[\ud800-\udbff]$/, '')
+}
+
+/** The longest end of `text` within `tokens`. @param {string} text @param {number} tokens */
+export function tailOf(text, tokens) {
+  let tail = text.slice(Math.max(0, text.length - tokens * 4))
+  for (let size = estimateText(tail); tail && size > tokens; size = estimateText(tail))
+    tail = tail.slice(Math.ceil(size - tokens))
+  return tail.replace(/^[\udc00-\udfff]/, '')
+}

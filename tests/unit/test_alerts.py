@@ -9,6 +9,7 @@ from tray.alerts.detector import AlertDetector
 from tray.bridge.wire import Breaker
 from tray.controller import Controller
 from tray.folders import AppFolders
+from tray.i18n import Translator
 from tray.store import Store
 
 
@@ -31,9 +32,29 @@ def test_nearing_fires_once_and_a_compaction_rearms_it():
     assert fired == [[], ["near"], [], [], [], ["near"], []]
 
 
-@pytest.mark.parametrize("facts", [{"just_compacted": True}, {"trigger_tokens": None}, {"parent_id": "p"}])
-def test_no_nearing_for_estimates_off_or_subagents(facts):
-    assert kinds(AlertDetector(), a_session(used_tokens=399_000, **facts)) == []
+@pytest.mark.parametrize(
+    "facts",
+    [
+        {"just_compacted": True},
+        {"trigger_tokens": None},
+        {"parent_id": "p"},
+        {"archived": True},
+        {"ahead": "preparing"},
+        {"ahead": "ready"},
+        {"used_tokens": 434_000},
+    ],
+)
+def test_no_nearing_where_it_is_untrue_or_of_no_use(facts):
+    assert kinds(AlertDetector(), a_session(**{"used_tokens": 399_000} | facts)) == []
+
+
+def test_no_nearing_for_a_session_that_will_get_its_summary_ahead():
+    assert AlertDetector().review(a_snapshot(a_session(used_tokens=399_000)), (), NOW) == []
+
+
+def test_a_trim_is_called_a_trim():
+    (alert,) = AlertDetector().review(a_snapshot(a_session()), (a_compaction(method="trim"),), NOW)
+    assert Translator("en")(alert.body).startswith("402K → 131K · trim (automatic)")
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,156 @@
+"""The list of sessions, the icon's mark, and the words for a session's state."""
+
+import pytest
+
+from tests.support.facts import NOW, a_compaction, a_session, a_snapshot
+from tray.bridge.wire import Breaker, Process, Summariser
+from tray.labels.icon import icon_of, tooltip_of
+from tray.labels.intents import CompactRequest, Intent
+from tray.labels.menu import menu_of
+from tray.labels.pill import pill_of
+from tray.labels.session_list import session_choices
+from tray.labels.view import describe
+from tray.settings.policy import Target, Threshold
+from tray.state import Peer
+
+PAUSED = {"breaker": Breaker("failed", "no", 0, 1)}
+FAILED = a_compaction(ok=False, after_tokens=None, error="SERVER", error_text="overloaded")
+ANSWERED = {"page_pill_offered": True}
+
+
+def view_of(session, **changes):
+    return describe(a_snapshot(session, **{"preferences": ANSWERED} | changes), session, NOW)
+
+
+def test_subagents_sit_under_their_own_parent_and_background_work_moves_no_row():
+    sessions = [
+        a_session(id="grandchild", parent_id="child", task="Grep"),
+        a_session(id="child", parent_id="old", task="Find\ncallers", title="Scripted session", active_at=99),
+        a_session(id="old", title="Old", typed_at=1, active_at=98),
+        a_session(id="new", title="New", typed_at=2),
+        a_session(id="orphan", parent_id="closed", task="Left over"),
+        a_session(id="archived", archived=True, typed_at=3),
+    ]
+    for order in (sessions, sessions[::-1]):
+        _, *rows = session_choices(a_snapshot(*order))
+        expected = [("New", 0), ("Old", 0), ("Find callers", 1), ("Grep", 2), ("Left over", 0)]
+        assert [(row.label, row.depth) for row in rows] == expected
+
+
+@pytest.mark.parametrize(
+    ("facts", "status", "attention"),
+    [
+        ({}, "idle", False),
+        ({"state": "running"}, "running", False),
+        ({"state": "running", "ahead": "preparing"}, "preparing summary", False),
+        ({"ahead": "ready"}, "summary ready", False),
+        ({"used_tokens": 400_000}, "over its trigger", False),
+        ({"blocked_by": "off", "trigger_tokens": None}, "idle · off", False),
+        ({"blocked_by": "no_engine"}, "not in force", False),
+        ({"blocked_by": "no_window"}, "not in force", True),
+        ({"blocked_by": "something new"}, "not in force", True),
+        (PAUSED, "paused", True),
+        ({"last": FAILED}, "compaction failed", True),
+        ({"last": FAILED, "state": "compacting"}, "compacting", False),
+        ({"last": a_compaction(ok=False, error="CANCELLED")}, "idle", False),
+        ({**PAUSED, "parent_id": "main", "state": "running"}, "paused", True),
+        ({**PAUSED, "parent_id": "main"}, "paused", False),
+    ],
+)
+def test_a_session_in_the_background_shows_its_state_and_may_mark_the_icon(facts, status, attention):
+    main = a_session(id="main", typed_at=1)
+    snapshot = a_snapshot(main, a_session(**facts))
+    row, icon = session_choices(snapshot)[-1], icon_of(snapshot, main)
+    assert (row.status, row.attention, icon.marked, icon.look) == (status, attention, attention, "normal")
+    assert tooltip_of(snapshot, main).endswith("another session needs attention") == attention
+
+
+def test_a_pin_shows_everywhere_and_can_be_taken_out():
+    session = a_session()
+    snapshot = a_snapshot(session, pinned_id=session.id)
+    heading = describe(snapshot, session, NOW).session
+    assert (heading.detail, heading.unpin.value) == ("pinned · deepseek-flash · idle", None)
+    assert pill_of(snapshot, session, NOW).title == "Auto-compact 40% · pinned"
+    assert heading.unpin in [row for group in menu_of(snapshot, session) for row in group]
+
+
+@pytest.mark.parametrize(("ahead", "words"), [("preparing", "preparing summary"), ("ready", "summary ready")])
+def test_a_summary_ahead_shows_in_the_popover_the_pill_and_the_tooltip(ahead, words):
+    session = a_session(ahead=ahead)
+    snapshot = a_snapshot(session)
+    assert view_of(session).usage.forecast == words
+    assert pill_of(snapshot, session, NOW).title == tooltip_of(snapshot, session) == f"Auto-compact 40% · {words}"
+
+
+def test_a_guess_is_marked_wherever_it_shows_and_can_be_due():
+    session = a_session(used_tokens=410_000, estimated=True)
+    usage = view_of(session).usage
+    assert (usage.headline, usage.used, usage.forecast) == ("≈410K", "≈410,000", "due at next step")
+    assert session_choices(a_snapshot(session))[1].used == "≈410K"
+
+
+def test_a_running_compaction_has_a_timer_and_nothing_but_cancel():
+    since = int(NOW.timestamp() - 75) * 1000
+    session = a_session(state="compacting", compacting_since=since, compacting_cause="guard", last=a_compaction())
+    result = view_of(session).result
+    assert (result.text, result.actions, result.cancel.value) == ("Compacting 1:15 · guard", (), session.id)
+    assert pill_of(a_snapshot(session), session, NOW).progress == "Compacting 1:15"
+
+
+@pytest.mark.parametrize(
+    ("method", "named"),
+    [(None, ""), ("summary", ""), ("trim", " · trim"), ("digest", " · digest"), ("pieces", " · in pieces")],
+)
+def test_a_result_names_its_method(method, named):
+    result = view_of(a_session(last=a_compaction(method=method, cause="other"))).result
+    assert result.text == f"just now · 402K → 131K{named} · other"
+
+
+@pytest.mark.parametrize("facts", [{}, PAUSED])
+def test_a_failure_offers_a_digest(facts):
+    session = a_session(last=FAILED, **facts)
+    (note,) = view_of(session).notes
+    assert "overloaded" in note.text
+    assert (note.actions[0].intent, note.actions[0].value) == (Intent.COMPACT, CompactRequest(session.id, model=False))
+
+
+@pytest.mark.parametrize(
+    ("used", "trigger", "label"),
+    [
+        (20_000, 200_000, "Use 45K for this model"),
+        (50_000, 200_000, "Use 45K for this model, and compact"),
+        (20_000, 35_000, "Use 35K for this model"),
+    ],
+)
+def test_a_providers_lower_limit_offers_a_threshold_until_the_model_has_one(used, trigger, label):
+    session = a_session(refused_at_tokens=65_400, window_tokens=262_144, used_tokens=used, trigger_tokens=trigger)
+    (note,) = view_of(session).notes
+    (offer,) = note.actions
+    assert ("refused a request of about 65K" in note.text, offer.label) == (True, label)
+    assert offer.value == (Threshold(tokens=min(trigger, 45_000)), Target("model", session.model_key))
+    assert view_of(session, policy={"models": {session.model_key: {"tokens": offer.value.change.tokens}}}).notes == ()
+
+
+def test_missing_fallbacks_are_named():
+    (note,) = view_of(a_session(summariser=Summariser("a/b", None, None, ("x/one", "x/two")))).notes
+    assert note.text == "DSH no longer offers the fallbacks x/one, x/two, so they are skipped."
+
+
+@pytest.mark.parametrize(
+    ("safeguards", "tone", "tail"), [(True, "plain", "Up to 90K of recent work"), (False, "error", "keeps no tail")]
+)
+def test_what_is_promised_follows_the_safeguards(safeguards, tone, tail):
+    session = a_session(summariser=Summariser("a/small", 131_072, None), retain_tokens=90_000)
+    view = view_of(session, policy={"safeguards": safeguards})
+    assert ([note.tone for note in view.notes], tail in view.controls.hint.text) == ([tone], True)
+
+
+@pytest.mark.parametrize(("version", "named"), [("0.1.5", "DSH 0.1.5 has"), ("", "This DSH has")])
+def test_an_unsupported_engine_is_named_with_what_to_do(version, named):
+    whole = Peer(1, "live", Process(1, dsh_version=version, supported=False, engine_check="failed"))
+    in_part = Peer(1, "live", Process(1, dsh_version=version, engine_check="failed"))
+    card = describe(a_snapshot(peers=(whole,)), None, NOW).card
+    view = view_of(a_session(blocked_by="unsupported"), peers=(in_part,))
+    assert card.body.startswith(named)
+    assert "Use DSH 0.2.1 or later" in card.body
+    assert ([note.text for note in view.notes], view.compact.action.intent) == ([card.body], None)

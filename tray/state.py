@@ -201,11 +201,11 @@ class Snapshot:
         found = resolve(self.policy.at, self.scopes_from(target)).threshold
         return found if found.percent or found.tokens else Threshold(found.enabled, DSH_PERCENT)
 
-    def edited_target(self) -> Target:
-        """What the slider and the switch change."""
-        applied = self.applied_target()
-        if self.current is None or self.chosen_scope in (None, applied.scope):
+    def edited_target(self, session: Session | None) -> Target:
+        """What the slider and the switch change while they show this session."""
+        applied = self.target_of(session)
+        if session is None or self.chosen_scope in (None, applied.scope):
             return applied
         if self.chosen_scope == "session":
-            return Target("session", self.current.id)
-        return Target("model", self.current.model_key) if self.chosen_scope == "model" else Target()
+            return Target("session", session.id)
+        return Target("model", session.model_key) if self.chosen_scope == "model" else Target()

@@ -1,5 +1,6 @@
 """Bounded reads, and writes that a crash, a full disk or a second writer cannot tear."""
 
+import errno
 import os
 import shutil
 import stat
@@ -115,6 +116,21 @@ def _replace(source: Path, target: Path) -> None:
             return
         time.sleep(0.025)
     source.replace(target)
+
+
+def why_unwritable(folder: Path) -> str | None:
+    """Tries it, since neither a mode nor the free space tells of quotas, ACLs or read-only mounts."""
+    probe = folder / f".probe.{os.getpid()}.tmp"
+    try:
+        if sys.platform != "win32" and not folder.stat().st_mode & stat.S_IWUSR:  # root could write, and DSH not
+            return os.strerror(errno.EACCES)
+        probe.write_bytes(bytes(4096))
+    except OSError as error:
+        return error.strerror or str(error)
+    finally:
+        with suppress(OSError):
+            probe.unlink()
+    return None
 
 
 def acquire(lock: BaseFileLock, seconds: float) -> None:

@@ -56,7 +56,9 @@ class IntentHandler:
             Intent.IMPORT: self._import,
             Intent.RESET: controller.settings.reset,
             Intent.SET_AUTOSTART: lambda: controller.settings.configure("autostart", value),
-            Intent.SET_THRESHOLD: lambda: self._set_threshold(value, controller.snapshot.edited_target()),
+            Intent.SET_THRESHOLD: lambda: self._set_threshold(
+                value, controller.snapshot.edited_target(controller.snapshot.current)
+            ),
             Intent.CHANGE_THRESHOLD: lambda: self._set_threshold(*value),
             Intent.CLEAR_OVERRIDE: lambda: self._set_threshold("default", value),
             Intent.COMPACT: lambda: self._compact(value),

@@ -5,14 +5,17 @@ import json
 import os
 import subprocess
 import sys
+import uuid
+from pathlib import Path
 
 import pytest
 
-from tests.support.cli import PROJECT
+from tests.support.cli import PROJECT, Cli
 from tray.problems import Problem
 from tray.settings.document import Document, put
 from tray.settings.policy import Target, Threshold, build_policy
 from tray.settings.thresholds import store_change
+from tray.storage import MAX_FILE_BYTES
 
 WRITER = """
 import os, pathlib, sys
@@ -107,3 +110,73 @@ def test_writers_at_once_lose_nothing(policy, home):
     assert [each.wait() for each in writers] == [0, 0, 0]
     policy.refresh()
     assert (len(policy.value.sessions), policy.value.threshold.percent) == (75, 40)
+
+
+def test_with_no_room_for_the_backup_a_change_applies_and_says_so(policy, home):
+    backup = home.folder / "policy.last-good.json"
+    backup.unlink()
+    backup.mkdir()
+    done = Cli(home)("set", "60%")
+    assert ("60%" in done.stdout, "saved and in force, but its backup is not" in done.stderr) == (True, True)
+    assert Cli(home).json("status")["threshold"]["percent"] == 60
+
+
+def test_the_last_good_policy_outlives_a_file_that_is_gone_for_a_moment(policy):
+    policy.path.unlink()
+    policy.refresh()
+    policy.path.write_text('{"threshold": {"percent": 50},}')
+    policy.refresh()
+    assert (policy.value.threshold.percent, policy.problem.key) == (40, "file.not_json")
+
+
+def test_a_passing_read_error_does_not_stick_and_costs_no_edit(policy, monkeypatch):
+    def in_use(*_, **__):
+        raise PermissionError(errno.EACCES, "in use by another process")
+
+    policy.path.write_text('{"threshold": {"percent": 55}}')
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "open", in_use)
+        policy.refresh()
+        with pytest.raises(Problem, match="cannot be read"):
+            change(policy, "off")
+    assert policy.problem.key == "file.unreadable"
+    policy.refresh()
+    assert (policy.value.threshold, policy.problem) == (Threshold(percent=55), None)
+
+
+def test_half_an_emoji_in_a_key_or_a_value_is_replaced(policy):
+    policy.path.write_text(
+        '{"\\ud83d": 1, "threshold": {"\\uD83D": 1}, "summary": {"prompt": "a\\ud83d\\ude00\\ud83d"}}'
+    )
+    policy.refresh()
+    assert (policy.value.summary.prompt, policy.problem) == ("a😀\ufffd", None)
+
+
+def write_dead_sessions(home, count, group="sessions", entry=None):
+    entries = {f"session-{uuid.UUID(int=n)}": entry or {"enabled": False, "percent": 40} for n in range(count)}
+    home.policy_file.write_text(json.dumps({"threshold": {"percent": 40}, group: entries}, indent=2))
+    assert home.policy_file.stat().st_size > MAX_FILE_BYTES
+
+
+def test_a_threshold_can_be_set_beside_12000_dead_sessions(policy, home):
+    write_dead_sessions(home, 12_000)
+    Cli(home)("set", "50%")
+    policy.refresh()
+    assert (policy.value.threshold.percent, len(policy.value.sessions), policy.problem) == (50, 12_000, None)
+
+
+def test_reset_works_where_no_other_change_fits(policy, home):
+    write_dead_sessions(home, 30_000)
+    assert "reset --closed" in Cli(home)("set", "50%", status=1).stderr
+    Cli(home)("reset")
+    policy.refresh()
+    assert (policy.value.threshold, policy.value.sessions, policy.problem) == (None, {}, None)
+
+
+def test_reset_keeps_notes_that_do_not_fit_in_a_copy(policy, home):
+    write_dead_sessions(home, 100, "notes", "x" * 20_000)
+    before = home.policy_file.read_bytes()
+    warning = Cli(home)("reset").stderr
+    [copy] = home.folder.glob("policy.broken-*.json")
+    policy.refresh()
+    assert (copy.name in warning, copy.read_bytes() == before, policy.value.safeguards) == (True, True, False)

@@ -108,7 +108,10 @@ def test_editing_a_wider_scope_leaves_the_override_on_screen():
     )
     view = view_of(snapshot)
     assert (view.title, view.usage.trigger, view.controls.slider) == ("Auto-compact 409.6K", "409,600", 20)
-    assert (snapshot.edited_target(), view.notes[0].actions[0].value) == (Target(), Target("session", OWN.owner))
+    assert (snapshot.edited_target(snapshot.current), view.notes[0].actions[0].value) == (
+        Target(),
+        Target("session", OWN.owner),
+    )
 
 
 def test_the_current_session_is_held_else_picked_else_the_latest_root():

@@ -1,12 +1,25 @@
 """Starting and cancelling a compaction, and trying a summariser."""
 
 from tray.actions.bridges import Bridges
+from tray.bridge.failures import failure_of
 from tray.bridge.wire import Cause, Outcome, Session, SummariserTest
 from tray.i18n import message
 from tray.problems import BadValue, Problem
 from tray.settings.rules import MODEL, NOTES_RULE
 from tray.store import Store
-from tray.text import well_formed
+from tray.text import one_line, well_formed
+
+
+class CompactionFailed(Problem):
+    def __init__(self, outcome: Outcome) -> None:
+        record = outcome.record
+        super().__init__("compact.failed", cause=failure_of(record) if record else one_line(outcome.error or ""))
+
+
+def check_focus(focus: str, *, model: bool) -> None:
+    NOTES_RULE.check("focus", focus)
+    if focus.strip() and not model:
+        raise BadValue("compact.focus_needs_model")
 
 
 class CompactionActions:
@@ -22,16 +35,14 @@ class CompactionActions:
         self, session_id: str | None = None, *, focus: str = "", tail: bool = True, model: bool = True
     ) -> Outcome:
         """Without `tail` nothing is kept word for word, and without `model` the checkpoint is a digest."""
-        NOTES_RULE.check("focus", focus)
+        check_focus(focus, model=model)
         session = self._bridges.require_session(session_id)
         options = {"tail": tail, "model": model} | ({"focus": well_formed(focus)} if focus.strip() else {})
-        if "focus" in options and not model:
-            raise BadValue("compact.focus_needs_model")
         if ("focus" in options or not model) and not session.lineage:  # the first bridge would ignore both
             raise Problem("bridge.outdated")
         outcome = await self.request(session, "manual", **options)
         if outcome.status == "failed":
-            raise Problem("compact.failed", cause=outcome.error)
+            raise CompactionFailed(outcome)
         if outcome.status == "busy":
             raise Problem("compact.busy")
         if outcome.status == "nothing":

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from datetime import datetime
 
+from tray.bridge.failures import failure_of
 from tray.bridge.wire import Compaction, Session
 from tray.guard.decision import decide, is_cold_start
 from tray.i18n import message
 from tray.labels.compaction import shrink_of
 from tray.labels.numbers import short_count
-from tray.labels.sessions import NEAR_SHARE, failure_of, title_of
+from tray.labels.sessions import NEAR_SHARE, title_of
 from tray.labels.usage import used_of
 from tray.state import Alert, Snapshot
 

@@ -79,12 +79,15 @@ class BridgeClient:
         await self._http.aclose()
 
     async def frames(self, *, as_app: bool = False) -> AsyncIterator[Frame | None]:
-        """Yields None for a heartbeat or a frame that cannot be read, and ends when the bridge closes the stream."""
+        """Yields None for a heartbeat, passes over what cannot be read, and ends when the bridge closes the stream."""
         headers = {"x-compact-tray-client": "app"} if as_app else {}
         try:
             async with aconnect_sse(self._http, "GET", "/v1/events", headers=headers) as source:
                 async for event in source.aiter_sse():
-                    yield None if event.event == "alive" else _frame_in(event.data)
+                    if event.event == "alive":
+                        yield None
+                    elif frame := _frame_in(event.data):
+                        yield frame
         except httpx.HTTPError as error:
             raise BridgeGone("bridge.gone") from error
 

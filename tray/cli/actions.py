@@ -4,11 +4,13 @@ import asyncio
 import time
 from contextlib import suppress
 
+from tray.actions.compaction import CompactionFailed, check_focus
 from tray.bridge.wire import Compaction
 from tray.cli.terminal import Terminal
 from tray.controller import Controller
+from tray.dsh import installer
 from tray.labels.numbers import full_count, seconds_of
-from tray.labels.sessions import title_of
+from tray.labels.sessions import method_of, title_of
 from tray.problems import Problem
 from tray.state import Connection
 
@@ -22,6 +24,8 @@ async def connect(controller: Controller, terminal: Terminal) -> None:
     await controller.connection.connect(_LOAD_SECONDS if has_run_dsh else 0)
     loaded = controller.snapshot.connection == Connection.CONNECTED
     terminal.say("connect.loaded" if loaded else "connect.installed", path=home.path)
+    if not installer.has_page_pill(home):
+        terminal.say("connect.page_pill")
     if controller.snapshot.importable and not controller.snapshot.preferences.import_offered:
         terminal.say("import.hint", plugins=", ".join(controller.snapshot.importable))
 
@@ -35,13 +39,20 @@ async def disconnect(controller: Controller, terminal: Terminal) -> None:
 def print_result(terminal: Terminal, record: Compaction) -> None:
     sizes = {"before": full_count(record.before_tokens), "after": full_count(record.after_tokens)}
     terminal.say("compact.done", took=seconds_of(record.duration_ms), **sizes)
+    if method := method_of(record):
+        terminal.say("compact.method", method=method)
 
 
-async def compact_now(controller: Controller, terminal: Terminal, session_id: str | None) -> None:
+async def compact_now(
+    controller: Controller, terminal: Terminal, session_id: str | None, focus: str, no_tail: bool, no_model: bool
+) -> None:
+    check_focus(focus, model=not no_model)
     session = controller.bridges.require_session(session_id)
     terminal.warn("compact.waiting" if session.state == "running" else "compact.started", title=title_of(session))
     started = time.monotonic()
-    request = asyncio.ensure_future(controller.compaction.compact_now(session.id))
+    request = asyncio.ensure_future(
+        controller.compaction.compact_now(session.id, focus=focus, tail=not no_tail, model=not no_model)
+    )
     try:
         while not (await asyncio.wait([request], timeout=_PROGRESS_SECONDS))[0]:
             latest = controller.snapshot.session(session.id) or session
@@ -53,11 +64,23 @@ async def compact_now(controller: Controller, terminal: Terminal, session_id: st
         with suppress(Problem):
             await controller.compaction.cancel(session.id)
         raise
-    outcome = request.result()
+    try:
+        outcome = request.result()
+    except CompactionFailed as failure:
+        if no_model:
+            raise
+        raise Problem("compact.try_digest", failure=failure.message) from failure
     if outcome.status == "cancelled":
         raise Problem("compact.cancelled")
     if outcome.record:
         print_result(terminal, outcome.record)
+
+
+async def reset(controller: Controller, terminal: Terminal, closed: bool) -> None:
+    if closed:
+        terminal.say("reset.closed", count=await controller.settings.clear_closed_sessions())
+    else:
+        await controller.settings.reset()
 
 
 async def undo(controller: Controller, terminal: Terminal, session_id: str | None) -> None:

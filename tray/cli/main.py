@@ -11,8 +11,12 @@ from typing import Any
 import click
 
 from tray import __version__
-from tray.cli import actions, reports, settings
+from tray.cli import actions, settings, summaries
 from tray.cli.advise import advise
+from tray.cli.doctor import doctor
+from tray.cli.grammar import Command
+from tray.cli.history import history
+from tray.cli.status import status
 from tray.cli.terminal import Terminal
 from tray.cli.watch import watch
 from tray.controller import Controller
@@ -67,28 +71,42 @@ def build_cli(t: Translator) -> click.Group:
     home = click.Option(["--home"], metavar="FOLDER", help=t("help.home"))
     session = click.Option(["--session", "session_id"], metavar="ID", help=t("help.session"))
     model = click.Option(["--model"], metavar="PROVIDER/MODEL", help=t("help.model"))
+    focus = click.Option(["--focus"], default="", metavar="TEXT", help=t("help.focus"))
     as_json = flag("--json", "as_json", "help.json")
     commands: dict[str, tuple[Handler, list[click.Parameter]]] = {
         "connect": (actions.connect, []),
         "disconnect": (actions.disconnect, []),
-        "status": (reports.status, [as_json]),
+        "status": (status, [as_json]),
         "set": (
             settings.set_threshold,
             [click.Argument(["value"]), session, model, flag("--no-compact", "no_compact", "help.no_compact")],
         ),
-        "now": (actions.compact_now, [session]),
+        "now": (
+            actions.compact_now,
+            [
+                session,
+                focus,
+                flag("--no-tail", "no_tail", "help.no_tail"),
+                flag("--no-model", "no_model", "help.no_model"),
+            ],
+        ),
+        "keep": (summaries.keep, [session, click.Argument(["text"], required=False)]),
+        "test-summariser": (
+            summaries.test_summariser,
+            [click.Argument(["model"], required=False, metavar="[PROVIDER/MODEL]")],
+        ),
         "config": (
             settings.config,
             [click.Argument(["key"], required=False), click.Argument(["value"], required=False)],
         ),
-        "reset": (settings.reset, []),
+        "reset": (actions.reset, [flag("--closed", "closed", "help.closed")]),
         "import": (settings.import_plugins, []),
-        "history": (reports.history, [as_json]),
-        "checkpoint": (reports.checkpoint, [session]),
+        "history": (history, [as_json, flag("--unused", "only_unused", "help.unused")]),
+        "checkpoint": (summaries.checkpoint, [session]),
         "advise": (advise, [session, as_json]),
         "undo": (actions.undo, [session]),
         "watch": (watch, []),
-        "doctor": (reports.doctor, []),
+        "doctor": (doctor, [flag("--live", "live", "help.live")]),
     }
 
     def command(name: str, handler: Handler, params: list[click.Parameter]) -> click.Command:
@@ -96,9 +114,9 @@ def build_cli(t: Translator) -> click.Group:
             context = click.get_current_context()
             context.exit(asyncio.run(_run(handler, home or context.find_root().params["home"], options)))
 
-        # A value may begin with a dash: `set -5%` deserves the allowed range, and a prompt may be a list.
+        # Whatever `set` is given deserves the allowed range, and a prompt may be any text.
         lenient = {"ignore_unknown_options": name in ("set", "config")}
-        return click.Command(name, lenient, invoke, [*params, home], help=t(f"help.{name}"))
+        return Command(name, lenient, invoke, [*params, home], help=t(f"help.{name}"))
 
     group = click.Group(
         "dsh-compact",

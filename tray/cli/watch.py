@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 
 from tray.alerts.detector import AlertDetector
 from tray.bridge.wire import Compaction
+from tray.cli.history import history_row
 from tray.cli.terminal import Terminal
 from tray.controller import Controller
 from tray.guard.runner import Guard
 from tray.labels.numbers import local_time
-from tray.labels.reports import history_row
 from tray.problems import Problem
 from tray.state import Snapshot
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
+from tray.bridge.failures import failure_of
 from tray.bridge.wire import Model, Session
 from tray.i18n import Message, Translator, message
 from tray.labels.activity import has_failed
@@ -12,7 +13,7 @@ from tray.labels.controls import would_compact
 from tray.labels.intents import Action, CompactRequest, Intent
 from tray.labels.numbers import clock_time, short_count
 from tray.labels.provider_limit import provider_limit_of
-from tray.labels.sessions import failure_of, value_of, window_limit
+from tray.labels.sessions import value_of, window_limit
 from tray.labels.state_card import why_unsupported
 from tray.labels.summariser_problems import summariser_problems
 from tray.settings.policy import SummarySettings

@@ -1,14 +1,13 @@
-"""Rows for the guard's report and the history, in the window and on the command line."""
+"""The guard's report and a session's sizes, in the window and on the command line."""
 
 from typing import NamedTuple
 
-from tray.bridge.wire import Compaction, Session
+from tray.bridge.wire import Session
 from tray.guard.decision import decide, level_of
 from tray.i18n import Translator
-from tray.labels.numbers import full_count, local_time, seconds_of, short_count
+from tray.labels.numbers import full_count, seconds_of, short_count
 from tray.labels.sessions import outcome_of, title_of
 from tray.state import Snapshot
-from tray.text import short_id
 
 
 class GuardRow(NamedTuple):
@@ -20,15 +19,6 @@ class GuardRow(NamedTuple):
     attempts: str
     last: str
     verdict: str
-
-
-class HistoryRow(NamedTuple):
-    time: str
-    session: str
-    cause: str
-    duration: str
-    summariser: str
-    outcome: str
 
 
 def guard_reason(snapshot: Snapshot, session: Session, now_ms: int, *, guarded: bool) -> str:
@@ -49,28 +39,6 @@ def guard_row(snapshot: Snapshot, session: Session, now_ms: int, *, guarded: boo
         last=t(outcome_of(last)) if last else full_count(None),
         verdict=t(f"guard.{reason}", warn=settings.warn_seq, growth=settings.min_growth_seq),
     )
-
-
-def history_row(snapshot: Snapshot, record: Compaction) -> HistoryRow:
-    """A title, and DSH's words for a failure, are known only while the session is open."""
-    t, session = snapshot.translator, snapshot.session(record.session_id)
-    if session and session.last and session.last.end_seq == record.end_seq:
-        record = session.last
-    return HistoryRow(
-        time=local_time(record.at),
-        session=t(title_of(session)) if session else short_id(record.session_id),
-        cause=t(f"cause.{record.cause}"),
-        duration=t(seconds_of(record.duration_ms)),
-        summariser=(record.summariser or "").partition("/")[2] or full_count(None),
-        outcome=t(outcome_of(record)),
-    )
-
-
-def last_result_of(snapshot: Snapshot, session: Session) -> str:
-    t, record = snapshot.translator, snapshot.last_result(session)
-    if record is None:
-        return t("result.earlier" if session.compacted_seq else "result.none")
-    return t("result.details", **history_row(snapshot, record)._asdict())
 
 
 def size_of(t: Translator, session: Session) -> str:

@@ -3,8 +3,9 @@
 import math
 from statistics import fmean
 
-from tray.bridge.wire import AppliedThreshold, Compaction, Session, SummariserTest
-from tray.i18n import Message, Translator, message
+from tray.bridge.failures import failure_of
+from tray.bridge.wire import AppliedThreshold, Compaction, Session
+from tray.i18n import Message, message
 from tray.labels.numbers import exact_count, percent_of, short_count
 from tray.settings.policy import Target, Threshold
 from tray.settings.thresholds import DSH_PERCENT
@@ -14,8 +15,6 @@ from tray.text import one_line, short_id
 NEAR_SHARE = 0.9
 _FORECAST_TURNS_NEEDED = 3
 _FORECAST_HORIZON = 99
-# For these, the provider's or DSH's own words say more than ours.
-_VAGUE_ERRORS = ("FAILED", "CONTEXT_WINDOW_EXCEEDED")
 
 
 def title_of(session: Session) -> Message:
@@ -59,16 +58,6 @@ def change_of(record: Compaction) -> str:
 def method_of(record: Compaction) -> Message | None:
     """None for a plain summary, which needs no name."""
     return None if record.method in (None, "summary") else message(f"result.method.{record.method}")
-
-
-def failure_of(record: Compaction | SummariserTest) -> Message:
-    """DSH's own words last only while the session is open. The history keeps their code."""
-    is_worded = Translator("en").knows(f"error.{record.error}")
-    if record.error_text and (record.error in _VAGUE_ERRORS or not is_worded):
-        return message("text", text=one_line(record.error_text))
-    if is_worded:
-        return message(f"error.{record.error}")
-    return message("error.http" if record.error_status else "error.code", code=record.error, status=record.error_status)
 
 
 def outcome_of(record: Compaction) -> Message:

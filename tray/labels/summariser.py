@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from functools import cache
 
 from resources import BRIDGE
+from tray.bridge.failures import failure_of
 from tray.bridge.wire import Model, SummariserTest
 from tray.i18n import Translator
 from tray.labels.notes import Note
 from tray.labels.numbers import seconds_of, short_count
-from tray.labels.sessions import failure_of
 from tray.settings.policy import SummarySettings
 from tray.state import Snapshot
 from tray.text import one_line

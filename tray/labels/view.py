@@ -60,7 +60,7 @@ def _previewed(t: Translator, session: Session, threshold: Threshold) -> UsageVi
 
 
 def describe(snapshot: Snapshot, session: Session | None, now: datetime) -> View:
-    t, connection, target = snapshot.translator, snapshot.connection, snapshot.edited_target()
+    t, connection, target = snapshot.translator, snapshot.connection, snapshot.edited_target(session)
     controls = controls_of(snapshot, session, target) if snapshot.installed else None
     shown, usage = threshold_of(snapshot, session), usage_of(t, session) if session else None
     # Dragging "All sessions" moves nothing for a session that has a threshold of its own.

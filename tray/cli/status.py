@@ -1,4 +1,4 @@
-"""Commands that only read."""
+"""`dsh-compact status`."""
 
 from datetime import UTC, datetime
 from typing import Any
@@ -6,25 +6,28 @@ from typing import Any
 import msgspec
 
 from tray.bridge.wire import Session
+from tray.cli.history import history_row
 from tray.cli.terminal import Terminal
 from tray.controller import Controller
-from tray.doctor.checks import run_checks
 from tray.guard.decision import level_of
 from tray.guard.runner import is_guarded, now_ms
+from tray.i18n import Message, message
+from tray.labels.activity import ahead_of
 from tray.labels.icon import tooltip_of
 from tray.labels.notes import app_notes, session_notes
 from tray.labels.reports import (
-    HistoryRow,
     breakdown_of,
     effective_limits,
     guard_reason,
     guard_row,
-    history_row,
     size_of,
 )
 from tray.labels.sessions import heading_of, title_of, turns_to_go
+from tray.labels.state_card import why_unsupported
 from tray.labels.usage import usage_of
 from tray.state import Connection, Snapshot
+
+_NOTES_SHOWN = 60
 
 
 def _session_json(snapshot: Snapshot, session: Session, guarded: bool) -> dict[str, Any]:
@@ -38,8 +41,32 @@ def _session_json(snapshot: Snapshot, session: Session, guarded: bool) -> dict[s
             "attempts": session.guard.attempts,
             "reason": guard_reason(snapshot, session, now_ms(), guarded=guarded),
         },
+        "kept_notes": snapshot.notes_of(session),
         "notes": [note.text for note in session_notes(snapshot, session, datetime.now(UTC))],
     }
+
+
+def _states_of(session: Session) -> list[Message]:
+    states = (
+        message(f"activity.{session.state}"),
+        message("result.queued") if session.queued else None,
+        ahead_of(session),
+        message("row.archived") if session.archived else None,
+    )
+    return [state for state in states if state]
+
+
+def _last_result(snapshot: Snapshot, session: Session) -> list[str]:
+    record = snapshot.last_result(session)
+    if record is None:
+        return []
+    row = history_row(snapshot, record)
+    waited = "" if record.waited_ms is None else snapshot.translator("row.waited", time=row.waited)
+    return [row.outcome, row.cause, row.method if record.ok and record.method else "", waited]
+
+
+def _shortened(notes: str) -> str:
+    return notes if len(notes) <= _NOTES_SHOWN else f"{notes[:_NOTES_SHOWN]}…"
 
 
 def _print_session(terminal: Terminal, snapshot: Snapshot, session: Session, guarded: bool) -> None:
@@ -48,15 +75,16 @@ def _print_session(terminal: Terminal, snapshot: Snapshot, session: Session, gua
     terminal.line()
     terminal.line(f"{'*' if session == snapshot.current else ' '} {t(title_of(session))}  ({session.id})")
     rows = {
-        "model": [session.model_key, t(f"activity.{session.state}"), t("result.queued") if session.queued else ""],
+        "model": [session.model_key, *map(t, _states_of(session))],
         "threshold": [t(heading_of(session.threshold)), t(f"scope.{session.threshold.scope}")],
         "usage": [f"{usage.used} / {usage.window}", usage.share, usage.forecast],
         "limits": [effective_limits(t, session)],
         "size": [size_of(t, session), breakdown_of(t, session)],
-        "last": [guard.last],
+        "last": _last_result(snapshot, session),
+        "notes": [_shortened(snapshot.notes_of(session))],
         "guard": [t("row.guard.facts", **guard._asdict())],
     }
-    table = [(t(f"row.{name}"), " · ".join(filter(None, cells))) for name, cells in rows.items()]
+    table = [(t(f"row.{name}"), " · ".join(filter(None, cells))) for name, cells in rows.items() if any(cells)]
     notes = [("!", note.text) for note in session_notes(snapshot, session, datetime.now(UTC))]
     terminal.table([*table, ("", guard.verdict), *notes], "    ")
 
@@ -84,7 +112,9 @@ async def status(controller: Controller, terminal: Terminal, as_json: bool) -> N
         return
     terminal.line(tooltip_of(snapshot, snapshot.current))
     terminal.say("row.home", path=snapshot.home.path)
-    if snapshot.connection != Connection.CONNECTED:
+    if snapshot.connection == Connection.UNSUPPORTED:
+        terminal.say(why_unsupported(snapshot))
+    elif snapshot.connection != Connection.CONNECTED:
         terminal.say(f"hint.{snapshot.connection}", path=snapshot.home.path)
     elif not snapshot.sessions:
         terminal.say("session.none")
@@ -92,29 +122,3 @@ async def status(controller: Controller, terminal: Terminal, as_json: bool) -> N
         terminal.line(f"! {note}")
     for session in snapshot.sessions:
         _print_session(terminal, snapshot, session, guarded)
-
-
-async def history(controller: Controller, terminal: Terminal, as_json: bool) -> None:
-    records, snapshot = controller.queries.history(), controller.snapshot
-    if as_json:
-        terminal.json(
-            [
-                {key: value for key, value in each.items() if key != "error_text"}
-                for each in msgspec.to_builtins(records)
-            ]
-        )
-    elif records:
-        heading = [snapshot.translator(f"column.{name}") for name in HistoryRow._fields]
-        terminal.table([heading, *(history_row(snapshot, record) for record in records)])
-    else:
-        terminal.say("history.empty")
-
-
-async def checkpoint(controller: Controller, terminal: Terminal, session_id: str | None) -> None:
-    terminal.line(await controller.queries.latest_checkpoint(session_id))
-
-
-async def doctor(controller: Controller, terminal: Terminal) -> int:
-    findings, t = run_checks(controller.snapshot), controller.snapshot.translator
-    terminal.table([(t(f"finding.{finding.level}"), t(finding.message)) for finding in findings])
-    return int(any(finding.level == "failed" for finding in findings))

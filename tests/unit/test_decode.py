@@ -1,0 +1,109 @@
+"""A bridge's JSON is read as well as it can be, and nothing in it ends the link."""
+
+import asyncio
+import json
+import os
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.support.cli import Cli
+from tests.support.released import RELEASED, released_json
+from tray.bridge.decode import Undecodable, decode
+from tray.bridge.wire import Frame, Outcome
+from tray.folders import AppFolders
+from tray.store import Store
+
+ODD_VALUES = [None, "new", "\ud83d", -1, 0.5, True, [], ["x", 1], {}, {"new": 1}]
+
+
+def paths_in(value, path=()):
+    children = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
+    return [each for key, child in children for each in [(*path, key), *paths_in(child, (*path, key))]]
+
+
+def frame_with(path, value):
+    holder = frame = released_json("frame.json")
+    for key in path[:-1]:
+        holder = holder[key]
+    holder[path[-1]] = value
+    return json.dumps(frame)
+
+
+@given(st.sampled_from(paths_in(released_json("frame.json")["sessions"][0])), st.sampled_from(ODD_VALUES))
+def test_one_odd_value_costs_no_other_session_and_no_other_field(path, value):
+    clean = decode((RELEASED / "frame.json").read_bytes(), Frame)
+    frame = decode(frame_with(("sessions", 0, *path), value), Frame)
+    assert frame.sessions[-2:] == clean.sessions[1:]
+    if path != ("id",):
+        others = [name for name in clean.sessions[0].__struct_fields__ if name != path[0]]
+        assert [name for name in others if getattr(frame.sessions[0], name) != getattr(clean.sessions[0], name)] == []
+
+
+@pytest.mark.parametrize(
+    ("field", "sent", "read"),
+    [
+        ("title", "支付 \ud83d", "支付 \ufffd"),
+        ("state", "thinking", "running"),
+        ("ahead", "checking", None),
+        ("compacting_cause", "schedule", "other"),
+        ("limited_by", "provider", "setting"),
+    ],
+)
+def test_what_an_unknown_value_is_read_as(field, sent, read):
+    assert getattr(decode(frame_with(("sessions", 0, field), sent), Frame).sessions[0], field) == read
+
+
+def test_a_reply_with_an_unknown_status_is_a_failure_with_its_words():
+    assert decode(b'{"status": "deferred", "error": "cut \\ud83d"}', Outcome) == Outcome("failed", None, "cut \ufffd")
+
+
+@pytest.mark.parametrize("content", [b"", b"<html>", b"[]", b'{"serial": 1}', b"[" * 100_000], ids=len)
+def test_what_is_no_frame_is_undecodable(content):
+    with pytest.raises(Undecodable):
+        decode(content, Frame)
+
+
+def test_the_history_shows_records_from_a_newer_bridge(home):
+    record = released_json("history.json")[0]
+    lines = [record | {"cause": "schedule", "method": "magic"}, record | {"summariser": "a/\ud83d"}, {"version": 2}]
+    home.folder.mkdir()
+    (home.folder / "history.jsonl").write_text("".join(f"{json.dumps(line)}\n" for line in lines))
+    rows = Cli(home)("history").stdout.splitlines()[1:]
+    assert (len(rows), "other" in rows[0], "\ufffd" in rows[1]) == (2, True, True)
+
+
+async def snapshot_after(home, events, listener):
+    """Serves these events as one stream, and then a frame that ends the wait."""
+    finished = asyncio.Event()
+
+    async def stream(reader, writer):
+        await reader.readuntil(b"\r\n\r\n")
+        writer.write(b"HTTP/1.1 200 OK\r\ncontent-type: text/event-stream\r\n\r\n")
+        last = json.dumps({"serial": 10**6, "complete": False, "process": {"pid": 1, "profile": "end"}, "sessions": []})
+        writer.write("".join(f"data: {event}\n\n" for event in [*events, last]).encode())
+        await finished.wait()
+        writer.close()
+
+    async with await asyncio.start_server(stream, "127.0.0.1", 0) as server:
+        address = {"protocol": 1, "pid": os.getpid(), "port": server.sockets[0].getsockname()[1], "token": "t"}
+        home.run_folder.mkdir(parents=True)
+        (home.run_folder / "1.json").write_text(json.dumps(address))
+        store, heard = Store(AppFolders.of_user(), str(home.path), "en"), []
+        store.subscribe(listener)
+        store.subscribe(lambda snapshot, _: heard.append(snapshot))
+        store.refresh()
+        await store.until(lambda now: any(peer.process and peer.process.profile == "end" for peer in now.peers), 10)
+        latest = heard[-1]
+        await store.links.close()
+        finished.set()
+        return latest
+
+
+def test_neither_a_bad_frame_nor_a_listener_that_raises_ends_the_link(home):
+    title = "half \ud83d, and a\u2028b\x85c"
+    first = frame_with(("sessions", 0, "title"), title).replace("\\u2028", "\u2028").replace("\\u0085", "\x85")
+    snapshot = asyncio.run(snapshot_after(home, [first, "{cut", "[]"], lambda *_: 1 / 0))
+    assert [(peer.health, peer.process.profile) for peer in snapshot.peers] == [("live", "end")]
+    assert title.replace("\ud83d", "\ufffd") in [session.title for session in snapshot.sessions]

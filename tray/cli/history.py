@@ -1,0 +1,71 @@
+"""`dsh-compact history`, and a compaction in one line."""
+
+from typing import NamedTuple
+
+import msgspec
+
+from tray.bridge.wire import Compaction, UnusedSummary
+from tray.cli.terminal import Terminal
+from tray.controller import Controller
+from tray.i18n import Translator
+from tray.labels.numbers import full_count, local_time, seconds_of
+from tray.labels.sessions import outcome_of, title_of
+from tray.state import Snapshot
+from tray.text import short_id
+
+_NOT_KNOWN = full_count(None)
+
+
+class HistoryRow(NamedTuple):
+    time: str
+    session: str
+    cause: str
+    method: str
+    duration: str
+    waited: str
+    summariser: str
+    outcome: str
+
+
+def _method_of(t: Translator, record: Compaction) -> str:
+    if not record.ok or record.method is None:
+        return _NOT_KNOWN
+    method = t("history.summary" if record.method == "summary" else f"result.method.{record.method}")
+    return t("history.made_ahead", method=method) if record.ahead else method
+
+
+def history_row(snapshot: Snapshot, record: Compaction | UnusedSummary) -> HistoryRow:
+    """A title, and DSH's words for a failure, are known only while the session is open."""
+    t, session = snapshot.translator, snapshot.session(record.session_id)
+    row = HistoryRow(*[_NOT_KNOWN] * len(HistoryRow._fields))._replace(
+        time=local_time(record.at),
+        session=t(title_of(session)) if session else short_id(record.session_id),
+        summariser=(record.summariser or "").partition("/")[2] or _NOT_KNOWN,
+    )
+    if isinstance(record, UnusedSummary):
+        return row._replace(method=t("history.made_ahead", method=t("history.summary")), outcome=t("history.unused"))
+    if session and session.last and session.last.end_seq == record.end_seq:
+        record = session.last
+    return row._replace(
+        cause=t(f"cause.{record.cause}"),
+        method=_method_of(t, record),
+        duration=t(seconds_of(record.duration_ms)),
+        waited=_NOT_KNOWN if record.waited_ms is None else t(seconds_of(record.waited_ms)),
+        outcome=t(outcome_of(record)),
+    )
+
+
+async def history(controller: Controller, terminal: Terminal, as_json: bool, only_unused: bool) -> None:
+    """The table mixes in the summaries that were never used. The JSON list does not: its items have one shape."""
+    snapshot, queries = controller.snapshot, controller.queries
+    records: list[Compaction | UnusedSummary] = [] if only_unused else [*queries.history()]
+    if only_unused or not as_json:
+        records = sorted([*records, *queries.unused_summaries()], key=lambda record: record.at)
+    if as_json:
+        lines = msgspec.to_builtins(records)
+        terminal.json([{key: value for key, value in line.items() if key != "error_text"} for line in lines])
+    elif records:
+        heading = [snapshot.translator(f"column.{name}") for name in HistoryRow._fields]
+        terminal.table([heading, *(history_row(snapshot, record) for record in records)])
+    else:
+        terminal.say("history.none_unused" if only_unused else "history.empty")

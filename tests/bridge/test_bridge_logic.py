@@ -10,7 +10,7 @@ from tray.settings.policy import build_policy
 from tray.settings.rules import POLICY_RULES
 
 ODD_VALUES = [None, True, -1, 0, 1, 19, 40, 40.0, 40.5, 100, 90_000, 10**9, "", "40", "a/b", "/b", "terse", [], {}]
-JUDGE = """
+CHECK = """
 import fs from 'node:fs'
 const { parsePolicy } = await import(process.argv[1])
 const accepts = (text) => { try { return Boolean(parsePolicy(text)) } catch { return false } }
@@ -46,7 +46,7 @@ def test_the_app_and_the_bridge_accept_the_same_policies(tmp_path):
         return document.problem is None
 
     texts = list(policies())
-    command = ["node", "--input-type=module", "-e", JUDGE, (BRIDGE / "policy.mjs").as_uri()]
+    command = ["node", "--input-type=module", "-e", CHECK, (BRIDGE / "policy" / "parse.mjs").as_uri()]
     verdicts = json.loads(
         subprocess.run(command, input=json.dumps(texts), capture_output=True, text=True, check=True).stdout
     )

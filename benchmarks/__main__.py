@@ -12,21 +12,44 @@ from importlib import import_module, metadata
 from pathlib import Path
 
 from benchmarks.figures import Figure, table_of
+from benchmarks.support.traces import read_traces
 from tests.support.sandbox import sandbox_environment
 
-NAMES = "memory", "start", "idle", "click", "slider", "repaint", "turn", "sessions", "events", "prewarm"
+NAMES = (
+    "memory",
+    "start",
+    "idle",
+    "click",
+    "slider",
+    "repaint",
+    "turn",
+    "sessions",
+    "events",
+    "prewarm",
+    "advise",
+    "wait",
+)
 _ROOT = Path(__file__).parents[1]
 
 
-def _chosen_names() -> list[str]:
+def _options() -> argparse.Namespace:
     parser = argparse.ArgumentParser("./dev bench", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"{', '.join(NAMES)}; all of them by default")
-    names: list[str] = parser.parse_args().names
-    if unknown := [name for name in names if name not in NAMES]:
+    parser.add_argument("--traces", type=Path, metavar="FILE", help="for wait: a CSV file of real sessions")
+    parser.add_argument("--sessions", type=int, metavar="N", help="for wait: how many sessions to replay")
+    options = parser.parse_args()
+    if unknown := [name for name in options.names if name not in NAMES]:
         parser.error(f"no benchmark is named {', '.join(unknown)}; choose from {', '.join(NAMES)}")
     if platform.system() != "Linux":
         parser.error("the benchmarks need Linux, for /proc and a private X server")
-    return names or list(NAMES)
+    if options.sessions is not None and options.sessions < 1:
+        parser.error("--sessions must be at least 1")
+    try:
+        if options.traces:
+            read_traces(options.traces, 1)  # now, not after the benchmarks before it
+    except (OSError, ValueError) as error:
+        parser.error(str(error))
+    return options
 
 
 def _machine() -> str:
@@ -38,29 +61,30 @@ def _machine() -> str:
     )
 
 
-def _run(name: str) -> list[Figure]:
+def _run(name: str, **options: object) -> list[Figure]:
     started = time.monotonic()
     print(f"{name}... ", end="", file=sys.stderr, flush=True)
     with tempfile.TemporaryDirectory(prefix="bench-", ignore_cleanup_errors=True) as scratch:
         os.environ.update(sandbox_environment(Path(scratch, "user")))
-        figures: list[Figure] = import_module(f"benchmarks.measures.{name}").measure(Path(scratch))
+        figures: list[Figure] = import_module(f"benchmarks.measures.{name}").measure(Path(scratch), **options)
     print(f"{time.monotonic() - started:.0f} s", file=sys.stderr)
     return figures
 
 
 def main() -> int:
-    names = _chosen_names()
+    options, started = _options(), time.monotonic()
+    for_wait = {name: value for name in ("traces", "sessions") if (value := getattr(options, name))}
     for name in ("DSH_HOME", "WAYLAND_DISPLAY", "XDG_CURRENT_DESKTOP"):
         os.environ.pop(name, None)
     for package in ("tray", "ui", "resources", "benchmarks/baselines"):  # as an installer does
         compileall.compile_dir(_ROOT / package, quiet=1)
-    figures: list[Figure] = []
+    figures: dict[str, list[Figure]] = {}
     try:
-        for name in names:
-            figures += _run(name)
+        for name in options.names or NAMES:
+            figures[name] = _run(name, **(for_wait if name == "wait" else {}))
     finally:  # a benchmark that fails does not cost the figures before it
-        print(f"\n{_machine()}\n\n{table_of(figures)}")
-    return int(any(figure.missed for figure in figures))
+        print(f"\n{_machine()}; {(time.monotonic() - started) / 60:.1f} minutes.\n\n{table_of(figures)}")
+    return int(any(figure.missed for group in figures.values() for figure in group))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """A result beside its baseline and its target, and the table of them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 
@@ -43,10 +43,14 @@ class Figure:
         return self.measure, result, f"{_amount(self.baseline, self.unit)}, {self.baseline_name}", target, verdict
 
 
-def table_of(figures: Sequence[Figure]) -> str:
+def table_of(figures: Mapping[str, Sequence[Figure]]) -> str:
     """Markdown that also lines up in a terminal."""
-    heading = "Measure", "Result", "Baseline", "Target", "Verdict"
-    rows = [figure.cells() for figure in figures]
+    heading = "Name", "Measure", "Result", "Baseline", "Target", "Verdict"
+    rows = [
+        ("" if index else f"`{name}`", *figure.cells())
+        for name, group in figures.items()
+        for index, figure in enumerate(group)
+    ]
     widths = [max(map(len, column)) for column in zip(heading, *rows, strict=True)]
     lines = [heading, tuple("-" * width for width in widths), *rows]
     return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)

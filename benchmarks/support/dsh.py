@@ -38,7 +38,7 @@ class Dsh(Rig):
         self._bridged = bridged
         self.http = httpx.Client(trust_env=False, timeout=600)
         if bridged:
-            installer.connect(self.home)
+            installer.connect(self.home, page_pill=True)
 
     @property
     def pid(self) -> int:

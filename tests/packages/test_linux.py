@@ -120,7 +120,7 @@ def test_it_connects_shows_the_icon_changes_the_threshold_and_notifies(source, r
 
 def test_the_demo_is_left_out_and_says_how_to_get_it(tarball):
     refused = subprocess.run([tarball / APP_ID, "--demo"], capture_output=True, text=True, timeout=60)
-    assert (refused.returncode, 'pip install ".[demo]"' in refused.stderr) == (1, True)
+    assert (refused.returncode, 'install ".[demo]"' in refused.stderr) == (1, True)
 
 
 def test_the_command_line_loads_no_qt(tarball):

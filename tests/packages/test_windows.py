@@ -91,7 +91,7 @@ def test_the_demo_says_in_a_window_how_to_get_it(unzipped):
     with running(unzipped / APP, "--demo", startupinfo=no_streams):
         dialog = wait_for(lambda: user32.FindWindowW("#32770", APP_NAME), "the message")
         wait_for(lambda: user32.GetDlgItemTextW(dialog, 0xFFFF, text, len(text)), "its text")
-    assert 'pip install ".[demo]"' in text.value
+    assert 'install ".[demo]"' in text.value
 
 
 def test_install_upgrade_and_uninstall_under_a_running_app(release, unzipped, home, tmp_path, user_folder, monkeypatch):

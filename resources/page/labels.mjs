@@ -52,7 +52,7 @@ function stateOf(t, report, fill) {
   if (report.breaker) return ['trouble', t('page_pill.status.paused')]
   if (report.ahead === 'preparing') return ['preparing', t('page_pill.status.preparing')]
   if (report.ahead === 'ready') return ['ready', t('page_pill.status.ready')]
-  return [fill >= NEAR_SHARE ? 'near' : 'normal', '']
+  return [fill >= NEAR_SHARE && !report.just_compacted ? 'near' : 'normal', '']
 }
 
 /** @param {Translate} t @param {PillReport} report */

@@ -11,6 +11,7 @@ type PillReport = {
   breaker?: object | null
   ahead?: string | null
   used_tokens?: number | null
+  just_compacted?: boolean
   estimated?: boolean
   trigger_tokens?: number | null
   window_tokens?: number | null

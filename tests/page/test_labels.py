@@ -47,6 +47,7 @@ def test_the_look_and_status_of_each_state():
     cases = [
         ({"used_tokens": near - 1}, ["normal", ""]),
         ({"used_tokens": near}, ["near", ""]),
+        ({"used_tokens": near, "just_compacted": True}, ["normal", ""]),
         ({"used_tokens": None}, ["normal", ""]),
         ({"state": "compacting", "ahead": "ready"}, ["compacting", ""]),
         ({"blocked_by": "off", "trigger_tokens": None}, ["off", ""]),

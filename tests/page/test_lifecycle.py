@@ -35,7 +35,8 @@ def test_the_provider_is_told_a_name_only_while_the_pill_is_on(rig, tab):
     assert {"name": NAME} in next_request(rig)["dsh_plugin_packages"]["packages"]
 
     installer.set_page_pill(rig.home, False)
-    wait_for(lambda: not tab.evaluate("document.head.innerHTML.includes('compact-tray-pill')"), "its style to go")
+    has_style = f"[...document.querySelectorAll('style')].some(each => each.textContent.includes('{PILL}'))"
+    wait_for(lambda: not tab.evaluate(has_style), "its style to go")
     assert tab.query(PILL, "true") is None
     request = next_request(rig)
     assert request["dsh_plugin_packages"]["packages"]

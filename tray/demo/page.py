@@ -40,7 +40,7 @@ def new_listed_session(harness: Harness, workspace_id: str, title: str, model: s
     """A session that the sidebar shows under that workspace. DSH chooses its id unless one is given."""
     request = {"workspaceId": workspace_id, "agentPreset": "standard"}
     created = harness.call("session/create", request=request | ({"sessionId": session_id} if session_id else {}))
-    session_id = created["sessionId"]
-    harness.rename(session_id, title)
-    harness.select_model(session_id, model)
-    return session_id
+    created_id: str = created["sessionId"]
+    harness.rename(created_id, title)
+    harness.select_model(created_id, model)
+    return created_id

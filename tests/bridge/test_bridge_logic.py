@@ -20,7 +20,7 @@ console.log(JSON.stringify(JSON.parse(fs.readFileSync(0, 'utf8')).map(accepts)))
 
 def test_node_tests():
     done = subprocess.run(
-        ["node", "--test", Path(__file__).with_name("logic.test.mjs")], capture_output=True, encoding="utf-8"
+        ["node", "--test", *Path(__file__).parent.glob("*.test.mjs")], capture_output=True, encoding="utf-8"
     )
     assert done.returncode == 0, done.stdout
 

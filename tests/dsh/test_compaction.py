@@ -16,13 +16,13 @@ NATIVE = "You are now acting as a compaction engine"
 def test_now_prints_before_and_after(rig):
     session = rig.session(120_000)
     before = rig.report(session)["used_tokens"]
-    printed = rig.cli("now").stdout
+    printed = rig.cli("now", "--no-tail").stdout
     report = rig.cli.session(session)
     assert printed.startswith(f"{before:,} → {report['used_tokens']:,} tokens")
     assert (len(rig.summaries(session)), report["last"]["cause"]) == (1, "manual")
     assert report["nodes"] == 3
     assert report["breakdown"]["tools"] > report["breakdown"]["messages"] > 0
-    assert rig.cli("checkpoint").stdout == f"{rig.model.summary}\n"
+    assert rig.cli("checkpoint").stdout.startswith(rig.model.summary)
 
 
 def test_now_twice_in_a_row_makes_one_summary(rig):
@@ -74,25 +74,27 @@ def test_the_size_is_an_estimate_until_the_next_reply_and_fires_nothing(rig):
     rig.cli("set", "150k")
     report = rig.wait_for_report(session, just_compacted=True, state="idle")
     assert report["estimated"]
-    assert report["used_tokens"] == report["last"]["after_tokens"] < 40_000 < 220_000 < report["last"]["before_tokens"]
+    assert report["used_tokens"] == report["last"]["after_tokens"] < 220_000 < report["last"]["before_tokens"]
     rig.dsh.say(session)
+    assert report["used_tokens"] == pytest.approx(rig.model.replies(session)[-1].input_tokens, rel=0.25)
     report = rig.report(session)
     assert (report["estimated"], report["breaker"], len(rig.summaries(session))) == (False, None, 1)
 
 
-@pytest.mark.parametrize("status", [400, 413])
-def test_the_breaker_holds_a_failing_summariser_back(rig, status):
+@pytest.mark.parametrize(("status", "calls"), [(400, 1), (413, 5)], ids=["400", "413, and four halvings"])
+def test_the_breaker_holds_a_failing_summariser_back(rig, status, calls):
     session = rig.session(120_000)
     rig.model.summary_status = status
     rig.cli("set", "100k", "--no-compact")
     rig.dsh.say(session, "steps=20")
-    assert len(rig.summaries(session)) == 1
+    assert len(rig.summaries(session)) == calls
     report = rig.cli.session(session)
     assert (report["last"]["ok"], report["last"]["error_status"], report["breaker"]["failures"]) == (False, status, 1)
     assert "scripted summary failure" in report["notes"][0]
 
     failure = rig.cli("now", status=1)
-    assert ("scripted summary failure" in failure.stderr, failure.stdout, len(rig.summaries(session))) == (True, "", 2)
+    assert ("scripted summary failure" in failure.stderr, failure.stdout) == (True, "")
+    assert len(rig.summaries(session)) == calls * 2
     rig.model.summary_status = 200
     rig.cli("now")
     assert rig.report(session)["breaker"] is None
@@ -127,16 +129,16 @@ def test_templates_reach_every_kind_of_compaction(rig, template):
     rig.cli("now")
     rig.dsh.say(session, tokens=20_000)
     assert rig.dsh.command(session, "/compact")["result"]["kind"] == "success"
-    rig.cli("set", "30k", "--session", session)
-    for _ in range(3):
-        rig.dsh.say(session, tokens=15_000)
+    rig.cli("set", "60k", "--session", session)
+    for _ in range(5):
+        rig.dsh.say(session, tokens=12_000)
     calls = rig.summaries(session)
     assert [call.model for call in calls] == ["deepseek-v4-pro"] * 3
     for text in (call.last_text for call in calls):
         assert (NATIVE in text) == (template in ("native", "default"))
         assert text.endswith(notes) == (template in ("default", "custom"))
         if template in ("terse", "handoff"):
-            assert text.endswith((BRIDGE / "prompts" / f"{template}.md").read_text(encoding="utf-8").strip())
+            assert (BRIDGE / "prompts" / f"{template}.md").read_text(encoding="utf-8").strip() in text
 
 
 def test_a_summariser_that_has_gone_gives_way_to_the_sessions_own(rig):
@@ -152,29 +154,23 @@ def test_warns_of_a_summariser_too_small_for_the_trigger(rig):
     assert "200K window" in rig.cli("config", "summary.model", key_of("w200k")).stderr
 
 
-def test_a_session_too_large_for_its_new_model_recovers_with_a_larger_summariser(rig):
+def test_a_session_too_large_for_its_new_model_recovers_in_pieces(rig):
     session = rig.session(291_000)
     rig.model.windows = {"w200k": 200_000}
     rig.cli("set", "off")
     rig.dsh.select_model(session, "w200k")
+    assert "150% of the window" in rig.cli("status").stdout
     rig.dsh.say(session)
-    rig.cli("set", "on", "--no-compact")
-    shown = rig.cli("status").stdout
-    assert "150% of the window" in shown
-    assert "Compaction will fail: w200k cannot read" in shown
-    rig.cli("now", status=1)
-
-    rig.cli("config", "summary.model", key_of("deepseek-v4-pro"))
-    rig.dsh.say(session)
-    assert rig.report(session)["last"]["ok"]
-    assert rig.model.replies(session)[-1].input_tokens < 200_000
+    record = rig.report(session)["last"]
+    assert (record["ok"], record["cause"], record["method"]) == (True, "overflow", "pieces")
+    assert rig.model.replies(session)[-1].status == 200
 
 
 def test_the_first_step_after_such_a_switch_still_compacts_with_the_old_model(rig):
     session = rig.session(291_000)
     rig.model.windows = {"w200k": 200_000}
     rig.dsh.select_model(session, "w200k")
-    assert "Compaction with w200k will fail" in rig.cli.session(session)["notes"][0]
+    assert "does not fit the 200K window of w200k" in rig.cli.session(session)["notes"][0]
     rig.dsh.say(session)
     assert [call.model for call in rig.summaries(session)] == ["deepseek-flash"]
     assert rig.model.replies(session)[-1].input_tokens < 200_000
@@ -200,7 +196,7 @@ def test_undo_gives_a_copy_with_the_whole_context(rig, mid_turn):
     assert report["title"].endswith('] <b>&"x"')
     assert (report["trigger_tokens"], report["parent_id"], rig.summaries(copy)) == (None, None, [])
     assert rig.report(session) == original
-    assert "no compaction to undo" in rig.cli("undo", "--session", copy, status=1).stderr
+    assert "no compaction to restore" in rig.cli("undo", "--session", copy, status=1).stderr
 
 
 def test_the_forecast_needs_three_turns_of_growth(rig):

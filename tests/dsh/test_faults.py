@@ -1,10 +1,12 @@
 """Whatever goes wrong around the bridge, DSH's turns go on and the user is told."""
 
 import json
+import re
 
 import pytest
 
-from tests.support.rig import plugin_row, preset_row, running_rig
+from tests.support.rig import key_of, plugin_row, preset_row, running_rig
+from tests.support.work import Work
 from tray.demo.harness import wait_for
 
 
@@ -25,6 +27,12 @@ def meddle(rig):
 
     yield run
     run(sessions[0], "mend")
+
+
+@pytest.fixture
+def own_meddled_rig(tmp_path):
+    with running_rig(tmp_path, [plugin_row(tmp_path, "meddler")]) as rig:
+        yield rig
 
 
 def shown(rig, session):
@@ -58,7 +66,7 @@ def test_a_failing_meter_costs_no_turn_and_no_compaction(rig, meddle):
 
 
 @pytest.mark.parametrize("text", ["plain words " * 500, "汉字很多" * 2000], ids=["English", "Chinese"])
-def test_a_slow_meter_rests_during_a_turn_and_the_size_stays_exact(rig, meddle, text):
+def test_reports_leave_a_slow_meter_alone_during_a_turn_and_the_size_stays_exact(rig, meddle, text):
     def size():
         return json.loads(rig.dsh.command(session, "/meddle size")["result"]["text"])
 
@@ -74,8 +82,56 @@ def test_a_slow_meter_rests_during_a_turn_and_the_size_stays_exact(rig, meddle, 
             sizes.append((rig.report(session)["used_tokens"], size()["tokens"]))
             rig.model.replying.set()
             rig.model.replying.clear()
-        assert size()["bridgeMeasurements"] == measurements
+        assert size()["bridgeMeasurements"] == measurements + 4  # one before each step, in place of DSH's own
     assert [shown for shown, _ in sizes] == sorted({metered for _, metered in sizes})
+
+
+def test_doctor_names_a_listeners_error_after_it_has_passed(rig, meddle):
+    session, other = rig.session(), rig.session()
+    meddle(session, "events")
+    rig.dsh.say(session)
+    rig.dsh.say(other)
+    assert (rig.report(session)["blocked_by"], rig.report(other)["blocked_by"]) == ("fault", None)
+    meddle(session, "mend")
+    rig.dsh.say(session)
+    assert rig.report(session)["blocked_by"] is None
+    printed = rig.cli("doctor").stdout
+    assert re.search(r"ERR_ASSERTION.*dsh/log-facts\.mjs:\d+", printed), printed
+    assert "private" not in printed
+
+
+def test_a_model_lookup_that_hangs_holds_up_no_step_and_no_frame(own_meddled_rig):
+    rig = own_meddled_rig
+    rig.write_policy(threshold={"tokens": 40_000}, summary={"model": key_of("deepseek-v4-pro")})
+    work = Work.start(rig)
+    work.say()
+    rig.dsh.command(work.id, "/meddle lookup")
+    work.grow_to(50_000)
+    assert work.report["trigger_tokens"] == 40_000
+    assert [(each["ok"], each["summariser"]) for each in work.records] == [(True, key_of("deepseek-v4-pro"))]
+    unknown = rig.session(model="w200k")
+    assert rig.report(unknown)["blocked_by"] == "no_window"
+
+
+def test_a_number_that_is_not_finite_never_reaches_dsh(rig, meddle):
+    work = Work.start(rig, model="w128k-r32k")
+    meddle(work.id, "nan")
+    work.grow_to(36_000)
+    work.say()
+    assert (work.report["blocked_by"], len(work.written)) == ("fault", 1)  # at DSH's own 32,768
+
+
+@pytest.mark.parametrize("patches", [["transcript"], ["transcript", "engine"]], ids=["summarize", "whole engine"])
+def test_a_template_leaves_another_engines_request_alone(rig, meddle, patches):
+    rig.write_policy(summary={"template": "terse"})
+    work = Work.start(rig)
+    work.grow_to(30_000)
+    for what in patches:
+        meddle(work.id, what)
+    assert work.compact()["status"] == "done"
+    (call,) = work.summaries
+    assert f"middle-of-{work.files[0]}" in call.text
+    assert "Stop working on the task" not in call.text
 
 
 def test_a_model_without_a_window(rig, meddle):
@@ -143,14 +199,3 @@ def test_a_dsh_without_a_settings_service_still_fires(tmp_path):
         rig.dsh.say(session)
         assert len(rig.summaries(session)) == 1
         assert "Unavailable in this DSH: following DSH's language" in shown(rig, session)
-
-
-def test_an_old_dsh_is_left_at_stock_behaviour(tmp_path):
-    with running_rig(tmp_path, [plugin_row(tmp_path, "old-version")], connected=False) as rig:
-        rig.cli("connect")
-        wait_for(lambda: rig.cli.json("status")["state"] == "unsupported", "the verdict")
-        rig.cli("set", "100k")
-        session = rig.session(120_000)
-        rig.dsh.say(session)
-        assert rig.summaries(session) == []
-        assert "0.2.1 or later" in rig.cli("now", status=3).stderr

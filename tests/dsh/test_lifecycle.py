@@ -2,11 +2,13 @@
 
 import json
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests.support.cli import finish, next_line
-from tests.support.rig import MODELS, install_older_bridge, plugin_row, running_rig
+from tests.support.rig import MODELS, Rig, install_older_bridge, plugin_row, running_rig
+from tests.support.work import Work
 from tray.demo.harness import Harness, runtime_path, wait_for
 from tray.dsh import installer
 
@@ -149,3 +151,61 @@ def test_the_bridge_stays_until_a_compaction_is_recorded(tmp_path, monkeypatch, 
         finish(leaving)
         finish(compaction)
         assert [record["ok"] for record in rig.cli.json("history")] == [True]
+
+
+@pytest.mark.parametrize("ends", ["before the bridge loads", "after"])
+def test_a_compaction_that_no_bridge_started_is_recorded_from_the_log(tmp_path, ends):
+    with running_rig(tmp_path, connected=False) as rig, ThreadPoolExecutor() as pool:
+        work = Work.start(rig)
+        work.grow_to(30_000)
+        rig.model.summarising.clear()
+        typed = pool.submit(work.type_compact)
+        wait_for(lambda: work.summaries)
+        if ends == "before the bridge loads":
+            rig.model.summarising.set()
+            typed.result()
+        installer.connect(rig.home)
+        wait_for(rig.address)
+        rig.model.summarising.set()
+        (record,) = work.wait_for_records()
+        assert (record["ok"], record["cause"]) == (True, "manual")
+        assert record["before_tokens"] > 28_000 > 12_000 > record["after_tokens"]
+        assert work.whole_in(work.restore(record).say()) == work.files
+        rig.restart()
+        work.say()
+        assert work.records == [record]
+
+
+@pytest.mark.parametrize("change", ["upgrade", "removal"])
+def test_a_compaction_that_outlives_its_bridge_is_recorded_once(own_rig, monkeypatch, change):
+    rig = own_rig
+    work = Work.start(rig)
+    work.grow_to(30_000)
+    work.set_threshold(tokens=25_000)
+    rig.model.summarising.clear()
+    work.send()
+    wait_for(lambda: work.summaries)
+    address = rig.address()
+    install_older_bridge(rig.home, monkeypatch) if change == "upgrade" else installer.disconnect(rig.home)
+    wait_for(lambda: rig.address() != address and bool(rig.address()) == (change == "upgrade"))
+    rig.model.summarising.set()
+    work.wait_until_idle()
+    work.say()
+    assert [(record["ok"], record["cause"]) for record in work.wait_for_records()] == [(True, "threshold")]
+
+
+def test_a_bridge_that_cannot_publish_its_address_tries_again(tmp_path):
+    """A file in the run folder's place fails the write for any user, as a full or read-only disk does."""
+    rig = Rig(tmp_path)
+    try:
+        installer.connect(rig.home)
+        rig.home.run_folder.rmdir()
+        rig.home.run_folder.touch()
+        rig.dsh.start()
+        session = rig.session(1_000, turns=1)
+        assert str(rig.home.run_folder) in rig.cli("doctor", status=1).stdout
+        rig.home.run_folder.unlink()
+        wait_for(rig.address, "the bridge to try again")
+        assert rig.cli.session(session)
+    finally:
+        rig.close()

@@ -8,6 +8,7 @@ import httpx
 import pytest
 
 from tray.demo.harness import wait_for
+from tray.demo.model import summary_with
 
 
 def ask(rig, method="GET", path="/v1/state", content=None, **headers):
@@ -27,9 +28,13 @@ def ask(rig, method="GET", path="/v1/state", content=None, **headers):
         ({"origin": "http://127.0.0.1"}, 403, "origin"),
         ({"host": "rebound.invalid"}, 403, "host"),
         ({"method": "POST", "path": "/v1/policy/reload", "content": b"{nope"}, 400, "malformed"),
-        ({"method": "POST", "path": "/v1/policy/reload", "content": b" " * 65_537}, 413, "too_large"),
-        ({"method": "POST", "path": "/v1/policy/reload", "content": [b" " * 40_000] * 2}, 413, "too_large"),
+        ({"method": "POST", "path": "/v1/policy/reload", "content": b" " * 131_073}, 413, "too_large"),
+        ({"method": "POST", "path": "/v1/policy/reload", "content": [b" " * 70_000] * 2}, 413, "too_large"),
         ({"method": "POST", "path": "/v1/sessions/x/compact", "content": b'{"cause": 1}'}, 400, "invalid"),
+        ({"method": "POST", "path": "/v1/sessions/x/compact", "content": b'{"tail": 0}'}, 400, "invalid"),
+        ({"method": "POST", "path": "/v1/summariser/test", "content": b'{"model": "x"}'}, 400, "invalid"),
+        ({"path": "/v1/sessions/x/checkpoint?end_seq=-1"}, 400, "invalid"),
+        ({"path": "/v1/sessions/x/checkpoint?end_seq=1"}, 404, "no_session"),
         ({"path": "/v1/sessions/x/checkpoint"}, 404, "no_session"),
         ({"path": "/"}, 404, "no_route"),
     ],
@@ -48,7 +53,7 @@ def test_the_run_file_is_private(rig):
 
 
 def test_no_title_token_or_checkpoint_is_stored_or_diagnosed(rig, user_folder):
-    rig.model.summary = "private checkpoint"
+    rig.model.summary = summary_with("private checkpoint")
     rig.session(30_000, title="private title")
     rig.model.summary_status = 400
     rig.cli("now", status=1)

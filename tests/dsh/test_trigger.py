@@ -3,12 +3,18 @@
 import pytest
 
 from tests.support.rig import key_of, preset_row, running_rig
+from tests.support.work import Work
 from tray.demo.harness import PROVIDER, wait_for
 from tray.text import short_id
 
 
+def shrinks(rig, session):
+    """A summary is written ahead of the trigger, so only a request that is smaller than the last shows it firing."""
+    return len(Work(rig, session).shrinks())
+
+
 def assert_fires_at(rig, session, trigger):
-    """One token below the trigger nothing is compacted; on it, the next step compacts once."""
+    """One token below the trigger the session is left as it is; on it, the next request is smaller."""
     assert rig.cli.session(session)["trigger_tokens"] == trigger
     while (room := trigger * 0.9 - (rig.report(session)["used_tokens"] or 10_000)) > trigger / 20:
         rig.dsh.say(session, tokens=int(min(room, trigger / 6)))
@@ -16,10 +22,10 @@ def assert_fires_at(rig, session, trigger):
         rig.model.reported_total = total
         rig.dsh.say(session)
         assert rig.report(session)["used_tokens"] == total
-        assert rig.summaries(session) == []
+        assert (shrinks(rig, session), rig.report(session)["last"]) == (0, None)
     rig.model.reported_total = None
     rig.dsh.say(session)
-    assert len(rig.summaries(session)) == 1
+    assert shrinks(rig, session) == 1
     assert rig.model.replies(session)[-1].input_tokens < trigger
 
 
@@ -51,7 +57,7 @@ def test_fires_on_the_reported_token(rig, model, setting, trigger, limited_by):
 def test_small_windows_do_not_thrash(rig, model, setting, turns, tokens, compactions):
     rig.cli("set", setting, "--no-compact")
     session = rig.session(turns * tokens, model, turns=turns)
-    assert len(rig.summaries(session)) == compactions
+    assert shrinks(rig, session) == compactions
 
 
 def test_beats_a_model_policy_and_keeps_its_other_values(tmp_path):
@@ -119,9 +125,9 @@ def test_the_trigger_holds_in_a_preset_chosen_after_the_session_opened(tmp_path)
         rig.dsh.call("agentPresets/select", agentId=session, agentPreset="other")
         for _ in range(3):
             rig.dsh.say(session, tokens=40_000)
-        assert rig.summaries(session) == []
+        assert shrinks(rig, session) == 0
         rig.dsh.say(session)
-        assert len(rig.summaries(session)) == 1
+        assert shrinks(rig, session) == 1
 
 
 def test_two_sessions_of_one_preset_keep_their_own_triggers_while_running_at_once(rig):

@@ -119,8 +119,9 @@ const ROUTES = {
   'GET /v1/sessions/:id/timeline': (bridge, _, id) => timelineOf(trackerOf(bridge, id).agent.session),
 
   'GET /v1/sessions/:id/ledger': async (bridge, _, id) => {
-    const { agent } = trackerOf(bridge, id)
-    const { capacity, control, policy } = await trackerOf(bridge, id).plan()
+    const tracker = trackerOf(bridge, id)
+    const { agent, compactor } = tracker
+    const { capacity, control, policy } = await tracker.plan()
     const { window, reserve } = capacity
     const limits = PRESETS.flatMap((percent) => {
       const found =
@@ -128,7 +129,8 @@ const ROUTES = {
       return found ? { percent, trigger_tokens: found.trigger, retain_tokens: found.tail } : []
     })
     const engine = control && new SessionEngine(agent, control)
-    return { ...(await ledgerOf(agent.session, (message) => engine?.trimmableShare(message) ?? 0)), limits }
+    const ledger = await ledgerOf(agent.session, (message) => engine?.trimmableShare(message) ?? 0)
+    return { ...ledger, limits, draft: compactor.ahead.draft?.spending ?? null }
   },
 
   'POST /v1/sessions/:id/fork': async (bridge, { body: { at_seq, title_prefix, reuse = false } }, id) => {

@@ -48,10 +48,11 @@ export function apply(ctx) {
       ),
     projections: () => replace(instanceOf(ctx.get('sessionProjections')), 'snapshot', failsForBridge),
     presets: () => replace(instanceOf(ctx.get('agentPresets')), 'serviceFor', failsForBridge),
-    events: () => {
-      const unreadable = Object.defineProperty({}, 'type', { get: () => assert.fail('meddled') })
+    events: (agent) => {
+      const unreadable = Object.defineProperty({}, 'type', { get: () => assert.fail('private words') })
       const hooks = ctx.events._hooks['session/event'].filter((hook) => hook.ctx.fiber.name === 'compact-tray')
-      for (const hook of hooks) replace(hook, 'callback', (original) => (session) => original(session, unreadable))
+      const spoil = (original) => (session, event) => original(session, session.id === agent.id ? unreadable : event)
+      for (const hook of hooks) replace(hook, 'callback', spoil)
     },
     window: () =>
       replace(
@@ -69,6 +70,41 @@ export function apply(ctx) {
         (original) =>
           function (...args) {
             return original.apply(this, args)
+          },
+      ),
+    lookup: () => {
+      for (const name of ['resolveModelInfo', 'listModels']) {
+        const hangsForBridge = (original) =>
+          function (...args) {
+            return calledByBridge() ? new Promise(() => {}) : original.apply(this, args)
+          }
+        replace(instanceOf(ctx.get('llm')), name, hangsForBridge)
+      }
+    },
+    nan: () =>
+      replace(
+        instanceOf(ctx.get('llm')),
+        'resolveModelInfo',
+        (original) =>
+          async function (...args) {
+            const spoilt = calledByBridge() && { defaultMaxTokens: Number.NaN }
+            return { ...(await original.apply(this, args)), ...spoilt }
+          },
+      ),
+    // Sends the whole transcript as the last message, as some other engines do.
+    transcript: (agent) =>
+      replace(
+        engineOf(agent),
+        'summarize',
+        () =>
+          async function ({ messages }, { session }) {
+            const { provider, model } = session.requestHeader().config
+            const text = `Summarise: ${JSON.stringify(messages.map(({ content }) => content))}`
+            const last = { role: 'user', content: [{ type: 'text', text }] }
+            const request = { provider, model, messages: [last], sessionId: session.id, purpose: 'compaction' }
+            const summary = []
+            for await (const chunk of this.ctx.llm.stream(request)) if (chunk.block) summary.push(chunk.block)
+            return { summary, provider, model }
           },
       ),
     // Not faults: what a test cannot see from outside.

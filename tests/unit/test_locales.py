@@ -2,9 +2,8 @@ import json
 import re
 from string import Formatter
 
-from resources import BRIDGE, LOCALES
-from tests.support.cli import PROJECT
-from tray.settings.keys import RULES
+from resources import LOCALES
+from tests.support.locale_keys import PYTHON, possible_keys, required_keys
 
 
 def entries(language):
@@ -12,7 +11,8 @@ def entries(language):
 
 
 EN, ZH = dict(entries("en")), dict(entries("zh"))
-SOURCE = "".join(file.read_text(encoding="utf-8") for top in ("tray", "ui") for file in (PROJECT / top).rglob("*.py"))
+SOURCE = "".join(PYTHON)
+TAKES_A_KEY = "_?t|message|Problem|BadValue|NoDsh|BridgeGone|BridgeSilent|Unreadable|say|warn|ok|warning|failed"
 
 
 def placeholders(text):
@@ -29,25 +29,14 @@ def test_no_key_is_in_two_files():
 
 
 def test_every_key_in_the_source_exists():
-    used = re.findall(
-        r'\b(?:_?t|message|Problem|BadValue|NoDsh|BridgeGone|BridgeSilent|say|warn)\(\s*"([\w.]+)"', SOURCE
-    )
+    used = re.findall(rf'\b(?:{TAKES_A_KEY})\(\s*"([\w.]+)"', SOURCE)
     assert len(used) > 150
     assert set(used) - EN.keys() == set()
 
 
+def test_every_key_that_is_composed_exists():
+    assert required_keys() - EN.keys() == set()
+
+
 def test_every_key_is_used():
-    families = ("click.", *re.findall(r'f["\'](\w[\w.]*)\{', SOURCE))
-    unused = [
-        key
-        for key in EN
-        if f'"{key.removesuffix(".one")}"' not in SOURCE.replace("'", '"') and not key.startswith(families)
-    ]
-    assert unused == []
-
-
-def test_every_setting_and_every_part_of_the_bridge_has_a_name():
-    bridge = "".join(file.read_text(encoding="utf-8") for file in BRIDGE.rglob("*.mjs"))
-    parts = re.findall(r"(?:attempt(?:Async)?\(|(?:on|before)\('[^']+', )'(\w+)'", bridge)
-    wanted = {f"setting.{key}" for key in RULES} | {f"part.{part}" for part in parts if part != "unload"}
-    assert wanted - EN.keys() == set()
+    assert EN.keys() - possible_keys(EN) == set()

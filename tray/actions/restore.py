@@ -1,7 +1,5 @@
 """Restore as copy: a new session that is the old one as it was just before a compaction."""
 
-import asyncio
-
 from tray.actions.bridges import Bridges
 from tray.actions.files import SettingsFiles
 from tray.actions.queries import Queries
@@ -17,7 +15,6 @@ from tray.store import Store
 class RestoreActions:
     def __init__(self, store: Store, bridges: Bridges, files: SettingsFiles, queries: Queries) -> None:
         self._store, self._bridges, self._files, self._queries = store, bridges, files, queries
-        self._one_at_a_time = asyncio.Lock()  # a second click must find the first one's copy
 
     async def as_copy(self, record: Compaction) -> str:
         """Returns the copy's id. A copy that was made earlier and has had no turn is used again."""
@@ -25,8 +22,7 @@ class RestoreActions:
         prefix = now.translator("undo.title_prefix", at=record.at.astimezone().strftime("%m-%d %H:%M"))
         body = {"at_seq": record.restore_seq, "title_prefix": prefix, "reuse": True}
         link = self._bridges.link_with("sessionController", now.session(record.session_id))
-        async with self._one_at_a_time:
-            copy = await link.call("POST", session_path(record.session_id, "fork"), Fork, body, slow=True)
+        copy = await link.call("POST", session_path(record.session_id, "fork"), Fork, body, slow=True)
         target = Target("session", copy.session_id)
         try:
             await self._files.edit_policy(lambda stored: store_change(stored, target, "off"))

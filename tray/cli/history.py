@@ -30,7 +30,7 @@ class HistoryRow(NamedTuple):
 def _method_of(t: Translator, record: Compaction) -> str:
     if not record.ok or record.method is None:
         return _NOT_KNOWN
-    method = t("history.summary" if record.method == "summary" else f"result.method.{record.method}")
+    method = t(f"history.method.{record.method}")
     return t("history.made_ahead", method=method) if record.ahead else method
 
 
@@ -43,7 +43,7 @@ def history_row(snapshot: Snapshot, record: Compaction | UnusedSummary) -> Histo
         summariser=(record.summariser or "").partition("/")[2] or _NOT_KNOWN,
     )
     if isinstance(record, UnusedSummary):
-        return row._replace(method=t("history.made_ahead", method=t("history.summary")), outcome=t("history.unused"))
+        return row._replace(method=t("history.made_ahead", method=t("history.method.summary")), outcome=t("history.unused"))
     if session and session.last and session.last.end_seq == record.end_seq:
         record = session.last
     return row._replace(

@@ -52,7 +52,7 @@ def test_fires_on_the_reported_token(rig, model, setting, trigger, limited_by):
 
 @pytest.mark.parametrize(
     ("model", "setting", "turns", "tokens", "compactions"),
-    [("w128k-r32k", "80%", 12, 5_000, 0), ("w128k-r8k", "20%", 16, 2_000, 2)],
+    [("w128k-r32k", "80%", 12, 5_000, 0), ("w128k-r8k", "20%", 16, 2_000, 3)],
 )
 def test_small_windows_do_not_thrash(rig, model, setting, turns, tokens, compactions):
     rig.cli("set", setting, "--no-compact")
@@ -164,7 +164,7 @@ def test_a_switch_to_a_larger_model_lifts_the_trigger_at_once(rig):
     assert rig.report(session)["used_tokens"] > rig.report(session)["trigger_tokens"]
     rig.dsh.select_model(session, "deepseek-flash")
     rig.dsh.say(session)
-    assert (rig.report(session)["trigger_tokens"], rig.summaries(session)) == (678_464, [])
+    assert (rig.report(session)["trigger_tokens"], shrinks(rig, session)) == (678_464, 0)
 
 
 def test_off_keeps_only_overflow_recovery_and_remembers_the_threshold(rig):

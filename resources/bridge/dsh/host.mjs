@@ -5,11 +5,15 @@ import { isStock, lacksOf, loadedEngines } from './engine-check.mjs'
 
 const SERVICES = ['agents', 'llm', 'tokenMeter', 'sessionProjections', 'sessionController', 'settings', 'commands']
 
-/** For showing only: a Desktop build gives its own. @param {string | undefined} manifest DSH 0.1 names none @returns {string} */
-function versionOf(manifest) {
-  const file = manifest ?? createRequire(fs.realpathSync(process.argv[1])).resolve('@deepseek-ai/dsh/package.json')
-  return String(JSON.parse(fs.readFileSync(file, 'utf8')).version)
+/** DSH 0.1 does not say where it is installed. npm starts it through a link; the wheel's paths cannot be resolved. */
+function manifestOfScript() {
+  const [, script] = process.argv
+  const file = fs.lstatSync(script).isSymbolicLink() ? fs.realpathSync(script) : script
+  return createRequire(file).resolve('@deepseek-ai/dsh/package.json')
 }
+
+/** For showing only: a Desktop build gives its own. */
+const versionOf = (manifest = manifestOfScript()) => String(JSON.parse(fs.readFileSync(manifest, 'utf8')).version)
 
 export class Host {
   /** @param {Context} ctx @param {import('../faults.mjs').Faults} faults */

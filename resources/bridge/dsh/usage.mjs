@@ -18,6 +18,8 @@ export class Usage {
     /** @type {number | null} */
     this.nodes = null
     this.measuredSeq = -1
+    /** @type {unknown} */
+    this.header = undefined
     this.measuredAt = 0
     this.costMs = 0
     this.sumsAgree = false
@@ -37,7 +39,8 @@ export class Usage {
   /** The size to report. @param {Sums | undefined} sums @param {boolean} running @returns {number | null} */
   latest(sums, running) {
     const summed = (sums && this.faults.attempt('details', () => this.totalOf(sums), this.session.id)) ?? null
-    if (running && !this.isCurrent() && this.restLeft() > 0)
+    // Under a new request header, as after a change of effort, the meter drops the provider's count.
+    if (running && !this.isCurrent() && this.restLeft() > 0 && this.header === this.session.requestHeader())
       return (this.sumsAgree && !this.isGuess ? summed : null) ?? this.tokens
     this.sumsAgree = this.measure() === summed && summed !== null
     return this.tokens
@@ -71,6 +74,7 @@ export class Usage {
     this.isGuess = measurement.baseline.kind === 'estimated'
     if (!Number.isFinite(tokens)) throw new RangeError('the meter gave no number')
     this.measuredSeq = this.session.seq
+    this.header = this.session.requestHeader()
     return tokens
   }
 

@@ -1,16 +1,21 @@
 // Whether a summary may replace history. Refusing a good one is a fault too, so each test is lenient.
 import { estimateText } from '../tokens.mjs'
 
-const SHORTEST = { least: 12, most: 40, spanTokensEach: 3000 }
+const SHORTEST = { least: 30, most: 100, spanTokensEach: 3000 }
 const REPEATS = 8
 const HEADINGS = [
   /^#{1,6}\s*\S/,
   /^(?:[-*]\s+|\d+[.)、]\s*)?(?:\*\*|__)[^*_]{1,80}(?:\*\*|__)/,
   /^(?:【.{1,40}】|\[.{1,60}\]$|<[\w-]{1,40}>$)/,
   /^(?:\d+[.)、]|[一二三四五六七八九十]+[、.])\s*.{1,60}$/,
-  /^[^\s\-*][^.。:：]{0,40}[:：]/,
+  /^[^.。]{1,60}[:：]$/,
   /^(?:={3,}|-{3,})$/,
 ]
+
+/** As in "Goal: …". A refusal has such lines too, so it takes three. */
+const LABELLED = /^[^\s\-*][^.。:：]{0,40}[:：]/
+/** A heading, or the "(none)" under it. */
+const SAYS_NOTHING = /^#|^[-*\s]*[(（].{0,10}[)）]$/
 
 /** Markdown's forms and the plain-text ones, in any language. @param {string} line @param {string | undefined} next */
 const isHeading = (line, next) =>
@@ -33,19 +38,16 @@ function mostlyRepeats(text) {
  */
 export function faultIn({ text, callsTool }, { spanTokens, wantsHeadings }) {
   const lines = text.split('\n').flatMap((line) => line.trim() || [])
-  const body = lines.filter((line) => !line.startsWith('#')).join('\n')
+  const body = lines.filter((line) => !SAYS_NOTHING.test(line)).join('\n')
   const shortest = Math.min(SHORTEST.most, Math.max(SHORTEST.least, spanTokens / SHORTEST.spanTokensEach))
   const headings = lines.filter((line, index) => isHeading(line, lines[index + 1]))
+  const hasStructure = headings.length >= 2 || lines.filter((line) => LABELLED.test(line)).length >= 3
   /** @type {[boolean, string, string][]} */
   const faults = [
     [callsTool, 'SUMMARY_TOOL_CALL', 'the summariser called a tool'],
     [estimateText(body) < shortest, 'SUMMARY_TOO_SHORT', 'the summary is too short for the history that it replaces'],
     [mostlyRepeats(text), 'SUMMARY_REPEATS', 'the summary mostly repeats one line'],
-    [
-      wantsHeadings && headings.length < 2,
-      'SUMMARY_NO_STRUCTURE',
-      'the summary lacks the headings that were asked for',
-    ],
+    [wantsHeadings && !hasStructure, 'SUMMARY_NO_STRUCTURE', 'the summary lacks the headings that were asked for'],
   ]
   const fault = faults.find(([applies]) => applies)
   return fault ? { code: fault[1], message: fault[2] } : null

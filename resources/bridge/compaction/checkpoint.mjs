@@ -24,7 +24,7 @@ function wordsAfter({ agent, plan, surface, input }, room) {
     messages: userMessagesOf(agent.session),
     keptIds: new Set(surface.nodes.map(({ message }) => message?.id).filter((id) => !replaced.has(id))),
     // DSH refuses a checkpoint that is no smaller than its span.
-    room: Math.min(room, spanTokens / 4),
+    room: Math.min(room, spanTokens / 3),
   })
   return text ? [text] : []
 }

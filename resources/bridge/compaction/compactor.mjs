@@ -61,6 +61,8 @@ export class Compactor {
       // Stop ends the turn, but after Cancel the turn goes on, and its next step would compact again.
       if (job.record?.ok) this.awaitedEffect = plan
       else if (job.record && !occasion.signal?.aborted) this.pause('failed', job.record.error_text, plan)
+      // The provider has refused the draft and the job outright, so a third try would be refused too.
+      if (this.ahead.failedUnder && job.record?.error === 'INVALID_REQUEST') this.breaker.earlyAt = Infinity
     }
   }
 

@@ -22,25 +22,37 @@ function summariseUpTo({ nodes }, cut) {
 /** @param {Surface} surface @param {NonNullable<Situation['draft']>} draft */
 const leftBy = ({ tokens, nodes }, draft) => tokens - tokensOf(nodes.slice(0, draft.cut)) + draft.checkpointTokens
 
+/**
+ * A draft is cut for the tail that there will be at its trigger. Before that, it would keep too little.
+ * @param {Surface} surface
+ * @param {NonNullable<Situation['draft']>} draft
+ * @param {number} cut where a new summary would end
+ * @param {number} tail
+ */
+const keepsTail = ({ nodes }, draft, cut, tail) => draft.cut <= cut || tokensOf(nodes.slice(draft.cut)) >= tail * 0.75
+
 /** @param {Situation} situation @returns {Decision} */
 export function atTrigger({ surface, limits: { trigger, tail }, safeguards, draft, trimmableShare }) {
   const { nodes, tokens } = surface
   const cut = chooseCut(nodes, tailOf(tail))
-  // A draft that leaves much is still used when a new summary would free hardly more.
-  const gainOfNew = draft ? tokensOf(nodes.slice(draft.cut, cut)) : 0
-  if (draft && (leftBy(surface, draft) <= (trigger * 2) / 3 || gainOfNew <= trigger / 10))
-    return { action: 'summarise', cut: draft.cut, usesDraft: true }
+  if (draft && keepsTail(surface, draft, cut, tail)) {
+    // A draft that leaves much is still used when a new summary would free hardly more.
+    const gainOfNew = tokensOf(nodes.slice(draft.cut, cut))
+    if (leftBy(surface, draft) <= (trigger * 2) / 3 || gainOfNew <= trigger / 10)
+      return { action: 'summarise', cut: draft.cut, usesDraft: true }
+  }
   if (!safeguards) return { action: 'as_dsh' }
   const span = nodes.slice(0, cut)
   if (trimIsEnough(span, { tokens, trigger }, trimmableShare)) return { action: 'trim', nodes: span }
   return summariseUpTo(surface, cut)
 }
 
-/** Compact now, `/compact`, the guard and a lowered threshold. @param {Situation} situation @param {boolean} keepsTail @returns {Decision} */
-export function onRequest({ surface, limits, safeguards, draft }, keepsTail) {
-  const tail = tailBetweenTurns(keepsTail && safeguards ? limits.tail : 0, surface)
+/** Compact now, `/compact`, the guard and a lowered threshold. @param {Situation} situation @param {boolean} wantsTail @returns {Decision} */
+export function onRequest({ surface, limits, safeguards, draft }, wantsTail) {
+  const tail = tailBetweenTurns(wantsTail && safeguards ? limits.tail : 0, surface)
   const cut = chooseCut(surface.nodes, tail, safeguards)
-  if (draft && (draft.cut >= cut || tokensOf(surface.nodes.slice(draft.cut)) <= tail.most))
+  const freesEnough = draft && (draft.cut >= cut || tokensOf(surface.nodes.slice(draft.cut)) <= tail.most)
+  if (freesEnough && keepsTail(surface, draft, cut, tail.wanted))
     return { action: 'summarise', cut: draft.cut, usesDraft: true }
   return summariseUpTo(surface, cut)
 }
@@ -63,7 +75,8 @@ export const leadOf = ({ trigger, tail }) => Math.min(tail, trigger / 5)
 export function cutAhead({ surface, limits, safeguards, trimmableShare }) {
   const { nodes, tokens } = surface
   const { trigger, tail } = limits
-  const cut = chooseCut(nodes, tailOf(tail - Math.max(0, trigger - tokens)))
+  const toCome = Math.max(0, trigger - tokens)
+  const cut = chooseCut(nodes, { wanted: tail - toCome, most: tailOf(tail).most - toCome })
   // The step that reaches the trigger passes it by some way, and a trim that then fell short would mean a wait.
   const expected = Math.max(tokens, trigger + leadOf(limits) / 4)
   if (safeguards && trimIsEnough(nodes.slice(0, cut), { tokens: expected, trigger }, trimmableShare)) return null

@@ -1,5 +1,6 @@
 // A summary written in the background before the trigger. It lives in memory, and changes nothing in the session.
 import { inputFor } from '../dsh/surface.mjs'
+import { notesFor } from '../policy/scope.mjs'
 import { estimateText } from '../tokens.mjs'
 import { roomForWords } from './checkpoint.mjs'
 import { setDeadline } from './deadline.mjs'
@@ -51,6 +52,8 @@ export class Draft {
   /** @param {Plan} plan */
   describe(plan) {
     const summaryTokens = this.summary ? estimateText(this.summary.text) : USUAL_SUMMARY_TOKENS
-    return { cut: this.seqs.length, checkpointTokens: summaryTokens + roomForWords(plan) / 2 }
+    const room = roomForWords(plan)
+    const wordTokens = room && room / 2 + estimateText(notesFor(plan.policy, plan.lineage))
+    return { cut: this.seqs.length, checkpointTokens: summaryTokens + wordTokens }
   }
 }

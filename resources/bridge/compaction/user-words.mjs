@@ -1,5 +1,5 @@
 // The user's own words, added after a summary. They are rebuilt from the log each time, so they never fade.
-import { estimateText, headOf, tailOf } from '../tokens.mjs'
+import { estimateText, headOf, sum, tailOf } from '../tokens.mjs'
 
 export const WORDS_HEADING = "\n\n## The user's own words\n\n"
 const PREFACE =
@@ -32,7 +32,7 @@ export function excerptOf(text, tokens) {
  */
 export function userWords({ notes, messages, keptIds, room }) {
   const current = messages.findLast((message) => message.opensTurn)
-  /** Each with the most room that it may take. @type {[string, UserMessage | undefined, number][]} */
+  /** Each with the room that it may take even if that leaves others out. @type {[string, UserMessage | undefined, number][]} */
   const wanted = [
     ['The latest request, which was being worked on', current, room / 2],
     ['The first request', messages[0], room / 3],
@@ -42,9 +42,12 @@ export function userWords({ notes, messages, keptIds, room }) {
   const included = new Set(messages.filter(({ id }) => keptIds.has(id)).map(({ text }) => text))
   const parts = notes.trim() ? [`Notes that hold for this whole session:\n${fenced(notes)}`] : []
   let left = room
+  const texts = new Set(messages.map(({ text }) => text).filter((text) => !included.has(text)))
+  let needed = sum([...texts].map((text) => estimateText(text) + LABEL_TOKENS))
   for (const [label, message, share] of wanted) {
     if (!message || included.has(message.text)) continue
-    const allowed = Math.min(Math.max(share, SMALLEST_EXCERPT * 3), left - LABEL_TOKENS)
+    needed -= estimateText(message.text) + LABEL_TOKENS
+    const allowed = Math.min(Math.max(share, SMALLEST_EXCERPT * 3, left - needed), left - LABEL_TOKENS)
     if (allowed < Math.min(SMALLEST_EXCERPT, estimateText(message.text))) break
     const part = `${label}:\n${fenced(excerptOf(message.text, allowed))}`
     included.add(message.text)

@@ -43,7 +43,8 @@ def history_row(snapshot: Snapshot, record: Compaction | UnusedSummary) -> Histo
         summariser=(record.summariser or "").partition("/")[2] or _NOT_KNOWN,
     )
     if isinstance(record, UnusedSummary):
-        return row._replace(method=t("history.made_ahead", method=t("history.method.summary")), outcome=t("history.unused"))
+        method = t("history.made_ahead", method=t("history.method.summary"))
+        return row._replace(method=method, outcome=t("history.unused"))
     if session and session.last and session.last.end_seq == record.end_seq:
         record = session.last
     return row._replace(

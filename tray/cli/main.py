@@ -116,7 +116,8 @@ def build_cli(t: Translator) -> click.Group:
 
         # Whatever `set` is given deserves the allowed range, and a prompt may be any text.
         lenient = {"ignore_unknown_options": name in ("set", "config")}
-        return Command(name, lenient, invoke, [*params, home], help=t(f"help.{name}"))
+        summary = t(f"help.{name}")
+        return Command(name, lenient, invoke, [*params, home], help=summary, short_help=summary)
 
     group = click.Group(
         "dsh-compact",

@@ -62,9 +62,10 @@ def _drag_times(tray: Tray, parts: PopoverParts) -> list[float]:
     return times
 
 
-def _app_mib(tray: Tray) -> float:
+def _app_mib(tray: Tray, sessions: list[str]) -> float:
     tray.open_popover()
-    time.sleep(_PAST_A_HEARTBEAT_SECONDS)  # the stream's reader holds the first frame's text until the next event
+    if sessions:
+        time.sleep(_PAST_A_HEARTBEAT_SECONDS)  # the stream's reader holds the first frame's text until the next event
     wait_until_quiet(tray.pid)
     return allocated_mib(tray.pid)
 
@@ -77,7 +78,7 @@ def _costs(dsh: Dsh, panel: Panel, sessions: list[str], count: int) -> _Costs:
     heap_mib = dsh.probe("heap") / 2**20
     report_ms = median(_report_ms(dsh, count) for _ in range(15))
     with panel.connected(app_on(dsh.home)) as tray:
-        app_mib, parts = _app_mib(tray), PopoverParts(tray)
+        app_mib, parts = _app_mib(tray, sessions), PopoverParts(tray)
         picker_ms = median(_picker_ms(tray, parts) for _ in range(5))
         dsh.model.delay, cpu_before = _STEP_SECONDS, cpu_seconds(tray.pid)
         dsh.run_turn(sessions[-1], _STEPS)
@@ -96,7 +97,7 @@ def measure(scratch: Path) -> list[Figure]:
         wait_until_quiet(dsh.pid)
         empty_heap_mib = dsh.probe("heap") / 2**20
         with panel.connected(app_on(dsh.home)) as tray:
-            empty_app_mib = _app_mib(tray)
+            empty_app_mib = _app_mib(tray, sessions)
         few, many = (_costs(dsh, panel, sessions, count) for count in (_FEW, _MANY))
 
     def linear(name: str, unit: str, field: str, empty: float = 0) -> Figure:

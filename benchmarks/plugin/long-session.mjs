@@ -30,7 +30,7 @@ function appendTurn(session, template, turn, addedTokens) {
     if ('turn' in data) data.turn = turn
     if ('throughSeq' in data) data.throughSeq += shift
     if (data.usage) {
-      data.usage.inputTokens += addedTokens
+      data.usage.cacheReadTokens += addedTokens
       data.usage.totalTokens += addedTokens
     }
     const sources = sourceEventSeqs && {
@@ -48,7 +48,7 @@ function appendTurn(session, template, turn, addedTokens) {
  */
 export async function lengthen(ctx, session, { events = 0, nodes = 0 }) {
   const template = lastTurnOf(session)
-  const counts = template.filter(({ data }) => data.usage).map(({ data }) => data.usage.inputTokens)
+  const counts = template.filter(({ data }) => data.usage).map(({ data }) => data.usage.totalTokens)
   const tokensATurn = Math.round(((counts.at(-1) - counts[0]) * counts.length) / (counts.length - 1))
   const nodesATurn = template.filter(({ surfaceOp }) => surfaceOp).length
   const nodesBefore = ctx.get('tokenMeter').measure(session).nodes.length

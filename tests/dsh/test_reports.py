@@ -79,6 +79,17 @@ def test_commands_follow_the_user_and_not_the_work(rig):
     assert current_id(rig) == working
     rig.dsh.archive(working)
     wait_for(lambda: current_id(rig) == typed, "the archived session to stop being current")
+    rig.write_policy(guard={"warn_seq": 1, "min_growth_seq": 1})
+    assert [rig.cli.session(each)["guard"]["reason"] for each in (working, typed)] == ["archived", "not_running"]
+
+
+def test_app_and_bridge_go_back_to_the_last_good_policy_after_a_gap_and_a_typo(rig):
+    session = rig.session(2_000, turns=1)
+    rig.cli("set", "60k")
+    rig.forget_settings()
+    rig.home.policy_file.write_text('{"threshold": {"tokens": 45000},}')
+    rig.wait_for_report(session, trigger_tokens=60_000)
+    assert rig.cli.json("status")["threshold"]["tokens"] == 60_000
 
 
 def test_set_for_another_model_says_nothing_of_the_current_session(rig):

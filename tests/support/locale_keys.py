@@ -3,7 +3,7 @@
 import inspect
 import re
 from pathlib import Path
-from typing import get_args
+from typing import get_args, get_type_hints
 
 import click
 
@@ -38,7 +38,7 @@ def _quoted(text):
 
 
 def _values(struct, field):
-    kind = struct.__annotations__[field]
+    kind = get_type_hints(struct)[field]
     return {value for each in (kind, *get_args(kind)) for value in get_args(each) if isinstance(value, str)}
 
 

@@ -1,14 +1,27 @@
 import random
+from datetime import UTC, datetime
 
 import pytest
+from msgspec.structs import replace
 
 from tray.advice.estimate import Estimate
 from tray.advice.labels import advice_line, options_of, prices_line, unused_line
 from tray.advice.prices import Price, Tokens
-from tray.bridge.wire import Ledger, LedgerCall, LedgerLimit, LedgerShrink, Usage
+from tray.advice.records import Records
+from tray.advice.replay import Setup
+from tray.bridge.wire import (
+    Compaction,
+    Ledger,
+    LedgerCall,
+    LedgerDraft,
+    LedgerLimit,
+    LedgerShrink,
+    UnusedSummary,
+    Usage,
+)
 from tray.i18n import Translator
 
-t = Translator("en")
+t, NOW = Translator("en"), datetime.now(UTC)
 MODEL, FIXED = "p/m", 10_000
 PRICES = {MODEL: Price("2026-12", "CNY", 1, 10, 100), "p/cheap": Price("2026-11", "CNY", 0, 1, 1)}
 LIMITS = (LedgerLimit(20, 60_000, 20_000), LedgerLimit(80, 240_000, 20_000))
@@ -24,16 +37,20 @@ def ledger_of(growths, trimmable=0, cached=True, shrinks=()):
     return Ledger(tuple(calls), tuple(entry for *_, entry in shrinks), FIXED, LIMITS)
 
 
+def estimate_of(ledger, prices, unused=(), **setup):
+    return Estimate(ledger, prices, Setup(**{"ahead": False} | setup), Records(unused=unused, summary_tokens=3_000))
+
+
 def test_a_trigger_that_is_never_reached_costs_what_was_really_spent():
     rng = random.Random(1)
     for cached in (True, False):
-        estimate = Estimate(ledger_of([rng.randrange(200, 9000) for _ in range(40)], cached=cached), PRICES)
+        estimate = estimate_of(ledger_of([rng.randrange(200, 9000) for _ in range(40)], cached=cached), PRICES)
         assert estimate.at(240_000) == estimate.spent
         assert t(advice_line(estimate, 240_000, "80%")) == "At 80%, this session: no compaction, same cost"
 
 
 def test_a_summary_reads_its_span_from_the_cache_and_the_tail_is_paid_for_again():
-    bill = Estimate(ledger_of([5_000] * 10), PRICES).at(60_000)
+    bill = estimate_of(ledger_of([5_000] * 10), PRICES).at(60_000)
     before = sum(range(10_000, 55_000, 5_000))
     # The tenth request would be 60K: 30K is summarised, and 3K of summary and 20K of tail follow the fixed 10K.
     assert (bill.summaries, bill.trims) == (1, 0)
@@ -42,7 +59,7 @@ def test_a_summary_reads_its_span_from_the_cache_and_the_tail_is_paid_for_again(
 
 def test_another_summariser_has_no_cache_and_its_own_price():
     ledger = ledger_of([5_000] * 10)
-    own, other = Estimate(ledger, PRICES).at(60_000), Estimate(ledger, PRICES, summariser="p/cheap").at(60_000)
+    own, other = estimate_of(ledger, PRICES).at(60_000), estimate_of(ledger, PRICES, summariser="p/cheap").at(60_000)
     assert other.tokens.cache_miss - own.tokens.cache_miss == 40_000
     assert own.cost - other.cost == pytest.approx(0.04 + 0.005 + 0.3 - 0.0435)
 
@@ -50,40 +67,40 @@ def test_another_summariser_has_no_cache_and_its_own_price():
 @pytest.mark.parametrize(("trimmable", "careful", "wanted"), [(4_000, True, 1), (3_900, True, 0), (500, False, 1)])
 def test_a_careful_trim_is_chosen_only_where_it_leaves_three_fifths(trimmable, careful, wanted):
     ledger = ledger_of([0, *[5_000] * 10], trimmable)
-    bill = Estimate(ledger, PRICES, careful_trims=careful).at(60_000)
+    bill = estimate_of(ledger, PRICES, safeguards=careful).at(60_000)
     assert (bill.trims, bill.summaries) == (wanted, 1 - wanted)
 
 
-@pytest.mark.parametrize("estimated", [33_000, 12_000])
-def test_real_compactions_are_taken_out_even_where_dsh_misjudged_their_size(estimated):
-    entry = LedgerShrink(92, "summary", estimated, 3_000, MODEL, Usage(500, 40_000, 2_000))
-    estimate = Estimate(ledger_of([5_000] * 14, shrinks=[(9, 30_000, entry)]), PRICES)
+@pytest.mark.parametrize(("understated", "usage"), [(1, None), (3, Usage(500, 43_000, 2_000)), (3, None)])
+def test_real_compactions_are_taken_out_even_where_dsh_misjudged_their_size(understated, usage):
+    entry = LedgerShrink(92, "summary", 33_000 // understated, 3_000 // understated, MODEL, usage)
+    estimate = estimate_of(ledger_of([5_000] * 14, shrinks=[(9, 30_000, entry)]), PRICES)
     assert estimate.spent.compactions == 1
-    assert estimate.at(240_000) == Estimate(ledger_of([5_000] * 14), PRICES).spent
+    assert estimate.at(240_000) == estimate_of(ledger_of([5_000] * 14), PRICES).spent
 
 
 def test_a_cache_that_expired_would_have_expired_at_any_threshold():
     ledger = ledger_of([5_000] * 12)
     cold = LedgerCall(115, 0, MODEL, 70_000, 0, 100, 0)
-    idle = Estimate(Ledger((*ledger.calls[:-1], cold), (), FIXED, LIMITS), PRICES)
-    extra = idle.at(60_000).tokens.cache_miss - Estimate(ledger, PRICES).at(60_000).tokens.cache_miss
+    idle = estimate_of(Ledger((*ledger.calls[:-1], cold), (), FIXED, LIMITS), PRICES)
+    extra = idle.at(60_000).tokens.cache_miss - estimate_of(ledger, PRICES).at(60_000).tokens.cache_miss
     assert extra == 38_000
 
 
 @pytest.mark.parametrize("growths", [[], [30_000] * 9, [1_000] * 40])
 def test_a_short_session_gets_no_advice(growths):
-    estimate = Estimate(ledger_of(growths), PRICES)
+    estimate = estimate_of(ledger_of(growths), PRICES)
     assert options_of(estimate) == []
     assert advice_line(estimate, 60_000, "20%") is None
 
 
 def test_a_token_count_below_every_preset_gets_advice_sooner():
-    line = advice_line(Estimate(ledger_of([1_000] * 40), PRICES), 30_000, "30K", brief=True)
+    line = advice_line(estimate_of(ledger_of([1_000] * 40), PRICES), 30_000, "30K", brief=True)
     assert t(line).startswith("At 30K: 3 compactions")
 
 
 def test_a_model_with_no_price_gets_tokens():
-    estimate = Estimate(ledger_of([5_000] * 40), {})
+    estimate = estimate_of(ledger_of([5_000] * 40), {})
     assert estimate.cost_ratio(estimate.at(60_000)) is None
     assert t(advice_line(estimate, 60_000, "20%")).endswith("% fewer tokens")
     assert t(prices_line(estimate)) == "There is no price for p/m, so these are tokens."
@@ -91,11 +108,30 @@ def test_a_model_with_no_price_gets_tokens():
 
 def test_two_currencies_are_never_added():
     prices = PRICES | {"p/cheap": Price("2026-11", "USD", 0, 1, 1)}
-    assert Estimate(ledger_of([5_000] * 40), prices, summariser="p/cheap").spent.cost is None
+    assert estimate_of(ledger_of([5_000] * 40), prices, summariser="p/cheap").spent.cost is None
 
 
 def test_an_unused_summary_counts_as_spent():
     ledger = ledger_of([5_000] * 10)
-    estimate = Estimate(ledger, PRICES, [(MODEL, Usage(0, 0, 5_000))])
-    assert estimate.spent.cost - Estimate(ledger, PRICES).spent.cost == pytest.approx(0.5)
+    estimate = estimate_of(ledger, PRICES, [UnusedSummary(1, "s", NOW, MODEL, 1, Usage(0, 0, 5_000))])
+    assert estimate.spent.cost - estimate_of(ledger, PRICES).spent.cost == pytest.approx(0.5)
     assert t(unused_line(estimate)) == "That includes ¥0.50 for a summary that was never used."
+
+
+def test_a_summary_made_ahead_is_paid_for_before_the_trigger():
+    ledger = ledger_of([5_000] * 8)
+    plain, ahead = (estimate_of(ledger, PRICES, ahead=each).at(60_000) for each in (False, True))
+    assert (ahead.compactions, ahead.tokens.output - plain.tokens.output) == (0, 3_000)
+    drafted = estimate_of(replace(ledger, draft=LedgerDraft(MODEL, Usage(500, 40_000, 3_000))), PRICES)
+    assert drafted.spent == ahead
+
+
+def test_our_records_supply_every_call_of_a_summary_and_the_size_of_a_usual_one():
+    def record(session_id, attempts, output):
+        usage = Usage(0, 0, output)
+        return Compaction(1, session_id, NOW, "manual", True, 0, 0, 0, MODEL, 89, 92, attempts=attempts, usage=usage)
+
+    ledger = ledger_of([5_000] * 14, shrinks=[(9, 30_000, LedgerShrink(92, "summary", 33_000, 3_000, MODEL))])
+    records = Records.of("own", [record("other", 1, 4_200), record("own", 3, 9_000)], [])
+    assert records.summary_tokens == 4_200
+    assert Estimate(ledger, PRICES, Setup(), records).spent.tokens.output == 1_400 + 9_000

@@ -5,12 +5,12 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from tray.advice.estimate import Estimate
 from tray.advice.labels import advice_line
 from tray.advice.prices import FILE_NAME, Prices, read_prices
-from tray.bridge.wire import Compaction, Ledger, LedgerShrink, Session, UnusedSummary
+from tray.advice.records import Records
+from tray.advice.replay import Setup
+from tray.bridge.wire import Session
 from tray.controller import Controller
 from tray.i18n import Message
 from tray.problems import Problem
@@ -22,32 +22,14 @@ def own_prices_file(controller: Controller) -> Path:
     return controller.store.preferences.path.with_name(FILE_NAME)
 
 
-def _with_whole_usage(ledger: Ledger, records: list[Compaction]) -> Ledger:
-    """The log has the usage of one call at most. Our record has that of every retry and piece."""
-
-    def completed(shrink: LedgerShrink) -> LedgerShrink:
-        own = (each for each in records if each.ok and each.usage and each.restore_seq < shrink.seq <= each.end_seq)
-        record = next(own, None) if shrink.method != "trim" else None
-        return replace(shrink, model=record.summariser, usage=record.usage) if record else shrink
-
-    return replace(ledger, shrinks=tuple(map(completed, ledger.shrinks)))
-
-
 async def estimate_for(controller: Controller, session: Session, prices: Prices) -> Estimate:
     ledger, policy = await controller.queries.ledger(session), controller.snapshot.policy
     summariser = session.summariser.model if session.summariser else None
+    setup = Setup(summariser if summariser != session.model_key else None, policy.safeguards, policy.summary.ahead)
 
     def build() -> Estimate:
-        records = [each for each in controller.queries.history() if each.session_id == session.id]
-        unused = [each for each in controller.queries.unused_summaries() if each.session_id == session.id]
-        in_vain: list[Compaction | UnusedSummary] = [*(each for each in records if not each.ok), *unused]
-        return Estimate(
-            _with_whole_usage(ledger, records),
-            prices,
-            [(each.summariser, each.usage) for each in in_vain if each.summariser and each.usage],
-            summariser if summariser != session.model_key else None,
-            policy.safeguards,
-        )
+        records = Records.of(session.id, controller.queries.history(), controller.queries.unused_summaries())
+        return Estimate(ledger, prices, setup, records)
 
     return await asyncio.to_thread(build)
 
@@ -73,7 +55,7 @@ class Adviser:
     def estimate(self, session: Session) -> Estimate | None:
         """The latest one, which may be a few steps behind a running turn."""
         policy = self._controller.snapshot.policy
-        settings = policy.safeguards, policy.retain_tokens, session.summariser, session.ceiling_tokens
+        settings = policy.safeguards, policy.retain_tokens, policy.summary, session.model_key, session.ceiling_tokens
         wanted = session.id, session.last, session.seq if session.state == "idle" else None, settings
         if not self._loading and (wanted != self._asked_for or time.monotonic() - self._asked_at > _FRESH_SECONDS):
             self._asked_for, self._loading = wanted, True

@@ -2,18 +2,17 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 from tray.advice.prices import Prices, Tokens
+from tray.advice.records import Charge, Records
 from tray.advice.replay import Setup, replay
 from tray.advice.workload import Workload, workload_of
-from tray.bridge.wire import Ledger, LedgerCall, Usage
+from tray.bridge.wire import Ledger
 
 FEWEST_CALLS = 10
-Charge = tuple[str, Usage | LedgerCall]
-"""A model, and what it billed."""
 
 
 @dataclass(frozen=True)
@@ -44,23 +43,14 @@ def _count_trims(ledger: Ledger) -> int:
 
 
 class Estimate:
-    def __init__(
-        self,
-        ledger: Ledger,
-        prices: Prices,
-        unused: Sequence[Charge] = (),
-        summariser: str | None = None,
-        careful_trims: bool = True,
-    ) -> None:
-        """`unused` are the calls that left nothing in the log: failed summaries, and those made ahead in vain."""
-        self.ledger, self.prices = ledger, prices
-        self._summariser, self._careful_trims = summariser, careful_trims
+    def __init__(self, ledger: Ledger, prices: Prices, setup: Setup, records: Records) -> None:
+        self.ledger, self.prices, self._setup, self._records = ledger, prices, setup, records
         self._bills: dict[int, Bill] = {}
         self.presets = {each.percent: each.trigger_tokens for each in ledger.limits if each.trigger_tokens}
         """The trigger of each preset, by its percent."""
-        summaries = [(each.model, each.usage) for each in ledger.shrinks if each.model and each.usage]
+        summaries, unused = records.summary_charges(ledger), records.charges_in_vain()
         tokens = tokens_by_model([*((call.model, call) for call in ledger.calls), *summaries, *unused])
-        self.models = sorted({*tokens, *filter(None, [summariser])})
+        self.models = sorted({*tokens, *filter(None, [setup.summariser])})
         self.unpriced = [model for model in self.models if model not in prices]
         currencies = {prices[model].currency for model in self.models if model in prices}
         self.currency = currencies.pop() if len(currencies) == 1 and not self.unpriced else None
@@ -70,7 +60,7 @@ class Estimate:
 
     @cached_property
     def workload(self) -> Workload:
-        return workload_of(self.ledger)
+        return workload_of(self.ledger, self._records.summary_tokens)
 
     @cached_property
     def _total_tokens(self) -> int:
@@ -86,7 +76,7 @@ class Estimate:
         if trigger_tokens not in self._bills:
             # The presets show the tail that is wanted, wherever a third of the trigger does not cap it.
             tail = min(max(each.retain_tokens or 0 for each in self.ledger.limits), trigger_tokens // 3)
-            result = replay(self.workload, Setup(trigger_tokens, tail, self._summariser, self._careful_trims))
+            result = replay(self.workload, self._setup, trigger_tokens, tail)
             self._bills[trigger_tokens] = self._bill(result.summaries, result.trims, result.tokens)
         return self._bills[trigger_tokens]
 

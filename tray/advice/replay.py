@@ -1,27 +1,27 @@
-"""Runs a workload again at one trigger, by the bridge's rules for the tail and for trims."""
+"""Runs a workload again at one trigger. The rules are those of the bridge's span.mjs and decision.mjs."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
 
 from tray.advice.prices import Tokens
-from tray.advice.workload import Workload
+from tray.advice.workload import INSTRUCTION_TOKENS, Workload
 
-_TRIM_SHARE = 0.6
-_INSTRUCTION_TOKENS = 500
+_EDGE_ALLOWANCE = 1.25
+_TRIM_LEAVES_AT_MOST = 0.6
 
 
 @dataclass(frozen=True)
 class Setup:
-    trigger_tokens: int
-    tail_tokens: int
+    """What decides a compaction, apart from the trigger and the tail."""
+
     summariser: str | None = None
     """None for the session's own model."""
-    careful_trims: bool = True
-    """Otherwise DSH's own: every long tool result is cut at the trigger."""
+    safeguards: bool = True
+    ahead: bool = True
 
 
 @dataclass
-class Replay:
+class Totals:
     summaries: int = 0
     trims: int = 0
     tokens: defaultdict[str, Tokens] = field(default_factory=lambda: defaultdict(Tokens))
@@ -29,7 +29,7 @@ class Replay:
 
 
 class _Context:
-    """The messages of the next request, a step at a time."""
+    """The next request, as the size of each step in it. A cut is the index of the first step that is kept."""
 
     def __init__(self, fixed_tokens: int) -> None:
         self.fixed = self.size = self.cached = fixed_tokens
@@ -41,18 +41,18 @@ class _Context:
         self.trimmable.append(trimmable)
         self.size += tokens
 
-    def tail_start(self, tail_tokens: int) -> int:
-        """The newest step always stays, since the model has not seen it. A huge one at the tail's edge does not."""
-        start = len(self.sizes) - 1
-        kept = self.sizes[start]
-        while start > 0 and kept < tail_tokens and self.sizes[start - 1] <= tail_tokens:
-            start -= 1
-            kept += self.sizes[start]
-        return start
+    def cut_for(self, tail_tokens: int) -> int:
+        """The newest step always stays, since the model has not seen it. A large one at the tail's edge does not."""
+        cut = len(self.sizes) - 1
+        kept = self.sizes[cut]
+        while cut > 0 and kept < tail_tokens and kept + self.sizes[cut - 1] <= tail_tokens * _EDGE_ALLOWANCE:
+            cut -= 1
+            kept += self.sizes[cut]
+        return cut
 
-    def trim(self, end: int) -> None:
+    def trim(self, cut: int) -> None:
         position = self.fixed
-        for index in range(end):
+        for index in range(cut):
             if saved := self.trimmable[index]:
                 self.cached = min(self.cached, position)
                 self.sizes[index] -= saved
@@ -60,39 +60,77 @@ class _Context:
                 self.size -= saved
             position += self.sizes[index]
 
-    def replace(self, end: int, checkpoint_tokens: int) -> None:
-        self.size += checkpoint_tokens - sum(self.sizes[:end])
-        self.sizes[:end], self.trimmable[:end] = [checkpoint_tokens], [0]
+    def replace(self, cut: int, checkpoint_tokens: int) -> None:
+        self.size += checkpoint_tokens - sum(self.sizes[:cut])
+        self.sizes[:cut], self.trimmable[:cut] = [checkpoint_tokens], [0]
         self.cached = self.fixed
 
 
-def _compact(context: _Context, work: Workload, setup: Setup, model: str, result: Replay) -> None:
-    end = context.tail_start(setup.tail_tokens)
-    if not setup.careful_trims:
-        context.trim(len(context.sizes))
-    elif context.size - sum(context.trimmable[:end]) <= setup.trigger_tokens * _TRIM_SHARE:
-        context.trim(end)
-    if context.size < setup.trigger_tokens:
-        result.trims += 1
-        return
-    span = sum(context.sizes[:end])
-    if span <= work.checkpoint_tokens:
-        return
-    summariser, request = setup.summariser or model, context.fixed + span
-    hits = round(min(context.cached, request) * work.cached_share) if summariser == model else 0
-    result.tokens[summariser].add(hits, request - hits + _INSTRUCTION_TOKENS, work.summary_output_tokens)
-    result.summaries += 1
-    context.replace(end, work.checkpoint_tokens)
+class _Replay:
+    def __init__(self, work: Workload, setup: Setup, trigger: int, tail: int) -> None:
+        self._work, self._setup, self._trigger, self._tail = work, setup, trigger, tail
+        self._lead = min(tail, trigger // 5) if setup.ahead else 0
+        self._context, self._totals = _Context(work.fixed_tokens), Totals()
+        self._draft_cut = 0
+        """Where the span of a summary made ahead ends. 0 while there is none."""
+
+    def run(self) -> Totals:
+        context = self._context
+        for model, growth, trimmable, cached_share, output in self._work.steps:
+            context.add(growth, trimmable)
+            if context.size >= self._trigger:
+                self._compact(model)
+            elif context.size >= self._trigger - self._lead and not self._draft_cut:
+                self._start_draft()
+            size = max(context.size, 0)
+            hits = min(round(context.cached * cached_share), size)
+            self._totals.tokens[model].add(hits, size - hits, output)
+            context.cached = size
+        if self._draft_cut:
+            self._bill_summary(self._work.steps[-1].model, self._draft_cut)
+        return self._totals
+
+    def _trim_is_enough(self, cut: int, size: int) -> bool:
+        left = size - sum(self._context.trimmable[:cut])
+        return self._setup.safeguards and left <= self._trigger * _TRIM_LEAVES_AT_MOST
+
+    def _is_worth_summarising(self, cut: int) -> bool:
+        return sum(self._context.sizes[:cut]) > self._work.checkpoint_tokens
+
+    def _start_draft(self) -> None:
+        cut = self._context.cut_for(self._tail - (self._trigger - self._context.size))
+        if not self._trim_is_enough(cut, self._trigger + self._lead // 4) and self._is_worth_summarising(cut):
+            self._draft_cut = cut
+
+    def _compact(self, model: str) -> None:
+        context, trigger = self._context, self._trigger
+        cut, draft_cut, self._draft_cut = context.cut_for(self._tail), self._draft_cut, 0
+        if draft_cut:
+            left = context.size - sum(context.sizes[:draft_cut]) + self._work.checkpoint_tokens
+            if left <= trigger * 2 / 3 or sum(context.sizes[draft_cut:cut]) <= trigger / 10:
+                self._summarise(model, draft_cut)
+                return
+            self._bill_summary(model, draft_cut)
+        if not self._setup.safeguards:
+            context.trim(len(context.sizes))
+        elif self._trim_is_enough(cut, context.size):
+            context.trim(cut)
+        if context.size < trigger:
+            self._totals.trims += 1
+        elif self._is_worth_summarising(cut):
+            self._summarise(model, cut)
+
+    def _summarise(self, model: str, cut: int) -> None:
+        self._bill_summary(model, cut)
+        self._totals.summaries += 1
+        self._context.replace(cut, self._work.checkpoint_tokens)
+
+    def _bill_summary(self, model: str, cut: int) -> None:
+        context, work, summariser = self._context, self._work, self._setup.summariser or model
+        request = context.fixed + sum(context.sizes[:cut])
+        hits = round(min(context.cached, request) * work.cached_share) if summariser == model else 0
+        self._totals.tokens[summariser].add(hits, request - hits + INSTRUCTION_TOKENS, work.summary_output_tokens)
 
 
-def replay(work: Workload, setup: Setup) -> Replay:
-    result, context = Replay(), _Context(work.fixed_tokens)
-    for model, growth, trimmable, cached_share, output in work.steps:
-        context.add(growth, trimmable)
-        if context.size >= setup.trigger_tokens:
-            _compact(context, work, setup, model, result)
-        size = max(context.size, 0)
-        hits = min(round(context.cached * cached_share), size)
-        result.tokens[model].add(hits, size - hits, output)
-        context.cached = size
-    return result
+def replay(work: Workload, setup: Setup, trigger_tokens: int, tail_tokens: int) -> Totals:
+    return _Replay(work, setup, trigger_tokens, tail_tokens).run()

@@ -1,16 +1,15 @@
 """Takes the compactions out of a ledger. What is left is the work, which any threshold would have had to carry."""
 
 from bisect import bisect_left
+from collections import defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import fmean, median, median_low
 from typing import NamedTuple
 
-from tray.bridge.wire import Ledger, LedgerCall
+from tray.bridge.wire import Ledger, LedgerCall, LedgerShrink, Usage
 
-USUAL_SUMMARY_TOKENS = 3000
-# DSH's trim leaves about 5,160 characters of a tool result that has over 8,192.
-_TRIM_FROM_TOKENS, _TRIM_TO_TOKENS = 2048, 1290
+INSTRUCTION_TOKENS = 500
 
 
 class Step(NamedTuple):
@@ -39,28 +38,31 @@ class Workload:
         return self.fixed_tokens + sum(step.growth for step in self.steps)
 
 
-def _size(call: LedgerCall) -> int:
-    return call.input_tokens + call.cache_read_tokens
+def _size(request: LedgerCall | Usage) -> int:
+    return request.input_tokens + request.cache_read_tokens
+
+
+def _scale_of(shrink: LedgerShrink, fixed_tokens: int) -> float | None:
+    """The provider's count of a span over DSH's estimate of it, which is far too low for Chinese."""
+    if shrink.usage is None or not shrink.removed_tokens:
+        return None
+    return max(_size(shrink.usage) - fixed_tokens - INSTRUCTION_TOKENS, 0) / shrink.removed_tokens or None
 
 
 def _freed_before_each_call(ledger: Ledger) -> dict[int, int]:
     """By the call's index."""
     seqs = [call.seq for call in ledger.calls]
-    freed: dict[int, int] = {}
-    for shrink in ledger.shrinks:
-        index = bisect_left(seqs, shrink.seq)
-        freed[index] = freed.get(index, 0) + shrink.removed_tokens - shrink.added_tokens
-    return freed
+    scales = [_scale_of(shrink, ledger.fixed_tokens) for shrink in ledger.shrinks]
+    usual_scale = median([scale for scale in scales if scale] or [1.0])
+    freed: dict[int, int] = defaultdict(int)
+    for shrink, scale in zip(ledger.shrinks, scales, strict=True):
+        estimated = shrink.removed_tokens - shrink.added_tokens
+        freed[bisect_left(seqs, shrink.seq)] += round(estimated * (scale or usual_scale))
+    return dict(freed)
 
 
-def _trimmable(call: LedgerCall, new_input: int) -> int:
-    if call.trimmable_tokens is not None:
-        return min(call.trimmable_tokens, max(new_input, 0))
-    return new_input - _TRIM_TO_TOKENS if new_input > _TRIM_FROM_TOKENS else 0
-
-
-def workload_of(ledger: Ledger) -> Workload:
-    """The ledger has at least one call."""
+def workload_of(ledger: Ledger, summary_tokens: int) -> Workload:
+    """The ledger has at least one call. `summary_tokens` is assumed where it has no summary."""
     first, freed = ledger.calls[0], _freed_before_each_call(ledger)
     pairs = list(enumerate(pairwise(ledger.calls), 1))
     measured = {
@@ -78,13 +80,13 @@ def workload_of(ledger: Ledger) -> Workload:
         if index in measured:
             growth, share = measured[index]
         else:
-            # What a compaction freed is DSH's estimate, which is far too low for Chinese. Trust it within reason.
+            # What a compaction freed is partly an estimate, so trust it only within reason.
             growth, share = _size(call) - _size(before) + freed[index], usual_share
             if not 0 <= growth <= max(2 * largest_growth, call.trimmable_tokens or 0):
                 growth = usual_growth
-        trimmable = _trimmable(call, growth - before.output_tokens)
+        trimmable = min(call.trimmable_tokens or 0, max(growth, 0))
         steps.append(Step(call.model, growth, trimmable, share, call.output_tokens))
 
     summaries = [(each.added_tokens, each.usage.output_tokens) for each in ledger.shrinks if each.usage]
-    checkpoints, outputs = zip(*summaries or [(USUAL_SUMMARY_TOKENS, USUAL_SUMMARY_TOKENS)], strict=True)
+    checkpoints, outputs = zip(*summaries or [(summary_tokens, summary_tokens)], strict=True)
     return Workload(steps, fixed, min(usual_share, 1), median_low(checkpoints), median_low(outputs))

@@ -261,11 +261,17 @@ class LedgerLimit(Struct, frozen=True):
     retain_tokens: int | None
 
 
+class LedgerDraft(Struct, frozen=True):
+    summariser: str | None = None
+    usage: Usage | None = None
+
+
 class Ledger(Struct, frozen=True):
     calls: tuple[LedgerCall, ...]
     shrinks: tuple[LedgerShrink, ...]
     fixed_tokens: int
     limits: tuple[LedgerLimit, ...]
+    draft: LedgerDraft | None = None
 
 
 class ErrorReply(Struct, frozen=True):

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 import pytest
 from msgspec.structs import replace
 
+from tray.advice.compaction_costs import compaction_costs
 from tray.advice.estimate import Estimate
 from tray.advice.labels import advice_line, options_of, prices_line, unused_line
 from tray.advice.prices import Price, Tokens
@@ -77,6 +78,14 @@ def test_real_compactions_are_taken_out_even_where_dsh_misjudged_their_size(unde
     estimate = estimate_of(ledger_of([5_000] * 14, shrinks=[(9, 30_000, entry)]), PRICES)
     assert estimate.spent.compactions == 1
     assert estimate.at(240_000) == estimate_of(ledger_of([5_000] * 14), PRICES).spent
+
+
+@pytest.mark.parametrize(("cached", "lost"), [(True, 15_000), (False, 0)])
+def test_a_compaction_costs_its_summary_and_the_cache_that_it_loses(cached, lost):
+    entry = LedgerShrink(92, "summary", 33_000, 3_000, MODEL, Usage(500, 43_000, 2_000))
+    (cost,) = compaction_costs(estimate_of(ledger_of([5_000] * 14, 0, cached, [(9, 30_000, entry)]), PRICES))
+    assert (cost.summary_tokens, cost.lost_cache_tokens) == (45_500, lost)
+    assert (cost.summary_cost, cost.lost_cache_cost) == pytest.approx((0.248, lost * 9 / 10**6))
 
 
 def test_a_cache_that_expired_would_have_expired_at_any_threshold():

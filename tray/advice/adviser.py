@@ -54,13 +54,16 @@ class Adviser:
 
     def estimate(self, session: Session) -> Estimate | None:
         """The latest one, which may be a few steps behind a running turn."""
+        if session.id != self._session_id:
+            self._session_id, self._estimate, self.problem = session.id, None, None
+            self.expire()
         policy = self._controller.snapshot.policy
         settings = policy.safeguards, policy.retain_tokens, policy.summary, session.model_key, session.ceiling_tokens
-        wanted = session.id, session.last, session.seq if session.state == "idle" else None, settings
+        wanted = session.last, session.seq if session.state == "idle" else None, settings
         if not self._loading and (wanted != self._asked_for or time.monotonic() - self._asked_at > _FRESH_SECONDS):
             self._asked_for, self._loading = wanted, True
             self._controller.tasks.start(self._load(session))
-        return self._estimate if session.id == self._session_id else None
+        return self._estimate
 
     def expire(self) -> None:
         self._asked_for = None
@@ -78,5 +81,8 @@ class Adviser:
             problem = no_ledger.message
         finally:
             self._loading, self._asked_at = False, time.monotonic()
-        self._session_id, self._estimate, self.problem = session.id, estimate, problem
+        if session.id == self._session_id:
+            self._estimate, self.problem = estimate, problem
+        else:
+            self.expire()
         self._on_ready()

@@ -44,11 +44,11 @@ def _count_trims(ledger: Ledger) -> int:
 
 class Estimate:
     def __init__(self, ledger: Ledger, prices: Prices, setup: Setup, records: Records) -> None:
-        self.ledger, self.prices, self._setup, self._records = ledger, prices, setup, records
+        self.ledger, self.prices, self._setup, self.records = ledger, prices, setup, records
         self._bills: dict[int, Bill] = {}
         self.presets = {each.percent: each.trigger_tokens for each in ledger.limits if each.trigger_tokens}
         """The trigger of each preset, by its percent."""
-        summaries, unused = records.summary_charges(ledger), records.charges_in_vain()
+        summaries, unused = records.summary_charges(ledger.shrinks, ledger.draft), records.charges_in_vain()
         tokens = tokens_by_model([*((call.model, call) for call in ledger.calls), *summaries, *unused])
         self.models = sorted({*tokens, *filter(None, [setup.summariser])})
         self.unpriced = [model for model in self.models if model not in prices]
@@ -60,7 +60,7 @@ class Estimate:
 
     @cached_property
     def workload(self) -> Workload:
-        return workload_of(self.ledger, self._records.summary_tokens)
+        return workload_of(self.ledger, self.records.summary_tokens)
 
     @cached_property
     def _total_tokens(self) -> int:

@@ -20,7 +20,7 @@ class EntryRow(NamedTuple):
     cause: str
     method: str
     waited: str
-    cost: str
+    summary_cost: str
     outcome: str
 
 

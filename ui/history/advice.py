@@ -7,6 +7,7 @@ from shiboken6 import isValid
 
 from tray.advice.adviser import Adviser, own_prices_file
 from tray.advice.chart import cost_chart
+from tray.advice.compaction_costs import CostLine, compaction_costs, cost_line
 from tray.advice.estimate import Estimate
 from tray.advice.labels import amount_of, prices_line, unused_line
 from tray.advice.prices import start_own_file
@@ -16,12 +17,15 @@ from tray.labels.notes import Note, notice_notes
 from tray.labels.numbers import short_count
 from tray.state import Snapshot
 from ui.history.cost_chart import CostChartView
+from ui.history.pages import headings
 from ui.history.session_filter import SessionFilter
 from ui.panels.notes import Notes
 from ui.widgets.actions import Emit
 from ui.widgets.basics import STRETCH, box, button, column, label, row, scroll_area
+from ui.widgets.table import Table
 from ui.window import Page
 
+_ROWS_IN_VIEW = 12
 _FIGURES = ("usage.spent", "usage.cache_hit", "usage.cache_miss", "usage.output")
 
 
@@ -43,8 +47,13 @@ class AdvicePage(Page):
         self.chart, self._notes = CostChartView(t), Notes(emit)
         caveat = label(t("advice.caveat"), "muted", wrap=True)
         self._options = box("plain", column(label(t("advice.chart"), "heading"), self.chart, caveat))
+        self.compactions = Table(t("advice.each"), headings(t, CostLine._fields), "")
+        explained = label(t("advice.lost_cache"), "muted", wrap=True)
+        self._each = box("plain", column(label(t("advice.each"), "heading"), explained, self.compactions, spacing=4))
         scroll = scroll_area()
-        scroll.setWidget(box("plain", column(14, self._spent, self._notes, self._options, STRETCH, spacing=14)))
+        scroll.setWidget(
+            box("plain", column(14, self._spent, self._notes, self._options, self._each, STRETCH, spacing=16))
+        )
         self.setLayout(column(scroll))
 
     def on_enter(self) -> None:
@@ -59,11 +68,14 @@ class AdvicePage(Page):
             self._show_estimate(estimate)
         self._spent.setVisible(estimate is not None)
         self._options.setVisible(self.chart.chart is not None)
+        self._each.setVisible(bool(self.compactions.rows()))
         notes = notice_notes(snapshot)
         if session is None:
             notes.append(Note(t("state.no_session")))
         elif self._adviser.problem:
             notes.append(Note(t(self._adviser.problem), "error"))
+        elif estimate is None:
+            notes.append(Note(t("advice.loading")))
         if estimate and not estimate.can_tell():
             notes.append(Note(t("advice.too_short")))
         self._notes.show_notes(notes)
@@ -71,6 +83,9 @@ class AdvicePage(Page):
     def _show_estimate(self, estimate: Estimate | None) -> None:
         t = self._t
         self.chart.show_chart(cost_chart(t, estimate) if estimate else None)
+        lines = [cost_line(t, each, estimate.currency) for each in compaction_costs(estimate)] if estimate else []
+        self.compactions.show_rows(lines[::-1])
+        self.compactions.fit_height(_ROWS_IN_VIEW)
         if estimate is None:
             return
         tokens, unused = estimate.spent.tokens, unused_line(estimate)

@@ -56,6 +56,7 @@ class Table(QTableView):
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         header.setSectionResizeMode(QHeaderView.ResizeMode.Interactive)
         header.setResizeContentsPrecision(20)
+        header.setDefaultSectionSize(60)
         header.setHighlightSections(False)
         header.setStretchLastSection(True)
 
@@ -69,14 +70,18 @@ class Table(QTableView):
         if len(rows) == len(model.rows):  # keeps the selection and the scroll position
             model.rows = rows
             model.dataChanged.emit(model.index(0, 0), model.index(len(rows) - 1, len(model.headings) - 1))
-            return
-        model.beginResetModel()
-        model.rows = rows
-        model.endResetModel()
+        else:
+            model.beginResetModel()
+            model.rows = rows
+            model.endResetModel()
         self.ensurePolished()
-        for column in range(len(model.headings) - 1):
-            self.resizeColumnToContents(column)
-            self.setColumnWidth(column, min(self.columnWidth(column) + 4, self._widest_column))
+        for column in range(len(model.headings) - 1):  # only ever wider, so that nothing jumps about
+            needed = max(self.sizeHintForColumn(column), self.horizontalHeader().sectionSizeHint(column)) + 4
+            self.setColumnWidth(column, max(self.columnWidth(column), min(needed, self._widest_column)))
+
+    def fit_height(self, most_rows: int) -> None:
+        rows = min(len(self._model.rows), most_rows) * self.verticalHeader().defaultSectionSize()
+        self.setFixedHeight(self.horizontalHeader().sizeHint().height() + rows)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)

@@ -1,0 +1,151 @@
+import json
+
+from PySide6.QtGui import QDesktopServices, QGuiApplication
+
+from tests.support.app import click, press, shows, texts_of, until
+from tests.support.facts import MARKUP
+from tests.support.rig import key_of
+from tray.demo.model import Answer, summary_with
+from tray.folders import AppFolders
+from tray.labels.numbers import seconds_of
+
+SMALL_READS = f"read={','.join(['1500'] * 12)}"
+
+
+def compact(rig, session, fact):
+    rig.model.summary = summary_with(fact)
+    rig.dsh.say(session, f"{SMALL_READS} for {len(rig.model.calls)}")
+    return rig.bridge("POST", f"/v1/sessions/{session}/compact", {"cause": "manual", "wait": True})["record"]
+
+
+def filter_by(page, session):
+    sessions = page.window().sessions
+    until(lambda: sessions.findData(session) >= 0, "the session in the filter")
+    sessions.setCurrentIndex(sessions.findData(session))
+    sessions.activated.emit(sessions.currentIndex())
+
+
+def rows_of(page, session, count):
+    filter_by(page, session)
+    return until(lambda: len(page.table.rows()) == count and page.table.rows(), f"{count} rows")
+
+
+def checkpoint_holds(page, text):
+    return until(lambda: text in page.detail.checkpoint.toPlainText(), f"a checkpoint with {text}")
+
+
+def test_any_row_opens_its_own_checkpoint_and_is_restored_as_a_copy(rig, app):
+    session, other = rig.session(title=MARKUP), rig.session(title="Other")
+    first = compact(rig, session, f"the first fact {MARKUP}")
+    compact(rig, session, "the second fact")
+    compact(rig, other, "another session's fact")
+    app.follow(session)
+    page = app.page("history", "compactions")
+    checkpoint_holds(page, "the second fact")  # the current session's latest, though not the newest row
+
+    page.table.selectRow(2)
+    checkpoint_holds(page, "the first fact")
+    assert "##" not in page.detail.checkpoint.toPlainText()
+    row = page.table.rows()[2]
+    assert (row.session, row.cause, row.method, row.waited) == (MARKUP, "manual", "summary", "no wait")
+    assert row.summary_cost.startswith("¥0.0")
+    for part in ("summarised", "kept"):
+        shows(page, f"{first[f'{part}_nodes']} messages")
+    click(page.detail.copy)
+    assert f"the first fact {MARKUP}" in QGuiApplication.clipboard().text()
+
+    count = len(page.table.rows())
+    compact(rig, other, "a newer fact")
+    until(lambda: len(page.table.rows()) > count)
+    assert page.table.currentIndex().row() == 3
+    checkpoint_holds(page, "the first fact")
+    press(page, "Restore as copy")
+    shows(page, "Made a copy")
+    assert MARKUP in [row.session for row in app.page("history", "guard").table.rows()]
+
+
+def test_the_filter_narrows_every_page_and_does_not_pin_the_tray(rig, app):
+    earlier, latest = rig.session(title="Earlier"), rig.session(title="Latest")
+    compact(rig, earlier, "an earlier fact")
+    compact(rig, latest, "the latest fact")
+    until(lambda: app.snapshot.current and app.snapshot.current.id == latest)
+    page = app.page("history", "compactions")
+    assert [row.session for row in rows_of(page, earlier, 1)] == ["Earlier"]
+    checkpoint_holds(page, "an earlier fact")
+    context = app.page("history", "context")
+    assert page.window().sessions.currentText() == "Earlier"
+    assert len(until(lambda: context.chart.chart).compactions) == 1
+    shows(context, "tools")
+    assert (app.snapshot.pinned_id, app.snapshot.current.id) == (None, latest)
+
+
+def test_a_trim_and_a_failure_say_why_they_have_no_checkpoint(rig, app):
+    rig.write_policy(threshold={"tokens": 60_000}, summary={"ahead": False})
+    session = rig.session()
+    rig.dsh.say(session, f"read={','.join(['7000'] * 8)}")
+    rig.model.answer_for = lambda call: Answer.error(400) if call.compaction else None
+    rig.cli("now", "--session", session, status=1)
+    page = app.page("history", "compactions")
+    failure, trim = rows_of(page, session, 2)
+    assert (failure.outcome[:6], trim.method) == ("failed", "trim")
+    shows(page, "This compaction left no checkpoint")
+    assert not page.detail.restore.isEnabled()
+    page.table.selectRow(1)
+    shows(page, "A trim has no checkpoint")
+    assert "Trimmed" in texts_of(page)
+    assert (page.detail.restore.isEnabled(), page.detail.copy.isEnabled()) == (True, False)
+
+
+def test_a_summary_made_ahead_shows_the_wait_and_an_unused_one_is_spent(rig, app):
+    rig.write_policy(threshold={"tokens": 40_000})
+    session = rig.session()
+    app.follow(session)
+    page = app.page("history", "compactions")
+    for turn in range(100):
+        rig.dsh.say(session, f"read=1500,1500 part {turn}")
+        report = rig.report(session)
+        if report["last"] and report["ahead"]:
+            break
+    rig.wait_for_report(session, ahead="ready")
+    until(lambda: app.snapshot.session(session).ahead)
+    rig.write_policy(threshold={"enabled": False})
+    unused, used = rows_of(page, session, 2)
+    assert (unused.outcome, unused.summary_cost[0]) == ("never used", "¥")
+    assert used.waited == app.snapshot.translator(seconds_of(report["last"]["waited_ms"]))
+    page.table.selectRow(1)
+    shows(page, "made ahead")
+    advice = app.page("history", "advice")
+    shows(advice, f"That includes {unused.summary_cost} for a summary that was never used")
+    (line,) = advice.compactions.rows()
+    assert line.summary_cost == used.summary_cost
+    assert float(line.total[1:]) > float(line.summary_cost[1:])
+
+
+def test_the_advice_page_charts_the_presets_and_follows_the_users_prices(rig, app, monkeypatch):
+    session = rig.session(model="w200k")
+    app.follow(session)
+    page = app.page("history", "advice")
+    shows(page, "too short to tell")
+    assert not page.chart.isVisible()
+    rig.dsh.say(session, f"read={','.join(['4000'] * 12)}")
+    chart = until(lambda: app.snapshot.session(session).state == "idle" and page.chart.chart)
+    assert [row.name for row in chart.rows] == ["As it went", "20%", "30%", "40%", "50%", "60%", "70%", "80%"]
+    assert (chart.rows[1].compactions.share, chart.rows[-1].compactions.text) == (1, "0")
+    shows(page, f"There is no price for {key_of('w200k')}")
+    shows(page, "has no price here")
+    assert not page.compactions.isVisible()
+
+    opened, file = [], AppFolders.of_user().config / "prices.json"
+    monkeypatch.setattr(QDesktopServices, "openUrl", opened.append)
+    click(page.edit_prices)
+    assert file.samefile(until(lambda: opened)[0].toLocalFile())
+    stored = json.loads(file.read_bytes())
+    written = sum(each.output_tokens for each in rig.model.replies(session))
+    for rates, text in (
+        ({"output": 10**6}, 'lacks "cache_hit"'),
+        ({"cache_hit": 0, "cache_miss": 0}, f"¥{written}.00"),
+    ):
+        stored["models"][key_of("w200k")] |= rates
+        file.write_text(json.dumps(stored))
+        app.page("history", "context")
+        shows(app.page("history", "advice"), text)

@@ -82,7 +82,7 @@ def test_the_filter_narrows_every_page_and_does_not_pin_the_tray(rig, app):
 def test_a_trim_and_a_failure_say_why_they_have_no_checkpoint(rig, app):
     rig.write_policy(threshold={"tokens": 60_000}, summary={"ahead": False})
     session = rig.session()
-    rig.dsh.say(session, f"read={','.join(['7000'] * 8)}")
+    rig.dsh.say(session, f"read={','.join(['9000'] * 7)}")
     rig.model.answer_for = lambda call: Answer.error(400) if call.compaction else None
     rig.cli("now", "--session", session, status=1)
     page = app.page("history", "compactions")

@@ -9,6 +9,7 @@ import click
 
 from resources import BRIDGE
 from tests.support.cli import PROJECT
+from tray.advice.compaction_costs import CostLine
 from tray.bridge import wire
 from tray.cli.history import HistoryRow
 from tray.cli.main import build_cli
@@ -58,7 +59,7 @@ def required_keys():
         "breaker": _values(wire.Breaker, "reason"),
         "cause": get_args(wire.Cause),
         "choice": [f"{key}.{choice}" for key, rule in RULES.items() for choice in rule.choices],
-        "column": [name for row in (HistoryRow, EntryRow, GuardRow) for name in row._fields],
+        "column": [name for row in (HistoryRow, EntryRow, CostLine, GuardRow) for name in row._fields],
         "compact_button": {*states, "queued"},
         "compact_short": {*states, "queued"},
         "doctor.bridge": get_args(Freshness),

@@ -59,7 +59,7 @@ class Adviser:
             self.expire()
         policy = self._controller.snapshot.policy
         settings = policy.safeguards, policy.retain_tokens, policy.summary, session.model_key, session.ceiling_tokens
-        wanted = session.last, session.seq if session.state == "idle" else None, settings
+        wanted = session.last, session.ahead, session.seq if session.state == "idle" else None, settings
         if not self._loading and (wanted != self._asked_for or time.monotonic() - self._asked_at > _FRESH_SECONDS):
             self._asked_for, self._loading = wanted, True
             self._controller.tasks.start(self._load(session))

@@ -41,10 +41,10 @@ class _Context:
         self.trimmable.append(trimmable)
         self.size += tokens
 
-    def cut_for(self, tail_tokens: int) -> int:
+    def cut_for(self, tail_tokens: int, to_come: int = 0) -> int:
         """The newest step always stays, since the model has not seen it. A large one at the tail's edge does not."""
         cut = len(self.sizes) - 1
-        kept = self.sizes[cut]
+        kept = to_come + self.sizes[cut]
         while cut > 0 and kept < tail_tokens and kept + self.sizes[cut - 1] <= tail_tokens * _EDGE_ALLOWANCE:
             cut -= 1
             kept += self.sizes[cut]
@@ -98,16 +98,23 @@ class _Replay:
         return sum(self._context.sizes[:cut]) > self._work.checkpoint_tokens
 
     def _start_draft(self) -> None:
-        cut = self._context.cut_for(self._tail - (self._trigger - self._context.size))
+        cut = self._context.cut_for(self._tail, to_come=self._trigger - self._context.size)
         if not self._trim_is_enough(cut, self._trigger + self._lead // 4) and self._is_worth_summarising(cut):
             self._draft_cut = cut
+
+    def _draft_serves(self, draft_cut: int, new_cut: int) -> bool:
+        context = self._context
+        kept = sum(context.sizes[draft_cut:])
+        if draft_cut > new_cut and kept < self._tail * 0.75:
+            return False
+        left, gain_of_new = context.fixed + self._work.checkpoint_tokens + kept, sum(context.sizes[draft_cut:new_cut])
+        return left <= self._trigger * 2 / 3 or gain_of_new <= self._trigger / 10
 
     def _compact(self, model: str) -> None:
         context, trigger = self._context, self._trigger
         cut, draft_cut, self._draft_cut = context.cut_for(self._tail), self._draft_cut, 0
         if draft_cut:
-            left = context.size - sum(context.sizes[:draft_cut]) + self._work.checkpoint_tokens
-            if left <= trigger * 2 / 3 or sum(context.sizes[draft_cut:cut]) <= trigger / 10:
+            if self._draft_serves(draft_cut, cut):
                 self._summarise(model, draft_cut)
                 return
             self._bill_summary(model, draft_cut)

@@ -4,7 +4,7 @@ import time
 from datetime import UTC, datetime
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
-from PySide6.QtGui import QCloseEvent, QHideEvent, QKeyEvent
+from PySide6.QtGui import QCloseEvent, QEnterEvent, QHideEvent, QKeyEvent
 from PySide6.QtWidgets import QApplication, QLayout, QWidget
 
 from tray import APP_NAME
@@ -38,6 +38,8 @@ def _flags(standalone: bool) -> Qt.WindowType:
 class Popover(RoundedWindow):
     hidden = Signal()
     closed = Signal()
+    in_use = Signal(bool)
+    """For the ordinary window, which is always open: whether it has the keyboard or the pointer."""
 
     def __init__(self, snapshot: Snapshot, emit: Emit, advise: Advise, *, standalone: bool) -> None:
         super().__init__(_flags(standalone), 0 if standalone else 12)
@@ -58,7 +60,12 @@ class Popover(RoundedWindow):
         self._clock.timeout.connect(self._draw)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
+        # Opening holds the session, which makes a new snapshot. Drawing that again would delay the first paint.
+        changed, self._snapshot = snapshot is not self._snapshot, snapshot
+        if changed:
+            self.redraw()
+
+    def redraw(self) -> None:
         if self.isVisible():
             self._draw()
 
@@ -138,7 +145,15 @@ class Popover(RoundedWindow):
         self._scroll.ensureWidgetVisible(target)
         return True
 
+    def enterEvent(self, event: QEnterEvent) -> None:
+        self.in_use.emit(True)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.in_use.emit(self.isActiveWindow())
+
     def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.ActivationChange:
+            self.in_use.emit(self.isActiveWindow() or self.underMouse())
         lost_focus = event.type() == QEvent.Type.ActivationChange and not self.isActiveWindow()
         if lost_focus and self.windowType() == Qt.WindowType.Tool and QApplication.activePopupWidget() is None:
             self.hide()

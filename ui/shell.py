@@ -3,14 +3,13 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QObject, QTimer
-from PySide6.QtGui import QCursor, QGuiApplication
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from tray.advice.adviser import Adviser
 from tray.alerts.centre import AlertCentre
 from tray.bridge.wire import Compaction
 from tray.controller import Controller
-from tray.desktop.placement import Rect, anchor_for
 from tray.i18n import message
 from tray.labels.compaction import shrink_of
 from tray.labels.icon import icon_of, tooltip_of
@@ -23,7 +22,8 @@ from ui.intents import IntentHandler
 from ui.notifier import Notifier
 from ui.pill import Pill
 from ui.popover import Popover
-from ui.screens import rect_of, screens
+from ui.popover_host import PopoverHost
+from ui.screens import rect_of
 from ui.theme import apply_theme
 from ui.widgets.actions import ActionMenu
 from ui.window import PagedWindow
@@ -38,29 +38,29 @@ class Shell(QObject):
     def __init__(self, controller: Controller, icon: TrayIcon, quit_app: Callable[[], None]) -> None:
         super().__init__()
         self.controller, self.icon, self._quit = controller, icon, quit_app
-        self.popover: Popover | None = None
         self.pill: Pill | None = None
         self.windows: dict[str, PagedWindow] = {}
         self.dialog: QWidget | None = None
         self.perform = IntentHandler(controller, self).perform
         self._notifier = Notifier(icon)
         self._alerts = AlertCentre(controller, self._notifier.send, self._show_alert)
-        self._adviser = Adviser(controller, self.draw)
+        self._host = PopoverHost(controller, icon, self.perform, Adviser(controller, self._redraw_popover).line)
         self._menu = ActionMenu(icon.menu, self.perform)
-        self._icon_anchor: Rect | None = None
         self._first_opening = QTimer(self, singleShot=True)
         self._prepare = QTimer(self, singleShot=True, interval=_PREPARE_MS)
-        self._prepare.timeout.connect(self._built_popover)
+        self._prepare.timeout.connect(self._host.build)
         self._redraw = QTimer(self, singleShot=True, interval=0)  # several changes in a row are drawn once
         self._redraw.timeout.connect(self.draw)
         self._unsubscribe = controller.store.subscribe(lambda *_: self._redraw.start())
-        icon.clicked.connect(self._on_icon_clicked)
-        icon.availability_changed.connect(self._on_tray_changed)
         icon.menu.aboutToShow.connect(lambda: controller.selection.hold("menu", True))
         icon.menu.aboutToHide.connect(
             lambda: QTimer.singleShot(0, self, lambda: controller.selection.hold("menu", False))
         )
         QGuiApplication.styleHints().colorSchemeChanged.connect(self.draw)
+
+    @property
+    def popover(self) -> Popover | None:
+        return self._host.popover
 
     def start(self, *, quietly: bool) -> None:
         self.draw()
@@ -103,22 +103,12 @@ class Shell(QObject):
         for window in filter(None, (self.popover, self.pill, *self.windows.values())):
             window.show_snapshot(snapshot)
 
-    def open_popover(self, anchor: Rect | None = None) -> None:
-        popover = self._built_popover()
-        if not popover.standalone:
-            drawn = not self._redraw.isActive()
-            self.controller.selection.hold("popover", True)
-            if drawn:  # holding the current session changes nothing on screen, and a redraw would delay the paint
-                self._redraw.stop()
-        if not self.controller.snapshot.installed:
-            self.perform(Intent.READ_AUTOSTART, None)
-        popover.show_snapshot(self.controller.snapshot)
-        popover.open_at(anchor or self._anchor(self._icon_anchor))
+    def open_popover(self) -> None:
+        self._host.open()
 
     def show_session(self, session_id: str) -> None:
         """Opens the popover on this session, without pinning it."""
-        self.controller.selection.hold("popover", True, session_id)
-        self.open_popover()
+        self._host.open(session_id=session_id)
 
     def open_window(self, name: str, page: str) -> None:
         # Imported at first use, to keep the start quick and the idle app small.
@@ -141,12 +131,15 @@ class Shell(QObject):
         dialog.open()
 
     def dismiss_popover(self) -> None:
-        if self.popover and not self.popover.standalone:
-            self.popover.hide()
+        self._host.dismiss()
 
     def show_notice(self) -> None:
         """An action from the menu, the pill or a notification has no window in which to report."""
-        if self.controller.snapshot.notice and not self._in_use():
+        snapshot = self.controller.snapshot
+        if snapshot.notice is None or self._in_use():
+            return
+        # A failure may come minutes later, when the popover would take the keyboard from someone who is typing.
+        if snapshot.notice.message.key != "compact.failed" or not self._alerts.tells_of_failures():
             self.open_popover()
 
     def show_result(self, record: Compaction) -> None:
@@ -173,61 +166,18 @@ class Shell(QObject):
             return self.popover
         return next((window for window in self.windows.values() if window.isActiveWindow()), None)
 
-    def _built_popover(self) -> Popover:
-        standalone = not self.icon.available
-        if self.popover and self.popover.standalone != standalone:
-            self._discard_popover()
-        if self.popover is None:
-            self.popover = Popover(self.controller.snapshot, self.perform, self._adviser.line, standalone=standalone)
-            # After the intents that closing gives rise to, such as saving a typed count.
-            self.popover.hidden.connect(lambda: QTimer.singleShot(0, self, self._on_popover_hidden))
-            if standalone:
-                self.popover.closed.connect(self.quit)  # with no tray, the app would be left invisible
-        return self.popover
-
-    def _anchor(self, known: Rect | None) -> Rect:
-        icon = rect_of(self.icon.geometry())
-        if known and not icon.width:
-            return known
-        pointer = QCursor.pos()
-        return anchor_for(icon, (pointer.x(), pointer.y()), screens())
-
-    def _toggle_popover(self, anchor: Rect) -> None:
-        popover = self.popover
-        if popover and not popover.standalone and (popover.isVisible() or popover.was_just_dismissed()):
-            popover.hide()
-        else:
-            self.open_popover(anchor)
-
-    def _on_icon_clicked(self) -> None:
-        self._icon_anchor = self._anchor(None)
-        self._toggle_popover(self._icon_anchor)
+    def _redraw_popover(self) -> None:
+        if self.popover:
+            self.popover.redraw()
 
     def _on_pill_clicked(self) -> None:
         if self.pill:
-            self._toggle_popover(rect_of(self.pill.geometry()))
-
-    def _on_popover_hidden(self) -> None:
-        if not (self.popover and self.popover.isVisible()):
-            self.controller.selection.hold("popover", False)
-            self.controller.set_notice(None)
+            self._host.toggle(rect_of(self.pill.geometry()))
 
     def _on_window_closed(self, name: str) -> None:
         del self.windows[name]
         self.controller.set_notice(None)
         QTimer.singleShot(0, self, lambda: self.controller.selection.hold(name, False))
-
-    def _on_tray_changed(self, available: bool) -> None:
-        self._icon_anchor = None
-        self._discard_popover()
-        if not available:
-            self.open_popover()
-
-    def _discard_popover(self) -> None:
-        if self.popover:
-            self.popover.hide()
-            self.popover.deleteLater()
-            self.popover = None
 
     def _show_alert(self, alert: Alert) -> None:
         if session := self.controller.snapshot.session(alert.session_id):

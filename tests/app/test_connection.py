@@ -23,14 +23,27 @@ def test_first_run_connects_mid_turn_imports_and_disconnects(tmp_path):
         with running_app(rig.home) as app:
             panel = app.popover()
             with rig.mid_turn(session):
+                shows(panel, "DSH sends its name (dsh-compact-tray-pill) to your model provider")
+                assert panel.state.page_pill.isChecked()
                 press(panel, "Connect")
                 shows(panel, "running")
+            assert app.snapshot.preferences.page_pill
             press(panel, "Import")
             shows(panel, "350,000")
             press(app.page("settings", "connection"), "Disconnect")
             until(lambda: not app.snapshot.peers)
             shows(panel, "Connect to DSH")
         assert rig.home.patch_file.read_bytes() == original
+
+
+def test_unticking_the_box_connects_without_the_pages_pill_and_asks_no_more(home):
+    with running_app(home) as app:
+        panel = app.popover()
+        click(panel.state.page_pill)
+        press(panel, "Connect")
+        until(lambda: app.snapshot.installed and app.snapshot.preferences.page_pill_offered)
+        assert not app.snapshot.preferences.page_pill
+    assert "pill" not in home.patch_file.read_text()
 
 
 def test_a_refused_patch_file_is_explained(home):
@@ -77,7 +90,7 @@ def test_killed_in_mid_compaction_nothing_is_lost(own_rig):
         rig.dsh.say(session)
         assert rig.model.replies(session)[-1].input_tokens > size
         press(panel, "Compact now")
-        shows(panel, "manual")
+        shows(panel, "K · manual")
     assert [record["ok"] for record in rig.cli.json("history")] == [True]
 
 
@@ -126,7 +139,7 @@ def test_frozen_for_a_minute(own_rig):
             rig.dsh.process.send_signal(signal.SIGCONT)
         shows(panel, "500,000")
         click(panel.compact.button)
-        shows(panel, "manual")
+        shows(panel, "K · manual")
     assert len(rig.summaries(session)) == 1
 
 

@@ -194,7 +194,7 @@ def test_two_clicks_while_running_queue_one_compaction_which_can_be_cancelled(ri
         click(panel.compact.button)
         click(panel.compact.button)
         shows(panel, "One compaction is queued")
-    shows(panel, "manual")
+    shows(panel, "K · manual")
     assert len(rig.summaries(session)) == 1
 
 
@@ -203,6 +203,7 @@ def test_a_failure_shows_dshs_error_and_the_breaker(rig, app, session):
     panel = app.popover()
     press(panel, "20%")
     shows(panel, "scripted summary failure")
+    rig.dsh.say(session)
     shows(panel, "Paused until")
     assert not any("→" in text for text in texts_of(panel))
 

@@ -70,6 +70,45 @@ def test_the_menu_sets_a_preset_and_quits(desktop, rig, kind):
     assert app.wait(30) == 0
 
 
+def test_a_click_beside_the_list_of_sessions_closes_only_the_list_and_a_row_pins(desktop, rig):
+    rig.cli("set", "40%", "--no-compact")
+    older, newer = rig.session(300_000), rig.session(6_000, turns=1)
+    start_by_tray(desktop, rig, "xembed")
+    popover = desktop.open_popover()
+    picker, second_session = (popover.x + 150, popover.y + 70), (popover.x + 150, popover.y + 205)
+    for beside in (picker, (popover.x + 200, popover.y + 20)):
+        desktop.click(*picker)
+        time.sleep(0.6)  # or the next click would be half of a double one
+        desktop.click(*beside)
+        time.sleep(0.6)
+    desktop.click(*picker)
+    time.sleep(0.6)
+    desktop.click(*second_session)
+    click_20_percent(desktop, popover)
+    wait_for(lambda: rig.summaries(older), "the pinned session to be compacted")
+    assert rig.summaries(newer) == []
+
+
+def test_the_pointer_on_the_pill_holds_its_session_and_lets_go(desktop, rig):
+    first, second = rig.session(30_000, turns=3), rig.session(30_000, turns=3)
+    rig.cli("config", "pill", "true")
+    start_by_tray(desktop, rig, "xembed")
+
+    def button():
+        pill = wait_for(lambda: desktop.window("DSH Compact Tray pill"), "the pill")
+        return pill.right - 40, pill.centre[1]
+
+    desktop.run("xdotool", "mousemove", *button(), "sleep", "0.5")
+    rig.dsh.say(first)
+    time.sleep(0.5)  # for the app to hear of it
+    desktop.click(*button())
+    wait_for(lambda: rig.report(second)["last"], "the held session's compaction")
+    assert rig.summaries(first) == []
+    desktop.run("xdotool", "mousemove", 400, 300, "sleep", "0.8")
+    desktop.click(*button())
+    wait_for(lambda: rig.summaries(first), "the other session's compaction")
+
+
 def test_at_150_percent_on_a_small_screen_the_popover_is_wholly_on_it(open_desktop, rig):
     desktop = open_desktop(size="800x600")
     rig.session(6_000, turns=1)

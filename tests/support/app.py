@@ -6,7 +6,8 @@ from argparse import Namespace
 from contextlib import AsyncExitStack, contextmanager
 
 import qasync
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QEnterEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel
 
@@ -46,6 +47,11 @@ def click(widget):
     assert widget.isVisible()
     assert widget.isEnabled()
     QTest.mouseClick(widget, Qt.MouseButton.LeftButton)
+
+
+def hover(widget, over=True):
+    """The offscreen platform has no pointer to move."""
+    QApplication.sendEvent(widget, QEnterEvent(QPointF(), QPointF(), QPointF()) if over else QEvent(QEvent.Type.Leave))
 
 
 def press(window, text):

@@ -53,6 +53,7 @@ def test_subagents_sit_under_their_own_parent_and_background_work_moves_no_row()
         ({"last": FAILED}, "compaction failed", True),
         ({"last": FAILED, "state": "compacting"}, "compacting", False),
         ({"last": a_compaction(ok=False, error="CANCELLED")}, "idle", False),
+        ({**PAUSED, "last": a_compaction(ok=False, error="CANCELLED")}, "paused", False),
         ({**PAUSED, "parent_id": "main", "state": "running"}, "paused", True),
         ({**PAUSED, "parent_id": "main"}, "paused", False),
     ],
@@ -95,6 +96,7 @@ def test_a_running_compaction_has_a_timer_and_nothing_but_cancel():
     result = view_of(session).result
     assert (result.text, result.actions, result.cancel.value) == ("Compacting 1:15 · guard", (), session.id)
     assert pill_of(a_snapshot(session), session, NOW).progress == "Compacting 1:15"
+    assert view_of(a_session(state="compacting", compacting_since=since)).result.cancel is None
 
 
 @pytest.mark.parametrize(

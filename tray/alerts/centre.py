@@ -1,6 +1,7 @@
 """Keeps every alert for the history window, and notifies of those that the user wants, a burst at a time."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -53,6 +54,10 @@ class AlertCentre:
             alert = result_alert(snapshot, record)
             self._keep([alert])
             await self._send(self._notification_for(alert))
+
+    def tells_of_failures(self) -> bool:
+        preferences = self._controller.snapshot.preferences
+        return preferences.notify.failure and time.time() >= preferences.snoozed_until
 
     def _review(self, snapshot: Snapshot, ended: tuple[Compaction, ...]) -> None:
         now = datetime.now(UTC)

@@ -12,8 +12,12 @@ Trouble = Literal["blocked", "paused", "failed"]
 _CHOSEN_BLOCKS = ("off", "auto_disabled", "no_engine")
 
 
+def was_cancelled(session: Session) -> bool:
+    return session.last is not None and session.last.error == "CANCELLED"
+
+
 def has_failed(session: Session) -> bool:
-    return session.last is not None and not session.last.ok and session.last.error != "CANCELLED"
+    return session.last is not None and not session.last.ok and not was_cancelled(session)
 
 
 def trouble_of(session: Session) -> Trouble | None:
@@ -27,7 +31,8 @@ def trouble_of(session: Session) -> Trouble | None:
 def needs_attention(session: Session) -> bool:
     """Whether compaction has stopped working for a session that is still in use."""
     finished = session.archived or (session.parent_id is not None and session.state == "idle")
-    if finished or trouble_of(session) is None:
+    trouble = trouble_of(session)
+    if finished or trouble is None or (trouble == "paused" and was_cancelled(session)):
         return False
     return session.blocked_by not in _CHOSEN_BLOCKS or has_failed(session)
 

@@ -54,8 +54,10 @@ def compact_action(t: Translator, session: Session | None, *, short: bool = Fals
 
 
 def cancel_action(label: str, session: Session | None) -> Action | None:
-    under_way = session is not None and (session.queued or session.state == "compacting")
-    return Action(label, Intent.CANCEL_COMPACTION, session.id) if session and under_way else None
+    """A compaction with no cause is one that the bridge only watches, and cannot stop."""
+    if session is None or not (session.compacting_cause if session.state == "compacting" else session.queued):
+        return None
+    return Action(label, Intent.CANCEL_COMPACTION, session.id)
 
 
 def _tail_of(snapshot: Snapshot, session: Session) -> str:
@@ -90,11 +92,12 @@ def shrink_of(record: Compaction) -> Message:
 
 def result_view(snapshot: Snapshot, session: Session, now: datetime) -> ResultView | None:
     t, record = snapshot.translator, snapshot.last_result(session)
-    if cancel := cancel_action(t("action.cancel"), session):
-        if session.state != "compacting":
-            return ResultView(t("result.queued"), cancel=cancel)
+    cancel = cancel_action(t("action.cancel"), session)
+    if session.state == "compacting":
         cause = [t(f"cause.{session.compacting_cause}")] if session.compacting_cause else []
         return ResultView(" · ".join((t(progress_of(session, now)), *cause)), cancel=cancel)
+    if session.queued:
+        return ResultView(t("result.queued"), cancel=cancel)
     if record is None:
         context = Action(t("action.view_context"), Intent.HISTORY, "context")
         text = t("result.earlier" if session.compacted_seq else "result.none")

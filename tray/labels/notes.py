@@ -7,7 +7,7 @@ from datetime import datetime
 from tray.bridge.failures import failure_of
 from tray.bridge.wire import Model, Session
 from tray.i18n import Message, Translator, message
-from tray.labels.activity import has_failed
+from tray.labels.activity import has_failed, was_cancelled
 from tray.labels.compaction import can_compact
 from tray.labels.controls import would_compact
 from tray.labels.intents import Action, CompactRequest, Intent
@@ -74,6 +74,8 @@ def _failure_note(t: Translator, session: Session, now: datetime) -> Note | None
     retry = (
         message("breaker.waits", time=clock_time(breaker.retry_at / 1000)) if waiting else message("breaker.retries")
     )
+    if was_cancelled(session):
+        return Note(t("breaker.note", cause=message("breaker.cancelled"), retry=retry))
     cause = message(f"breaker.{breaker.reason}", cause=failure or one_line(breaker.error or ""))
     text = t("breaker.note", cause=cause, retry=retry)
     return Note(text, "error", ways_out) if breaker.reason == "failed" else Note(text, "warning")

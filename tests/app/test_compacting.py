@@ -1,0 +1,167 @@
+"""Starting, watching and cancelling a compaction from the popover and the menu."""
+
+import pytest
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton
+
+from tests.support.app import choose, click, hover, press, shows, texts_of, type_into, until
+from tests.support.facts import MARKUP
+from tests.support.rig import key_of
+from tray.settings.policy import Threshold
+
+READS = "read=9000,700,4000,11000,300"
+
+
+@pytest.fixture
+def session(rig, app):
+    """Idle at about 80K of file reads, in a window of 200K."""
+    app.controller.files.save_preferences(page_pill_offered=True)
+    session_id = rig.dsh.new_session(None, "w200k")
+    for _ in range(3):
+        rig.dsh.say(session_id, READS)
+    until(lambda: (now := app.snapshot.current) and (now.id, now.turns, now.state) == (session_id, 3, "idle"))
+    return session_id
+
+
+def place_of(widget):
+    return QRect(widget.mapToGlobal(widget.rect().topLeft()), widget.size())
+
+
+def buttons_in(window):
+    return [each for each in window.findChildren(QAbstractButton) if each.isVisible()]
+
+
+def test_a_focus_survives_a_failure_reaches_the_summariser_and_is_used_once(rig, app, session):
+    panel = app.popover()
+    focus = panel.compact.focus
+    type_into(focus, f"the retry logic {MARKUP}")
+    rig.model.summary_status = 400
+    QTest.keyClick(focus, Qt.Key.Key_Return)
+    shows(panel, "scripted summary failure")
+    assert sum("scripted summary failure" in text for text in texts_of(panel)) == 1
+    rig.model.summary_status = 200
+    press(panel, "Compact now")
+    shows(panel, " → ")
+    assert f"the retry logic {MARKUP}" in rig.summaries(session)[-1].text
+    assert focus.text() == ""
+
+
+def test_notes_are_saved_as_the_popover_closes_and_reach_the_next_request(rig, app, session):
+    panel, notes = app.popover(), f"不要改动公开 API\n$& {MARKUP}"
+    press(panel, "Add notes to keep")
+    type_into(panel.keep.editor, notes)
+    panel.window().hide()
+    until(lambda: app.snapshot.policy.notes == {session: notes})
+    app.shell.open_popover()
+    press(panel, "Compact now")
+    shows(panel, " → ")
+    rig.dsh.say(session)
+    assert rig.model.replies(session)[-1].text.count(notes) == 1
+
+    rig.cli("keep", "--session", session, "From the command line")
+    press(panel, "Edit kept notes")
+    until(lambda: panel.keep.editor.toPlainText() == "From the command line")
+    type_into(panel.keep.editor, "x" * 20_001)
+    press(panel, "Done")
+    shows(panel, "Not saved")
+    assert (len(panel.keep.editor.toPlainText()), app.snapshot.policy.notes) == (
+        20_001,
+        {session: "From the command line"},
+    )
+
+
+def test_a_running_compaction_counts_can_be_cancelled_and_leaves_cancels_place_empty(rig, app, session):
+    panel = app.popover()
+    press(panel, "Compact now")
+    shows(panel, "Restore as copy")
+    rig.dsh.say(session, READS)
+    rig.model.summarising.clear()
+    press(panel, "Compact now")
+    until(lambda: panel.result.text.text().startswith("Compacting 0:0"))
+    started = panel.result.text.text()
+    until(lambda: panel.result.text.text() != started, "the timer to move")
+    assert "Restore as copy" not in texts_of(panel)
+    (cancel,) = (each for each in buttons_in(panel) if each.text() == "Cancel")
+    place = place_of(cancel)
+    click(cancel)
+    shows(panel, "cancelled")
+    assert rig.summaries(session)[-1].aborted
+    assert [each.text() for each in buttons_in(panel) if place_of(each).intersects(place)] == []
+
+
+def test_when_every_summary_fails_a_digest_needs_no_model(rig, app, session):
+    rig.model.summary_status = 400
+    panel = app.popover()
+    press(panel, "Compact now")
+    shows(panel, "Compact without a model")
+    calls = len(rig.summaries(session))
+    press(panel, "Compact without a model")
+    shows(panel, " · digest · manual")
+    assert (len(rig.summaries(session)), panel.notes.notes) == (calls, ())
+
+
+def test_hovering_a_preset_warns_and_advises_and_moves_nothing(rig, app, session):
+    panel = app.popover()
+    low, high = (panel.threshold.presets[Threshold(percent=each)] for each in (20, 60))
+    places = [place_of(each) for each in buttons_in(panel)]
+    hover(low)
+    assert panel.threshold.hint.text().startswith("Compacts now")
+    shows(panel, "Compacts now. At 20%: ")
+    hover(low, False)
+    hover(high)
+    shows(panel, "At 60%, this session: ")
+    assert [place_of(each) for each in buttons_in(panel)] == places
+    assert (rig.summaries(session), rig.home.policy_file.exists()) == ([], False)
+    hover(high, False)
+    press(panel, "Tokens")
+    QTest.keyClicks(panel.threshold.field, "50k")
+    shows(panel, "Compacts now")
+    panel.threshold.field.revert()
+
+
+@pytest.mark.parametrize("row", ["20% (compacts now)", "Compact now"])
+def test_a_compaction_from_the_menu_is_answered_by_one_notification(app, session, row):
+    menu = app.shell.icon.menu
+    until(lambda: row in [each.text() for each in menu.actions()])
+    choose(menu, row)
+    (alert,) = until(lambda: app.snapshot.alerts)
+    assert (alert.undoes.session_id, " → " in app.snapshot.translator(alert.body)) == (session, True)
+
+
+@pytest.mark.parametrize("notifies", [True, False])
+def test_a_failure_opens_the_popover_only_where_no_notification_tells_of_it(rig, app, session, notifies):
+    app.controller.files.save_preferences(**{"notify.failure": notifies})
+    rig.model.summary_status = 400
+    choose(app.shell.icon.menu, "Compact now")
+    until(lambda: app.snapshot.notice and app.snapshot.current.last)
+    QTest.qWait(50)
+    assert (len(app.snapshot.alerts), app.shell.popover.isVisible()) == (notifies, not notifies)
+
+
+def test_a_summary_ahead_shows_as_preparing_then_ready_and_raises_no_alert(rig, app, session):
+    panel = app.popover()
+    rig.write_policy(safeguards=False)  # or a trim of the large reads would be enough, and need no summary
+    rig.model.summarising.clear()
+    rig.cli("set", str(app.snapshot.current.used_tokens + 7000))
+    rig.dsh.say(session, "read=500,500")
+    shows(panel, "preparing summary")
+    rig.model.summarising.set()
+    shows(panel, "summary ready")
+    assert app.snapshot.current.has_reached(0.9)
+    assert app.snapshot.alerts == ()
+
+
+def test_a_providers_refusal_offers_a_threshold_for_that_model(rig, app):
+    rig.model.windows = {"w500k": 65_536}
+    session = rig.dsh.new_session(None, "w500k")
+    for _ in range(3):
+        rig.dsh.say(session, READS)
+    app.follow(session)
+    panel = app.popover()
+    shows(panel, "The provider refused a request of about")
+    (offer,) = (each for each in buttons_in(panel) if each.text().startswith("Use "))
+    click(offer)
+    shows(panel, "w500k has its own threshold")
+    assert 40_000 <= app.snapshot.policy.models[key_of("w500k")].tokens < 65_536
+    assert not any("refused" in text for text in texts_of(panel))

@@ -21,7 +21,7 @@ def test_now_prints_before_and_after(rig):
     assert printed.startswith(f"{before:,} → {report['used_tokens']:,} tokens")
     assert (len(rig.summaries(session)), report["last"]["cause"]) == (1, "manual")
     assert report["nodes"] == 3
-    assert report["breakdown"]["tools"] > report["breakdown"]["messages"] > 0
+    assert 15_000 > report["breakdown"]["messages"] > 0
     assert rig.cli("checkpoint").stdout.startswith(rig.model.summary)
 
 
@@ -76,7 +76,7 @@ def test_the_size_is_an_estimate_until_the_next_reply_and_fires_nothing(rig):
     assert report["estimated"]
     assert report["used_tokens"] == report["last"]["after_tokens"] < 220_000 < report["last"]["before_tokens"]
     rig.dsh.say(session)
-    assert report["used_tokens"] == pytest.approx(rig.model.replies(session)[-1].input_tokens, rel=0.25)
+    assert report["used_tokens"] == pytest.approx(rig.model.replies(session)[-1].input_tokens, rel=0.1)
     report = rig.report(session)
     assert (report["estimated"], report["breaker"], len(rig.summaries(session))) == (False, None, 1)
 

@@ -42,7 +42,7 @@ def test_connect_mid_turn_set_restart_upgrade_disconnect(tmp_path, monkeypatch):
         wait_for(lambda: (rig.address() or {}).get("token") not in (None, old_token), "the new bridge")
         assert [folder.name for folder in rig.home.folder.glob("bridge-*")] == [f"bridge-{installer.bridge_hash()}"]
         rig.dsh.say(session)
-        assert (len(rig.summaries(session)), len(rig.cli.json("history"))) == (1, 2)
+        assert (len(Work(rig, session).shrinks()), len(rig.cli.json("history"))) == (1, 2)
         rig.restart()
 
         session = rig.session(240_000, turns=4)

@@ -1,5 +1,6 @@
 // One session's size. DSH's meter is linear in the context, so a running session is measured only now and then.
 // In between, the same total comes from DSH's running sums, for as long as those agree with the meter.
+import { projectionsOf } from './agents.mjs'
 
 /** While a turn runs, measuring takes at most one part in this many of DSH's time. */
 const DUTY = { alone: 80, checking: 400 }
@@ -80,12 +81,15 @@ export class Usage {
 
   /**
    * After a compaction the meter subtracts a 4-characters-a-token guess from the provider's real count, which leaves
-   * far too much for Chinese text. Scaling the real count by the share that remains comes closer.
+   * far too much for Chinese text. Scaling the messages' real count by the share that remains comes closer.
    * @param {{baseline: {tokens: number}, surfaceTokens: number, surfaceDeltaTokens: number, totalTokens: number}} measurement
    */
   estimate({ baseline, surfaceTokens, surfaceDeltaTokens, totalTokens }) {
-    const view = this.ctx.get('sessionProjections')?.snapshot(this.session, ['contextBreakdown']).values
-    const remaining = surfaceTokens + (view?.contextBreakdown?.toolsTokens ?? 0)
-    return Math.min(totalTokens, Math.round((baseline.tokens * remaining) / (remaining - surfaceDeltaTokens)))
+    const parts = projectionsOf(this.ctx, this.session, ['contextBreakdown'])?.contextBreakdown
+    const { systemTokens = 0, toolsTokens = 0 } = parts ?? {}
+    const fixed = systemTokens + toolsTokens
+    const remaining = surfaceTokens - systemTokens
+    const share = remaining / Math.max(1, remaining - surfaceDeltaTokens)
+    return Math.min(totalTokens, Math.round(fixed + (baseline.tokens - fixed) * share))
   }
 }

@@ -14,6 +14,7 @@ NATIVE = "You are now acting as a compaction engine"
 
 
 def test_now_prints_before_and_after(rig):
+    rig.write_policy(summary={"keep_user_tokens": 0})
     session = rig.session(120_000)
     before = rig.report(session)["used_tokens"]
     printed = rig.cli("now", "--no-tail").stdout
@@ -21,7 +22,7 @@ def test_now_prints_before_and_after(rig):
     assert printed.startswith(f"{before:,} → {report['used_tokens']:,} tokens")
     assert (len(rig.summaries(session)), report["last"]["cause"]) == (1, "manual")
     assert report["nodes"] == 3
-    assert 15_000 > report["breakdown"]["messages"] > 0
+    assert report["breakdown"]["tools"] > report["breakdown"]["messages"] > 0
     assert rig.cli("checkpoint").stdout.startswith(rig.model.summary)
 
 

@@ -55,11 +55,11 @@ def test_connect_mid_turn_set_restart_upgrade_disconnect(tmp_path, monkeypatch):
         assert (rig.address(), list(rig.home.folder.glob("bridge-*"))) == (None, [])
         assert rig.dsh.command(session, "/meddle wrappers")["result"]["text"] == "[]"
         rig.dsh.say(session)
-        assert rig.summaries(session) == []
+        assert Work(rig, session).shrinks() == []
         rig.dsh.stop()
         rig.dsh.start()
         rig.dsh.say(session)
-        assert rig.summaries(session) == []
+        assert Work(rig, session).shrinks() == []
 
 
 def test_connecting_tells_the_provider_nothing_new(tmp_path):

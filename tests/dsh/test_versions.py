@@ -39,7 +39,7 @@ def calls_of_old_dsh(folder, connected):
     rig = Rig(folder)
     rig.model.replying.clear()
     if connected:
-        installer.connect(rig.home)
+        installer.connect(rig.home, page_pill=True)
         rig.cli("set", "20k")
         rig.cli("config", "summary.template", "terse")
     try:

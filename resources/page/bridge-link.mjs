@@ -30,7 +30,7 @@ export class BridgeLink {
     const { protocol, port, token } = JSON.parse(await fs.readFile(this.runFile, 'utf8'))
     if (protocol !== PROTOCOL) throw new Error(`the bridge speaks protocol ${protocol}`)
     const headers = { authorization: `Bearer ${token}` }
-    // Not fetch, nor the shared agent: DSH may send those through the user's proxy.
+    // Not fetch, which gives up after five minutes: a queued compaction can take longer.
     const request = http.request({ host: '127.0.0.1', port, method, path, headers, signal, agent: false })
     request.on('socket', (socket) => socket.unref())
     request.on('error', () => {}) // a late one shows in the response, and must not end DSH

@@ -1,12 +1,14 @@
 """The pill comes and goes in an open page, and outlives its bridge."""
 
 import json
+import subprocess
+from contextlib import closing
 
 import pytest
 
 from tests.support.page import PILL
-from tests.support.rig import install_older_bridge
-from tray.demo.harness import wait_for
+from tests.support.rig import Rig, install_older_bridge
+from tray.demo.harness import runtime_path, wait_for
 from tray.dsh import installer
 
 NAME = "dsh-compact-tray-pill"
@@ -32,7 +34,7 @@ def wait_for_another_bridge(rig, old):
 
 def test_the_provider_is_told_a_name_only_while_the_pill_is_on(rig, tab):
     bridge = rig.address()
-    assert {"name": NAME} in next_request(rig)["dsh_plugin_packages"]["packages"]
+    assert {"name": NAME, "version": "1.0.0"} in next_request(rig)["dsh_plugin_packages"]["packages"]
 
     installer.set_page_pill(rig.home, False)
     has_style = f"[...document.querySelectorAll('style')].some(each => each.textContent.includes('{PILL}'))"
@@ -97,3 +99,12 @@ def test_disconnect_takes_it_out_of_an_open_page(rig, tab):
     assert "compact-tray" not in json.dumps(next_request(rig))
     installer.connect(rig.home, page_pill=True)
     tab.wait_for_part("heading", "Auto-compact 40%")
+
+
+def test_a_dsh_with_no_page_works_and_exits(tmp_path):
+    with closing(Rig(tmp_path)) as rig:
+        installer.connect(rig.home, page_pill=True)
+        command = [runtime_path(), "headless", "read=500"]
+        done = subprocess.run(command, cwd=rig.dsh.workspace, env=rig.dsh.environment(), capture_output=True)
+    assert (done.returncode, len(rig.model.calls)) == (0, 2), done.stderr
+    assert b"compact-tray" not in done.stdout + done.stderr

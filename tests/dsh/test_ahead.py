@@ -96,10 +96,20 @@ def test_what_the_user_says_meanwhile_is_there_once(rig):
 @pytest.mark.parametrize("cause", ["manual", "guard"])
 def test_compact_now_and_the_guard_use_a_ready_summary(rig, cause):
     work = with_summary(rig, "ready")
+    work.grow_to(TRIGGER - 4_000)
     assert work.compact(cause=cause)["status"] == "done"
     work.say()
     record, used = the_compaction(work)
     assert (record["cause"], record["ahead"], work.summaries, work.unused) == (cause, True, [used], [])
+
+
+@pytest.mark.parametrize("path", ["Compact now", "a lowered threshold"])
+def test_a_ready_summary_is_not_used_where_it_would_take_the_tail(rig, path):
+    edit_policy(rig, retain_tokens=12_000)  # as with DSH's defaults, a summary starts one whole tail early
+    work = with_summary(rig, "ready")
+    work.compact() if path == "Compact now" else work.set_threshold(tokens=45_000)
+    work.say()
+    assert the_compaction(work)[0]["kept_tokens"] >= 9_000
 
 
 @pytest.mark.parametrize("body", [{"focus": "the exports"}, {"tail": False}], ids=["a focus", "no tail"])

@@ -37,6 +37,7 @@ def test_stop_while_the_turn_waits_for_the_summary(rig):
 @in_each_state
 def test_typing_compact_uses_the_summary(rig, state):
     work = with_summary(rig, state)
+    work.grow_to(TRIGGER - 4_000)
     with ThreadPoolExecutor() as pool:
         typed = pool.submit(work.type_compact)
         if state == "preparing":
@@ -68,7 +69,7 @@ def test_switching_to_a_model_whose_trigger_is_below_the_usage(rig, state):
     request = work.say()
     assert (request.model, request.input_tokens < 43_008) == ("w64k-r8k", True)
     the_compaction(work)
-    assert len(work.written) == 1 + len([line for line in work.unused if line["usage"]])
+    assert len(work.written) == 1 + len([line for line in work.unused if line["usage"]["output_tokens"]])
 
 
 @in_each_state
@@ -90,7 +91,7 @@ def test_archiving(rig, state):
     assert (work.records, work.checkpoint) == ([], None)
     rig.dsh.unarchive(work.id)
     finish(work)
-    assert len(work.written) == 1 + len([line for line in work.unused if line["usage"]])
+    assert len(work.written) == 1 + len([line for line in work.unused if line["usage"]["output_tokens"]])
 
 
 @in_each_state
@@ -105,14 +106,15 @@ def test_a_threshold_out_of_reach_drops_the_summary(rig, state, threshold):
 
 
 @in_each_state
-@pytest.mark.parametrize("trigger", [62_000, 45_000], ids=["a little up", "down"])
+@pytest.mark.parametrize("trigger", [62_000, 55_000], ids=["up", "down"])
 def test_a_threshold_within_reach_keeps_the_summary_and_fires_where_it_says(rig, state, trigger):
     work = with_summary(rig, state)
     work.set_threshold(tokens=trigger)
     if trigger > TRIGGER:
         work.grow_to(TRIGGER - 3_000)
         rig.model.reported_total = trigger - 1
-        work.say("steps=1")
+        work.say()
+        work.say()
         rig.model.reported_total = None
         assert work.shrinks() == []
     record, used = finish(work, max(trigger + 2_000, work.request.input_tokens + 1_000))

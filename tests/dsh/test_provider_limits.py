@@ -141,6 +141,6 @@ def test_pieces_stop_halving_and_history_stays(rig):
     before = work.grow_to(60_000, files=6)
     rig.model.answer_for = lambda call: Answer.error(413, "Request Entity Too Large") if call.compaction else None
     record = work.compact()["record"]
-    assert (record["ok"], record["error"]) == (False, "TOO_LARGE")
+    assert (record["ok"], record["error_status"]) == (False, 413)
     assert 2 <= len(work.summaries) <= 6
     assert items_in(before.text) < items_in(work.say().text)

@@ -1,5 +1,6 @@
 """What a compaction leaves word for word, on every path."""
 
+import re
 from itertools import pairwise
 
 import pytest
@@ -16,6 +17,7 @@ PATHS = {
     "the guard": lambda work: work.compact(cause="guard", wait=False),
 }
 STEP = 5_000
+PORT = re.compile(r"127\.0\.0\.1:\d+")  # DSH tells the model where its page is
 
 
 def is_newest(names, work):
@@ -28,12 +30,12 @@ def test_the_tail_is_kept_between_turns(rig, path):
     work = Work.start(rig)
     work.grow_to(70_000)
     work.set_threshold(tokens=60_000)
-    assert work.report["tail_tokens"] == 20_000
+    report = work.report
     PATHS[path](work)
     (record,) = work.wait_for_records()
     kept = work.whole_in(work.say())
     assert is_newest(kept, work)
-    assert 20_000 - STEP <= record["kept_tokens"] <= 20_000
+    assert report["retain_tokens"] - STEP <= record["kept_tokens"] <= report["tail_tokens"] < 25_000
     assert record["kept_tokens"] == pytest.approx(len(kept) * 1_600, rel=0.1)
     assert (record["method"], record["waited_ms"]) == ("summary", 0)
     work.check_nothing_lost()
@@ -157,7 +159,8 @@ def test_after_reset_a_compaction_is_the_same_as_without_the_bridge(own_rig):
     stock.type_compact()
     rig.dsh.say(stock.id)
     for ours, theirs in ((bridged.summaries[0], stock.summaries[0]), (bridged.request, stock.request)):
-        assert (ours.text, ours.max_tokens, ours.effort) == (theirs.text, theirs.max_tokens, theirs.effort)
+        assert (ours.max_tokens, ours.effort) == (theirs.max_tokens, theirs.effort)
+        assert PORT.sub("", ours.text) == PORT.sub("", theirs.text)
 
 
 def test_dsh_without_the_bridge_opens_every_kind_of_checkpoint(own_rig):

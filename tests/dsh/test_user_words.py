@@ -61,12 +61,23 @@ def test_the_words_take_at_most_a_tenth_of_the_trigger_and_the_newest_win(rig):
     work.say(RULE)
     for number in range(12):
         rig.dsh.say(work.id, f"remark-{number:02}", tokens=1_000)
+    work.say(small_reads(2, files=4))
     work.compact(tail=False)
     text = work.say().text
     kept = [number for number in range(12) if f"remark-{number:02}" in text]
     assert RULE in text
     assert kept == list(range(12))[-len(kept) :]
     assert 4_000 <= text.count(" and and") * 2 <= 6_000
+
+
+def test_messages_that_all_fit_are_not_cut(rig):
+    work = Work.start(rig, 60_000)
+    messages = [f"The specification:{' and' * 3_000}.", f"A correction:{' but' * 1_000}."]
+    for message in messages:
+        work.say(message)
+    work.say(small_reads(2, files=4))
+    text = compacted(work)
+    assert [text.count(message) for message in messages] == [1, 1]
 
 
 @pytest.mark.parametrize("filler", [" and", "和"], ids=["English", "Chinese"])

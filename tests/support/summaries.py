@@ -62,6 +62,7 @@ _TERSE = """\
 _PROSE = re.sub(r"^## .*\n|^- ", "", SUMMARY, flags=re.MULTILINE).replace("\n", " ")
 _CODE = "".join(f"  if (month === {month}) {{\n    return total\n  }}\n" for month in range(1, 13))
 _EMPTY_SECTIONS = "".join(f"\n\n## {name}\n- (none)" for name in ("Concepts", "Pending Jobs", "Critical Context"))
+_REASONED_REFUSAL = "I can't summarise this.\nReason: it holds credentials.\nSuggestion: remove them, and try again."
 _TABLE = "| File | State |\n|---|---|\n" + "".join(f"| src/part_{number}.py | done |\n" for number in range(30))
 
 
@@ -91,6 +92,8 @@ GOOD_SUMMARIES = {
 BAD_SUMMARIES = {
     "a refusal": (Answer.refusal(), "SUMMARY_TOO_SHORT"),
     "a refusal in Chinese": (Answer("抱歉，我无法协助处理这个请求。"), "SUMMARY_TOO_SHORT"),
+    "a refusal with reasons": (Answer(_REASONED_REFUSAL), "SUMMARY_TOO_SHORT"),
+    "only empty sections": (Answer(re.sub(r"(?m)^- .*", "- (none)", SUMMARY + _EMPTY_SECTIONS)), "SUMMARY_TOO_SHORT"),
     "a sentence and a tool call": (Answer.tool_call(), "SUMMARY_TOOL_CALL"),
     "a whole summary and a tool call": (Answer.tool_call(SUMMARY), "SUMMARY_TOOL_CALL"),
     "an answer to the user": (Answer(f"{_PROSE}\n\nShall I go on?"), "SUMMARY_NO_STRUCTURE"),

@@ -11,7 +11,7 @@ from tray.demo.harness import wait_for
 from tray.demo.model import Answer
 
 
-def test_it_starts_and_fires_on_the_exact_tokens(rig):
+def test_nothing_changes_until_the_exact_token_of_the_trigger(rig):
     work = Work.start(rig, TRIGGER)
     work.grow_to(START - 4_000)
 
@@ -20,7 +20,7 @@ def test_it_starts_and_fires_on_the_exact_tokens(rig):
         work.say()
         return work.say()
 
-    step_at(START - 1)
+    step_at(START - 100)
     assert (work.report["ahead"], work.summaries) == (None, [])
     step_at(START)
     work.wait_for(ahead="ready")

@@ -106,7 +106,7 @@ def test_endless_reasoning_ends_at_the_deadline_and_the_turn_goes_on(rig, ahead)
 def test_a_summariser_that_always_answers_400_is_called_twice_at_most(rig, ahead):
     edit_policy(rig, summary={"ahead": ahead})
     rig.model.summary_status = 400
-    work = Work.start(rig, 40_000)
+    work = Work.start(rig, 40_000, "w128k-r32k")
     work.say(small_reads(20, files=2))
     assert len(work.replies) == 21
     assert 1 <= len(work.summaries) <= 2

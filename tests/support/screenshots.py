@@ -1,4 +1,4 @@
-"""Retakes the pictures in docs/images: the app on a real X desktop, with the real DSH.
+"""Retakes the app's pictures in docs/images: on a real X desktop, with the real DSH.
 
 Run it after `./dev test` has set things up: `.venv/bin/python -m tests.support.screenshots`
 """
@@ -6,76 +6,132 @@ Run it after `./dev test` has set things up: `.venv/bin/python -m tests.support.
 import os
 import subprocess
 import tempfile
+import threading
+import time
+from collections import defaultdict
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel
 
-from tests.support.app import running_app, until
+from tests.support.app import click, running_app, until
 from tests.support.desktop import Desktop
 from tests.support.rig import running_rig
 from tests.support.sandbox import sandbox_environment
+from tray.demo.model import Answer
 from tray.desktop.placement import Rect
 from tray.i18n import Translator
+from tray.settings.policy import Threshold
 from ui.icon.picture import paint_icon
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
+SCALE, PANEL_HEIGHT = 2, 48
 GROUNDS = {"light": "#dfe3ea", "dark": "#111318"}
 PANELS = {"light": "0xd0d5de", "dark": "0x353a45"}
-PANEL_HEIGHT, POPOVER_AREA = 48, Rect(0, 0, 800, 1070)
+WINDOWS = {
+    "settings": ("settings", "threshold"),
+    "history": ("history", "compactions"),
+    "advice": ("history", "advice"),
+}
 LOOKS = [
     ("40", "normal", 0.55),
     ("40", "near", 0.93),
     ("40", "compacting", 1),
     ("40", "trouble", 1),
+    ("40", "normal", 0.55, True),
     ("OFF", "off", 0.5),
     ("40", "disconnected", 0),
     ("400K", "normal", 0.55),
 ]
+READS = "read=1800+1500+900,1900+600+1700,4000,1200+1900+1600,400+1800"
+NOTES = {
+    "en": "Never charge a customer twice.\nKeep the public API as it is.",
+    "zh": "绝不能重复扣款。\n不要改动公开 API。",
+}
+
+
+def wait(seconds):
+    """In short steps, which let the app's worker threads run."""
+    end = time.monotonic() + seconds
+    until(lambda: time.monotonic() > end)
+
+
+class Camera:
+    """Takes each state of the popover in both languages, and joins the parts of a picture at the end."""
+
+    def __init__(self, desktop, rig, app, titles):
+        self.desktop, self.rig, self.app, self.titles = desktop, rig, app, titles
+        self.parts = defaultdict(list)
+        self.theme = self.panel = None
+        self.wallpaper = QLabel()
+        self.wallpaper.setWindowFlag(Qt.WindowType.BypassWindowManagerHint)
+        self.wallpaper.setGeometry(0, PANEL_HEIGHT // SCALE, 500, 700)
+
+    def languages(self):
+        for language in ("en", "zh"):
+            t = Translator(language)
+            for session_id, key in self.titles.items():
+                self.rig.dsh.rename(session_id, t(key))
+            self.app.controller.files.save_preferences(language=language)
+            yield language
+
+    def use_theme(self, theme):
+        if self.panel:
+            self.desktop.stop(self.panel)
+        place = "--edge", "top", "--align", "left", "--padding", 376, "--height", PANEL_HEIGHT
+        self.panel = self.desktop.spawn(
+            "trayer", *place, "--transparent", "true", "--alpha", 0, "--tint", PANELS[theme]
+        )
+        self.theme = theme
+        self.wallpaper.setStyleSheet(f"background: {GROUNDS[theme]}")
+        self.wallpaper.show()
+        self.app.controller.files.save_preferences(theme=theme)
+        icon = self.app.shell.icon
+        wait(2)
+        until(lambda: icon.available and icon.geometry().x() > 0, "the icon")
+
+    def point_at(self, widget):
+        place = widget.mapToGlobal(widget.rect().center()) * SCALE
+        self.desktop.run("xdotool", "mousemove", place.x() - 4, place.y(), "mousemove", place.x(), place.y())
+
+    def take_popover(self, name, prepare=lambda panel, language: None):
+        for language in self.languages():
+            self.desktop.run("xdotool", "mousemove", 2000, 20)
+            wait(1)
+            self.app.shell.open_popover()
+            popover = self.app.shell.popover
+            wait(0.5)
+            prepare(popover.panel, language)
+            wait(0.6)
+            parts = self.parts[f"{name}-{language}.png"]
+            parts.append(self.desktop.folder / f"{name}-{language}-{len(parts)}.png")
+            self.desktop.screenshot(parts[-1], Rect(0, 0, 800, SCALE * popover.geometry().bottom() + 40))
+            self.app.shell.dismiss_popover()
+
+    def take_windows(self):
+        self.wallpaper.hide()
+        for language in self.languages():
+            for name, (window, page) in WINDOWS.items():
+                shown = self.app.page(window, page).window()
+                wait(3)
+                shown.grab().save(str(IMAGES / f"{name}-{language}.png"))
+                shown.close()
+        self.wallpaper.show()
+
+    def take_pill(self):
+        self.app.controller.files.save_preferences(pill=True)
+        for language in self.languages():
+            wait(1)
+            self.app.shell.pill.grab().save(str(IMAGES / f"pill-{language}.png"))
+        self.app.controller.files.save_preferences(pill=False)
+
+    def join_parts(self):
+        for name, parts in self.parts.items():
+            join(["-background", GROUNDS[self.theme], *parts], name)
 
 
 def join(parts, name):
     subprocess.run(["convert", *parts, "+append", "+repage", "-strip", IMAGES / name], check=True)
-
-
-def start_panel(desktop, theme):
-    place = "--edge", "top", "--align", "left", "--padding", 376, "--height", PANEL_HEIGHT
-    return desktop.spawn("trayer", *place, "--transparent", "true", "--alpha", 0, "--tint", PANELS[theme])
-
-
-def take_popover(desktop, app, language):
-    wallpaper = QLabel()
-    wallpaper.setWindowFlag(Qt.WindowType.BypassWindowManagerHint)
-    wallpaper.setGeometry(0, PANEL_HEIGHT // 2, 500, 700)
-    wallpaper.show()
-    parts = []
-    for theme, ground in GROUNDS.items():
-        wallpaper.setStyleSheet(f"background: {ground}")
-        panel = start_panel(desktop, theme)
-        app.controller.files.save_preferences(theme=theme)
-        until(lambda: app.shell.icon.available and app.shell.icon.geometry().x() > 0, "the icon")
-        QTest.qWait(1000)
-        app.shell.open_popover()
-        QTest.qWait(1000)
-        parts.append(desktop.folder / f"{theme}.png")
-        desktop.screenshot(parts[-1], POPOVER_AREA._replace(height=2 * app.shell.popover.geometry().bottom() + 40))
-        app.shell.dismiss_popover()
-        desktop.stop(panel)
-    wallpaper.hide()
-    join(parts, f"popover-{language}.png")
-
-
-def take_windows(app):
-    app.controller.files.save_preferences(theme="light", pill=True)
-    for window, page in (("settings", "threshold"), ("history", "compactions")):
-        shown = app.page(window, page).window()
-        shown.resize(shown.width(), 660 if window == "settings" else 560)
-        QTest.qWait(1000)
-        shown.grab().save(str(IMAGES / f"{window}.png"))
-        shown.close()
-    app.shell.pill.grab().save(str(IMAGES / "pill.png"))
-    app.controller.files.save_preferences(pill=False)
 
 
 def take_icons(folder):
@@ -85,24 +141,87 @@ def take_icons(folder):
     join([*parts, "-bordercolor", "none", "-border", "12"], "icons.png")
 
 
+def work(rig, session_id, turns):
+    for _ in range(turns):
+        rig.dsh.say(session_id, READS)
+
+
+def work_up_to(rig, session_id, tokens):
+    while (rig.report(session_id)["used_tokens"] or 0) < tokens:
+        work(rig, session_id, 1)
+
+
+def open_sessions(rig):
+    """The main session has been compacted once, and is well on its way to the trigger again."""
+    rig.cli("set", "40%")
+    rig.model.summary = Translator("en")("demo.checkpoint")
+    idle, small, main = (rig.dsh.new_session(None, model) for model in ("deepseek-v4-pro", "w200k", "deepseek-flash"))
+    work(rig, idle, 5)
+    work(rig, small, 10)
+    rig.cli("now", "--session", idle)
+    work(rig, idle, 2)
+    while not rig.report(main)["last"]:
+        work(rig, main, 1)
+    work(rig, main, 1)
+    work_up_to(rig, main, 250_000)
+    return idle, small, main
+
+
+def take_states(camera, rig, idle, small, main):
+    def hover_preset(percent):
+        def hover(panel, _):
+            camera.point_at(panel.threshold.presets[Threshold(percent=percent)])
+            until(lambda: f"{percent}%" in panel.threshold.hint.text(), "the advice")
+
+        return hover
+
+    def open_notes(panel, language):
+        rig.cli("keep", "--session", main, NOTES[language])
+        click(panel.keep.link)
+        until(lambda: panel.keep.editor.toPlainText() == NOTES[language], "the notes")
+
+    def hold_back(call):
+        if call.compaction or call.session_id not in (idle, main):  # the summary, and the subagent
+            released.wait()
+
+    for percent in (30, 20):
+        camera.take_popover("choosing", hover_preset(percent))
+    camera.take_popover("compacting", open_notes)
+
+    rig.model.answer_for = lambda _: Answer.error(402, "Insufficient Balance")
+    rig.cli("now", "--session", small, status=1)
+    camera.take_popover("compacting", lambda *_: camera.app.shell.show_session(small))
+
+    released = threading.Event()
+    rig.model.answer_for = hold_back
+    rig.dsh.send(idle, "delegate read the mapping")
+    until(lambda: any(each.parent_id for each in camera.app.snapshot.sessions), "the subagent")
+    work_up_to(rig, main, 330_000)
+    until(lambda: camera.app.snapshot.current.ahead == "preparing", "the summary to start")
+    camera.take_popover("sessions")
+    camera.take_popover("sessions", lambda panel, _: click(panel.picker.button))
+    camera.take_pill()
+    released.set()
+
+
 def main(folder):
     os.environ.update(sandbox_environment(folder))
-    with Desktop(folder, size="2200x1500") as desktop, running_rig(folder) as rig:
-        os.environ.update(desktop.env, QT_SCALE_FACTOR="2")
+    with Desktop(folder, size="2200x1600") as desktop, running_rig(folder) as rig:
+        os.environ.update(desktop.env, QT_SCALE_FACTOR=str(SCALE))
         qt = QApplication([])
         qt.setQuitOnLastWindowClosed(False)
-        rig.cli("set", "40%")
-        rig.model.delay, rig.model.summary_delay = 1, 3
-        rig.session(40_000, "deepseek-v4-pro", "Migrate the search index", turns=2)
-        session = rig.session(552_000, turns=23)
-        for language in ("en", "zh"):
-            rig.dsh.rename(session, Translator(language)("demo.session.main"))
-            rig.cli("config", "language", language)
-            with running_app(rig.home) as app:
-                app.follow(session)
-                take_popover(desktop, app, language)
-                if language == "en":
-                    take_windows(app)
+        idle, small, current = open_sessions(rig)
+        titles = {idle: "demo.session.idle", small: "demo.session.small", current: "demo.session.main"}
+        with running_app(rig.home) as app:
+            app.controller.files.save_preferences(page_pill_offered=True, **{"notify.failure": False})
+            camera = Camera(desktop, rig, app, titles)
+            for theme in GROUNDS:
+                camera.use_theme(theme)
+                camera.take_popover("popover")
+            camera.use_theme("light")
+            camera.take_windows()
+            take_states(camera, rig, idle, small, current)
+            camera.join_parts()
         take_icons(folder)
         qt.shutdown()
 

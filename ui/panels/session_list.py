@@ -19,7 +19,7 @@ Index = QModelIndex | QPersistentModelIndex
 
 _PLAIN_HEIGHT, _SESSION_HEIGHT, _LIST_HEIGHT = 32, 48, 380
 _TICK_WIDTH, _INDENT, _DEEPEST_INDENT = 26, 16, 3
-_USED_WIDTH = 52
+_STATUS_WIDTH = 128
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
@@ -49,12 +49,13 @@ def _paint_session(painter: QPainter, line: QRect, row: SessionRow) -> None:
     line = line.adjusted(_INDENT * min(row.depth, _DEEPEST_INDENT), 0, 0, 0)
     if row.depth:
         _paint_stroke(painter, line.topLeft(), [(-13, 2), (-13, 11), (-6, 11)], theme.faint, 1)
-    ink = theme.error if row.attention else theme.muted
-    status_width = _paint_text(painter, line.adjusted(line.width() // 2, 0, 0, 0), _RIGHT, row.status, ink, 13)
-    _paint_text(painter, line.adjusted(0, 0, -status_width - 10, 0), _LEFT, row.label, theme.text, 14)
+    used_width = _paint_text(painter, line, _RIGHT, row.used, theme.text, 13)
+    _paint_text(painter, line.adjusted(0, 0, -used_width - 10, 0), _LEFT, row.label, theme.text, 14)
     below = QRect(line.x(), line.bottom(), line.width(), 18)
-    _paint_text(painter, below, _RIGHT, row.used, theme.muted, 13)
-    paint_bar(painter, QRect(below.x(), below.y() + 5, below.width() - _USED_WIDTH, 10), row.bar, 2)
+    bar = QRect(below.x(), below.y() + 5, below.width() - _STATUS_WIDTH, 10)
+    paint_bar(painter, bar, row.bar, 2)
+    ink = theme.error if row.attention else theme.muted
+    _paint_text(painter, below.adjusted(bar.width() + 4, 0, 0, 0), _RIGHT, row.status, ink, 13)
 
 
 class _RowDelegate(QStyledItemDelegate):
@@ -72,7 +73,7 @@ class _RowDelegate(QStyledItemDelegate):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         if option.state & QStyle.StateFlag.State_Selected:
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(colours().card))
+            painter.setBrush(QColor(colours().hover))
             painter.drawRoundedRect(QRectF(area), 6, 6)
         if row.checked:
             _paint_stroke(painter, line.topLeft(), [(-19, 11), (-16, 14), (-10, 7)], colours().link, 1.8)

@@ -62,6 +62,7 @@ class ThresholdPanel(QWidget):
         self._add_editor(self.field, [Threshold(tokens=tokens) for tokens in TOKEN_PRESETS])
         # The hint keeps its line while it is empty, so that no control moves when it appears.
         self.hint, self._error = ElidedLabel("muted"), label(role="error", wrap=True)
+        self.hint.squeezes = True
         segments = box("card", row(*self.units.values(), spacing=0, margins=(2, 2)))
         self.setLayout(
             column(row(self.scope, STRETCH, segments), 6, self._editors, 6, self.hint, self._error, spacing=0)

@@ -135,6 +135,9 @@ class DropButton(Button):
 class ElidedLabel(QLabel):
     """One line that shrinks with an ellipsis. `text()` stays whole, for screen readers."""
 
+    squeezes = False
+    """Whether it first tries smaller type, for a line whose end matters."""
+
     def __init__(self, role: str = "body", cut: Qt.TextElideMode = Qt.TextElideMode.ElideRight) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText)
         self._cut = cut
@@ -144,7 +147,11 @@ class ElidedLabel(QLabel):
         return QSize(0, super().minimumSizeHint().height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        shown = self.fontMetrics().elidedText(self.text(), self._cut, self.width() + 1)
         with QPainter(self) as painter:
+            font = self.font()
+            if self.squeezes and self.fontMetrics().horizontalAdvance(self.text()) > self.width():
+                font.setPixelSize(font.pixelSize() - 1)
+            painter.setFont(font)
+            shown = painter.fontMetrics().elidedText(self.text(), self._cut, self.width() + 1)
             painter.setPen(self.palette().color(self.foregroundRole()))
             painter.drawText(QRect(0, 0, self.width() + 1, self.height()), Qt.AlignmentFlag.AlignVCenter, shown)

@@ -113,6 +113,18 @@ def test_a_summariser_that_always_answers_400_is_called_twice_at_most(rig, ahead
     assert work.report["breaker"]["reason"] == "failed"
 
 
+@pytest.mark.parametrize(("cause", "calls"), [("threshold", 1), ("manual", 2)])
+def test_a_failure_after_a_lowered_threshold_pauses_as_one_at_a_step_does(rig, cause, calls):
+    edit_policy(rig, summary={"ahead": False})
+    rig.model.summary_status = 400
+    work = grown(rig)
+    work.set_threshold(tokens=25_000)
+    assert work.compact(cause=cause)["status"] == "failed"
+    work.say()
+    assert len(work.summaries) == calls
+    assert work.report["breaker"]["failures"] == 1
+
+
 def test_the_pause_ends_early_once_half_way_to_the_end_of_the_budget(rig):
     edit_policy(rig, summary={"ahead": False})
     rig.model.summary_status = 400

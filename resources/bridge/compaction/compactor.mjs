@@ -54,16 +54,7 @@ export class Compactor {
       return null
     }
     if (!this.breaker.allows(tokens ?? 0)) return null
-    const job = new CompactionJob(this, { cause: 'threshold' })
-    try {
-      return await this.drive(job, () => job.run(plan, occasion, atTrigger))
-    } finally {
-      // Stop ends the turn, but after Cancel the turn goes on, and its next step would compact again.
-      if (job.record?.ok) this.awaitedEffect = plan
-      else if (job.record && !occasion.signal?.aborted) this.pause('failed', job.record.error_text, plan)
-      // The provider has refused the draft and the job outright, so a third try would be refused too.
-      if (this.ahead.failedUnder && job.record?.error === 'INVALID_REQUEST') this.breaker.earlyAt = Infinity
-    }
+    return this.runJob(new CompactionJob(this, { cause: 'threshold' }), plan, occasion, atTrigger)
   }
 
   /** Summarises all but the last step. If that fails or leaves too much, it trims what is left. @param {ControlledPlan} plan @param {Occasion} occasion */
@@ -98,7 +89,29 @@ export class Compactor {
     /** @type {(situation: import('./decision.mjs').Situation) => import('./decision.mjs').Decision} */
     const decide = (situation) =>
       repeats ? { action: 'nothing', reason: 'just_compacted' } : onRequest(situation, tail)
-    return this.drive(job, () => job.run(plan, occasion, decide, timeout_ms))
+    return this.runJob(job, plan, occasion, decide, timeout_ms)
+  }
+
+  /**
+   * The breaker follows every job of the threshold: at a step, or between turns when the threshold was lowered.
+   * @param {CompactionJob} job
+   * @param {ControlledPlan} plan
+   * @param {Occasion} occasion
+   * @param {(situation: import('./decision.mjs').Situation) => import('./decision.mjs').Decision} decide
+   * @param {number} [timeoutMs]
+   */
+  async runJob(job, plan, occasion, decide, timeoutMs) {
+    try {
+      return await this.drive(job, () => job.run(plan, occasion, decide, timeoutMs))
+    } finally {
+      if (job.cause === 'threshold' && job.record) {
+        // Stop ends the turn, but after Cancel the turn goes on, and its next step would compact again.
+        if (job.record.ok) this.awaitedEffect = plan
+        else if (!occasion.signal?.aborted) this.pause('failed', job.record.error_text, plan)
+        // The provider has refused the draft and the job outright, so a third try would be refused too.
+        if (this.ahead.failedUnder && job.record.error === 'INVALID_REQUEST') this.breaker.earlyAt = Infinity
+      }
+    }
   }
 
   /** @template T @param {CompactionJob} job @param {() => Promise<T>} work @returns {Promise<T>} */

@@ -139,7 +139,7 @@ def test_missing_fallbacks_are_named():
 
 
 @pytest.mark.parametrize(
-    ("safeguards", "tone", "tail"), [(True, "plain", "Up to 90K of recent work"), (False, "error", "keeps no tail")]
+    ("safeguards", "tone", "tail"), [(True, "plain", "about 90K stays"), (False, "error", "keeps no tail")]
 )
 def test_what_is_promised_follows_the_safeguards(safeguards, tone, tail):
     session = a_session(summariser=Summariser("a/small", 131_072, None), retain_tokens=90_000)

@@ -90,7 +90,7 @@ def _resting_hint(snapshot: Snapshot, session: Session | None) -> Hint:
     if not snapshot.policy.safeguards:
         return Hint(t("tail.none_between_turns"), detail=t("tail.none"))
     tail = session.retain_tokens or session.tail_tokens
-    return Hint(t("tail.at_most", tail=short_count(tail))) if tail else Hint()
+    return Hint(t("tail.at_trigger", tail=short_count(tail))) if tail else Hint()
 
 
 def hint_for(t: Translator, session: Session, threshold: Threshold, advise: Advise) -> Hint:

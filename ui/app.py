@@ -88,6 +88,15 @@ async def assemble(
     return shell
 
 
+def close_fully(loop: asyncio.AbstractEventLoop, stack: AsyncExitStack) -> None:
+    """A second signal, or a display that has gone, stops the loop again in the middle of closing."""
+    closing = loop.create_task(stack.aclose())
+    closing.add_done_callback(lambda _: loop.stop())
+    while not closing.done():
+        loop.run_forever()
+    closing.result()
+
+
 def run(
     app: QApplication,
     options: Namespace,
@@ -107,5 +116,5 @@ def run(
         assembly = loop.create_task(assemble(stack, options, icon, instance, folders, demo))
         assembly.add_done_callback(lambda task: task.exception() and loop.stop())
         loop.run_forever()  # until Quit, a signal, or the session's end
-        loop.run_until_complete(stack.aclose())
+        close_fully(loop, stack)
         assembly.result()

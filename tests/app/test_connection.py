@@ -91,7 +91,7 @@ def test_killed_in_mid_compaction_nothing_is_lost(own_rig):
         assert rig.model.replies(session)[-1].input_tokens > size
         press(panel, "Compact now")
         shows(panel, "K · manual")
-    assert [record["ok"] for record in rig.cli.json("history")] == [True]
+    assert [record["error"] for record in rig.cli.json("history")] == ["CANCELLED", None]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="counts descriptors in /proc")

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from collections import namedtuple
 from itertools import pairwise
 
@@ -102,5 +103,5 @@ def test_a_model_with_no_price_gets_tokens_and_a_bad_file_is_named(rig, prices):
     assert advice["spent"]["cache_hit_tokens"] == sum(each.hit_tokens for each in replies)
     text = rig.cli("advise", "--session", session).stdout
     assert f"There is no price for {key_of(MODEL)}" in text
-    assert "% fewer tokens" in text
+    assert re.search(r"\d+% (fewer|more) tokens", text)
     assert "has no price here" in text

@@ -134,7 +134,9 @@ def test_templates_reach_every_kind_of_compaction(rig, template):
     for _ in range(5):
         rig.dsh.say(session, tokens=12_000)
     calls = rig.summaries(session)
-    assert [call.model for call in calls] == ["deepseek-v4-pro"] * 3
+    causes = [record["cause"] for record in rig.cli.json("history") if record["session_id"] == session]
+    assert causes == ["manual", "manual", "threshold"]
+    assert {call.model for call in calls} == {"deepseek-v4-pro"}
     for text in (call.last_text for call in calls):
         assert (NATIVE in text) == (template in ("native", "default"))
         assert text.endswith(notes) == (template in ("default", "custom"))

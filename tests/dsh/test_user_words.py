@@ -177,8 +177,8 @@ def test_the_longest_focus_is_accepted(rig):
 @pytest.mark.parametrize(("language", "english"), [("auto", False), ("en", True)])
 def test_a_summary_has_the_users_language_and_the_sessions_effort(rig, language, english):
     edit_policy(rig, summary={"language": language})
-    work = Work.start(rig, 40_000, effort="off")
-    work.say(f"{work.reads_to(45_000)} 请把发票导出改成按需调用的接口。")
+    work = Work.start(rig, 60_000, effort="off")
+    work.say(f"{work.reads_to(65_000)} 请把发票导出改成按需调用的接口。")
     (summary,) = work.summaries
     assert summary.effort == "off"
     assert ("Write concise English" in summary.last_text) == english

@@ -86,6 +86,17 @@ def test_a_summary_that_would_leave_too_much_is_not_used(rig):
     check_dropped(work, "ready")
 
 
+def test_a_summary_that_leaves_just_under_two_thirds_is_used(rig):
+    work = with_summary(rig, "ready")
+    span = work.summaries[0].hit_tokens - work.replies[0].input_tokens
+    rig.model.reported_total = TRIGGER * 2 // 3 + span - 1_500  # less than the room for the user's words
+    assert rig.model.reported_total > TRIGGER
+    work.say()
+    rig.model.reported_total = None
+    work.say()
+    assert ([record["ahead"] for record in work.wait_for_records()], len(work.summaries)) == ([True], 1)
+
+
 def test_what_the_user_says_meanwhile_is_there_once(rig):
     work = with_summary(rig, "ready")
     work.say("From now on, use tabs.")

@@ -15,7 +15,7 @@ export const roomForWords = (plan, setting = plan.policy.summary.keep_user_token
 /** @typedef {{agent: Agent, plan: Plan, surface: Surface, input: SummaryInput}} Span */
 
 /** @param {Span} span @param {number} room @returns {string[]} */
-function wordsAfter({ agent, plan, surface, input }, room) {
+export function wordsAfter({ agent, plan, surface, input }, room) {
   if (room === 0) return []
   const replaced = new Set(input.messages.map(({ id }) => id))
   const spanTokens = estimateInput(input) - estimateInput(surface.prefix)

@@ -192,7 +192,7 @@ export class Compactor {
       surface,
       limits: plan.limits ?? { trigger: Infinity, tail: plan.policy.retain_tokens ?? Infinity },
       safeguards: plan.policy.safeguards,
-      draft: this.ahead.usableDraft(plan, surface)?.describe(plan) ?? null,
+      draft: this.ahead.usableDraft(plan, surface)?.describe(agent, plan, surface) ?? null,
       trimmableShare: (message) => engine.trimmableShare(message),
     }
   }

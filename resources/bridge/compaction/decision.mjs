@@ -9,7 +9,7 @@ import { chooseCut, obstacleAt, tailBetweenTurns, tailOf, tokensOf, trimIsEnough
  * @property {Surface} surface
  * @property {Pick<Limits, 'trigger' | 'tail'>} limits
  * @property {boolean} safeguards
- * @property {{cut: number, checkpointTokens: number} | null} draft a summary made ahead, whose span still stands
+ * @property {{cut: number, checkpointTokens: () => number} | null} draft a summary made ahead, whose span still stands
  * @property {(message: Message | null) => number} trimmableShare
  */
 
@@ -20,7 +20,7 @@ function summariseUpTo({ nodes }, cut) {
 }
 
 /** @param {Surface} surface @param {NonNullable<Situation['draft']>} draft */
-const leftBy = ({ tokens, nodes }, draft) => tokens - tokensOf(nodes.slice(0, draft.cut)) + draft.checkpointTokens
+const leftBy = ({ tokens, nodes }, draft) => tokens - tokensOf(nodes.slice(0, draft.cut)) + draft.checkpointTokens()
 
 /**
  * A draft is cut for the tail that there will be at its trigger. Before that, it would keep too little.

@@ -1,8 +1,7 @@
 // A summary written in the background before the trigger. It lives in memory, and changes nothing in the session.
 import { inputFor } from '../dsh/surface.mjs'
-import { notesFor } from '../policy/scope.mjs'
 import { estimateText } from '../tokens.mjs'
-import { roomForWords } from './checkpoint.mjs'
+import { roomForWords, wordsAfter } from './checkpoint.mjs'
 import { setDeadline } from './deadline.mjs'
 import { tokensOf } from './span.mjs'
 import { Spending } from './spending.mjs'
@@ -49,11 +48,13 @@ export class Draft {
     return nodes.length > this.seqs.length && this.seqs.every((seq, index) => nodes[index].seq === seq)
   }
 
-  /** @param {Plan} plan */
-  describe(plan) {
-    const summaryTokens = this.summary ? estimateText(this.summary.text) : USUAL_SUMMARY_TOKENS
-    const room = roomForWords(plan)
-    const wordTokens = room && room / 2 + estimateText(notesFor(plan.policy, plan.lineage))
-    return { cut: this.seqs.length, checkpointTokens: summaryTokens + wordTokens }
+  /** The checkpoint's size is worked out only when asked for, since that reads the whole log. @param {Agent} agent @param {Plan} plan @param {Surface} surface */
+  describe(agent, plan, surface) {
+    const checkpointTokens = () => {
+      const words = wordsAfter({ agent, plan, surface, input: this.input }, roomForWords(plan))
+      const summaryTokens = this.summary ? estimateText(this.summary.text) : USUAL_SUMMARY_TOKENS
+      return summaryTokens + estimateText(words.join(''))
+    }
+    return { cut: this.seqs.length, checkpointTokens }
   }
 }

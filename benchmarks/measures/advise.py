@@ -1,16 +1,23 @@
 """`dsh-compact advise` on long sessions: how its time grows with the log, and how long it keeps DSH from other work."""
 
-import json
 import time
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 from benchmarks.figures import Figure
 from benchmarks.support.dsh import Dsh, StoredSession, stopped_dsh, stored_session
 from benchmarks.support.process import wait_until_quiet
+from tray.advice.estimate import Estimate
+from tray.advice.labels import options_of
+from tray.advice.prices import FILE_NAME, read_prices
+from tray.advice.records import Records
+from tray.advice.replay import Setup
+from tray.bridge.decode import decode
+from tray.bridge.wire import Ledger
 
 _SHORT_EVENTS, _LONG_EVENTS = 20_000, 80_000
-_RUNS = 5
+_RUNS = 9
 # Linear growth gives 1, and quadratic growth 4.
 _MOST_GROWTH = 1.5
 
@@ -27,21 +34,25 @@ def _open(dsh: Dsh, stored: StoredSession) -> None:
     wait_until_quiet(dsh.pid)
 
 
-def _timed(dsh: Dsh, *args: str) -> tuple[float, str]:
+def _advise_ms(dsh: Dsh, session_id: str) -> float:
+    """All that the command does after its start-up, which would drown a short log's time."""
+    request = dsh.bridge_request(f"/v1/sessions/{session_id}/ledger")
     started_at = time.perf_counter()
-    output = dsh.cli(*args).stdout
-    return (time.perf_counter() - started_at) * 1000, output
+    ledger = decode(dsh.http.send(request).content, Ledger)
+    options = options_of(Estimate(ledger, read_prices(dsh.folder / FILE_NAME), Setup(), Records()))
+    ms = (time.perf_counter() - started_at) * 1000
+    if not any(option.bill.compactions for option in options):
+        raise RuntimeError("the advice replayed no compaction")
+    return ms
 
 
 def _costs(folder: Path, stored: StoredSession) -> _Costs:
     with stopped_dsh(folder) as dsh:
         _open(dsh, stored)
-        start_up_ms = min(_timed(dsh, "status", "--json")[0] for _ in range(_RUNS))
         dsh.probe("watch-stalls")
-        ms, output = min(_timed(dsh, "advise", "--session", stored.id, "--json") for _ in range(_RUNS))
-        if not any(option["compactions"] for option in json.loads(output)["options"]):
-            raise RuntimeError(f"the advice replayed no compaction: {output}")
-        return _Costs((ms - start_up_ms) / stored.events * 10_000, dsh.probe("longest-stall"))
+        dsh.cli("advise", "--session", stored.id)
+        ms = median(_advise_ms(dsh, stored.id) for _ in range(_RUNS))
+        return _Costs(ms / stored.events * 10_000, dsh.probe("longest-stall"))
 
 
 def measure(scratch: Path) -> list[Figure]:

@@ -65,6 +65,11 @@ export class LogFacts {
     return REPLANNING.has(event.type)
   }
 
+  /** DSH notes that a request was accepted. A frame for that would make the reply wait for the throttle. @param {SessionEvent} event */
+  isReceipt(event) {
+    return event.type === 'session-log-deepseek/delivery-accepted'
+  }
+
   /** @param {SessionEvent} event @returns {'reply' | 'turn_end' | 'step' | 'shrink_start' | 'shrink_end' | null} */
   observe(event) {
     const { type, data, time } = event

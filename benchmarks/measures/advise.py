@@ -2,7 +2,6 @@
 
 import time
 from pathlib import Path
-from statistics import median
 from typing import NamedTuple
 
 from benchmarks.figures import Figure
@@ -17,7 +16,7 @@ from tray.bridge.decode import decode
 from tray.bridge.wire import Ledger
 
 _SHORT_EVENTS, _LONG_EVENTS = 20_000, 80_000
-_RUNS = 9
+_RUNS = 25
 # Linear growth gives 1, and quadratic growth 4.
 _MOST_GROWTH = 1.5
 
@@ -51,7 +50,7 @@ def _costs(folder: Path, stored: StoredSession) -> _Costs:
         _open(dsh, stored)
         dsh.probe("watch-stalls")
         dsh.cli("advise", "--session", stored.id)
-        ms = median(_advise_ms(dsh, stored.id) for _ in range(_RUNS))
+        ms = min(_advise_ms(dsh, stored.id) for _ in range(_RUNS))  # other work only ever adds time
         return _Costs(ms / stored.events * 10_000, dsh.probe("longest-stall"))
 
 

@@ -1,6 +1,7 @@
 """What compactions cost in waiting, money and lost text, beside stock DSH, as the model sees it."""
 
 import itertools
+import math
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +12,6 @@ from benchmarks.support.dsh import Dsh, running_dsh
 from benchmarks.support.trace_player import SPEED_UP, Playback
 from benchmarks.support.traces import Trace, read_traces, seeded_traces
 from tray.demo.model import ModelCall
-from tray.demo.model.calls import strings_in
 
 _TRIGGER = 100_000
 _MODEL, _RESERVE, _STOCK_HEADROOM = "deepseek-flash", 32_000, 65_536
@@ -35,13 +35,13 @@ class _Totals:
         gaps = {after: after.started_at - (before.ended_at or 0) for before, after in itertools.pairwise(replies)}
         usual = median(gaps.values())
         rewritten = [after for before, after in itertools.pairwise(replies) if after.hit_tokens < before.input_tokens]
-        self.waited_seconds += sum(max(gaps[call] - usual, 0) for call in rewritten) * SPEED_UP
+        # The agent also waits for a summary that DSH then refuses.
+        held_up = {call for call, gap in gaps.items() if any(_ran_within(each, call, gap) for each in summaries)}
+        self.waited_seconds += sum(max(gaps[call] - usual, 0) for call in held_up.union(rewritten)) * SPEED_UP
         self.compactions += len(rewritten)
         self.summaries += len(summaries)
         self.yuan += sum(map(_yuan, replies + summaries))
-        for summary in summaries:
-            before = [call for call in replies if call.started_at < summary.started_at][-1]
-            self.stray_misses += max(summary.miss_tokens - _instruction_tokens(summary, before.text), 0)
+        self.stray_misses += sum(map(_misses_before_instruction, summaries))
         for names, call in zip(playback.files_by_step[:-1], replies[1:], strict=True):
             text = call.text
             self.cut_results += sum(f"middle-of-{name}" not in text for name in names)
@@ -51,13 +51,14 @@ def _yuan(call: ModelCall) -> float:
     return (call.hit_tokens * _HIT_PRICE + call.miss_tokens * _MISS_PRICE + call.output_tokens * _OUTPUT_PRICE) / 1e6
 
 
-def _instruction_tokens(summary: ModelCall, history: str) -> int:
-    """The text blocks at the end of the request that are no part of the session."""
-    for prefix in summary.prefix.backwards():
-        (block,) = prefix.part["content"]
-        if block["type"] != "text" or all(text in history for text in strings_in(block)):
-            return summary.input_tokens - prefix.tokens
-    raise RuntimeError("a summary request held nothing of its session")
+def _ran_within(summary: ModelCall, reply: ModelCall, gap: float) -> bool:
+    return reply.started_at - gap <= summary.started_at and (summary.ended_at or math.inf) <= reply.started_at
+
+
+def _misses_before_instruction(summary: ModelCall) -> int:
+    """The instruction is the request's last block."""
+    _, history, *_ = summary.prefix.backwards()
+    return max(history.tokens - summary.hit_tokens, 0)
 
 
 def _replay(dsh: Dsh, traces: list[Trace]) -> _Totals:

@@ -23,6 +23,7 @@ def test_the_app_follows_a_links_target_through_a_slow_save(rig, tmp_path):
         target.write_text('{"threshold": {"tokens": 45000}}')
         until(lambda: shown() == (45_000, 45_000), "an edit in place")
         target.unlink()
-        until(lambda: app.snapshot.policy.threshold is None, "the file to be missed")
+        until(lambda: app.snapshot.policy.threshold is None, "the app to miss the file")
+        until(lambda: app.snapshot.session(session).trigger_tokens != 45_000, "the bridge to miss the file")
         target.write_text('{"threshold": {"tokens": 70000}}')
         until(lambda: shown() == (70_000, 70_000), "the file to be back")

@@ -52,7 +52,10 @@ class Rig:
 
     def address(self):
         file = self.home.run_folder / f"{self.dsh.process.pid}.json"
-        return json.loads(file.read_bytes()) if file.exists() else None
+        try:
+            return json.loads(file.read_bytes())
+        except FileNotFoundError:
+            return None
 
     def bridge(self, method, path, body=None):
         """Straight to the bridge, where the command line's start-up would only cost time."""

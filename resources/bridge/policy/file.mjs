@@ -23,6 +23,18 @@ function load(file) {
   }
 }
 
+/** @param {string} file @returns {string[]} the file, then each that it links to. The last may be missing, as during a save */
+function linkChainOf(file, earlier = /** @type {string[]} */ ([])) {
+  // Node aborts on Windows when it watches a folder by its short (8.3) name.
+  const folder = fs.realpathSync.native(path.dirname(file))
+  const own = path.join(folder, path.basename(file))
+  if (earlier.includes(own)) return earlier
+  const chain = [...earlier, own]
+  if (!fs.lstatSync(own, { throwIfNoEntry: false })?.isSymbolicLink()) return chain
+  const target = path.resolve(folder, fs.readlinkSync(own))
+  return fs.existsSync(path.dirname(target)) ? linkChainOf(target, chain) : chain
+}
+
 export class PolicyFile {
   /** @param {string} folder @param {import('../faults.mjs').Faults} faults @param {() => void} onChange */
   constructor(folder, faults, onChange) {
@@ -73,10 +85,7 @@ export class PolicyFile {
     this.settle ??= setTimeout(() => this.faults.attempt('policy', () => this.current()), 30).unref()
     for (const watcher of this.watchers.splice(0)) watcher.close()
     this.faults.attempt('watch', () => {
-      // Node aborts on Windows when it watches a folder by its short (8.3) name.
-      const own = path.join(fs.realpathSync.native(path.dirname(this.file)), path.basename(this.file))
-      const target = fs.existsSync(own) ? fs.realpathSync.native(own) : own
-      for (const file of new Set([own, target])) this.watchers.push(this.watcherOf(file))
+      for (const file of linkChainOf(this.file)) this.watchers.push(this.watcherOf(file))
     })
   }
 

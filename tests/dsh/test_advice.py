@@ -49,10 +49,10 @@ def advice_for(rig, session):
     return json.loads(rig.cli("advise", "--session", session, "--json").stdout)
 
 
-def run(rig, turns, percent):
+def run(rig, turns, percent, **policy):
     """A new session, with what the provider billed for it and how often a request shrank."""
     rig.model.answer_for = summarise
-    rig.write_policy(threshold={"percent": percent})
+    rig.write_policy(threshold={"percent": percent}, **policy)
     session = rig.dsh.new_session("Work", MODEL)
     for turn in turns:
         rig.dsh.say(session, turn)
@@ -74,10 +74,11 @@ def assert_came_true(advice, source, percent, target):
 def test_a_prediction_is_within_one_compaction_and_a_tenth_of_the_cost(rig, prices, kind, lower):
     run(rig, [f"read={','.join(['1800+1800'] * 10)}"], 20)  # another session, which shows the size of a summary
     turns = work_of(SIZES[kind])
-    high = run(rig, turns, 80)
+    policy = {"retain_tokens": 10_000} if kind == "large" else {}  # a trim is enough only beside a short tail
+    high = run(rig, turns, 80, **policy)
     advice = advice_for(rig, high.session)
     assert [each["percent"] for each in advice["options"]] == [20, 30, 40, 50, 60, 70, 80]
-    low = run(rig, turns, lower)
+    low = run(rig, turns, lower, **policy)
     assert low.shrinks >= high.shrinks + 2
     assert_came_true(advice, high, lower, low)
     hindsight = advice_for(rig, low.session)

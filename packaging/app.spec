@@ -25,6 +25,8 @@ analysis = Analysis(
     excludes=contents.excluded_modules(),
 )
 if sys.platform == "linux":
+    # Of two copies, PyInstaller takes the first that it meets, which is the system's where Qt needs it too.
+    analysis.binaries = [(name, contents.pythons_library(name) or path, kind) for name, path, kind in analysis.binaries]
     analysis.exclude_system_libraries(contents.SYSTEM_LIBRARIES)
 modules = PYZ(analysis.pure)
 

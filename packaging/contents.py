@@ -1,5 +1,6 @@
 """What goes into the bundle. The build's environment also holds tools and the demo's harness, which stay out."""
 
+import sys
 from fnmatch import fnmatch
 from importlib import metadata
 from pathlib import Path
@@ -14,8 +15,13 @@ SYSTEM_LIBRARIES = [
     *(f"libxcb-{name}.so*" for name in ("cursor", "icccm", "image", "keysyms", "render-util", "util", "xkb")),
     *(f"lib{name}.so*" for name in ("xkbcommon", "xkbcommon-x11", "ssl", "crypto", "ffi", "mpdec")),
 ]
+# A Python from outside Debian, such as conda-forge's, brings these, and its modules fail on the system's older ones.
+_PYTHON_LIBRARIES = {"libssl", "libcrypto", "libffi", "libmpdec", "libexpat"}
 # Imported only by code that the app never runs. Each would bring a library of its own.
-_UNUSED_MODULES = ["PySide6.QtNetwork", "tkinter", "sqlite3", "curses", "readline", "bz2", "lzma", "_bz2", "_lzma"]
+_UNUSED_MODULES = [
+    *("PySide6.QtNetwork", "tkinter", "sqlite3", "curses", "readline"),
+    *("bz2", "lzma", "_bz2", "_lzma", "_uuid"),
+]
 _OWN_PACKAGES = {"tray", "ui", "resources"}
 
 
@@ -45,6 +51,12 @@ def resource_files() -> list[tuple[str, str]]:
     """The same files as the wheel has, each with its folder in the bundle."""
     files = (file for pattern in PACKAGE_DATA for file in (PROJECT / "resources").glob(pattern))
     return [(str(file), str(file.parent.relative_to(PROJECT))) for file in files]
+
+
+def pythons_library(name: str) -> str | None:
+    """The path of this Python's own copy of a library, where it has one."""
+    file = Path(sys.base_prefix, "lib", name)
+    return str(file) if name.partition(".")[0] in _PYTHON_LIBRARIES and file.exists() else None
 
 
 def is_used(destination: str) -> bool:

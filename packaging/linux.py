@@ -13,7 +13,7 @@ from tray import APP_ID, __version__
 MAX_UNPACKED_MIB = 130
 # What the bundle leaves to the system. Releases that renamed one with t64 still provide the old name.
 _DEPENDS = (
-    "libstdc++6, libgcc-s1, zlib1g, libzstd1, libexpat1, libuuid1, libdbus-1-3, libegl1, libgl1, libfontconfig1, "
+    "libstdc++6, libgcc-s1, zlib1g, libzstd1, libexpat1, libdbus-1-3, libegl1, libgl1, libfontconfig1, "
     "libfreetype6, libglib2.0-0, libx11-6, libx11-xcb1, libxcb1, libxcb-randr0, libxcb-render0, libxcb-shape0, "
     "libxcb-shm0, libxcb-sync1, libxcb-xfixes0, libwayland-client0, libwayland-cursor0"
 )

@@ -8,13 +8,14 @@ from collections.abc import Iterator
 from importlib import metadata
 from pathlib import Path
 
-from contents import SYSTEM_LIBRARIES, dependencies
+from contents import dependencies, pythons_library
 from product import PACKAGING, PROJECT
 from tray import APP_NAME, __version__
 
 Notice = tuple[str, str]
 """A heading and its text."""
 
+_KEPT = PACKAGING / "licences"
 # Their wheels carry no licence file.
 _QT_DISTRIBUTIONS = {"PySide6_Essentials", "shiboken6"}
 _QT = """\
@@ -34,7 +35,7 @@ def _read(*files: Path) -> str:
 
 
 def _kept(*names: str) -> str:
-    return _read(*(PACKAGING / "licences" / f"{name}.txt" for name in names))
+    return _read(*(_KEPT / f"{name}.txt" for name in names))
 
 
 def _found(heading: str, files: list[Path]) -> Notice:
@@ -58,9 +59,15 @@ def _of_python() -> Notice:
     return _found(f"Python {sysconfig.get_python_version()}", files)
 
 
-def _of_debian_libraries(bundle: Path) -> Iterator[Notice]:
-    names = [f"*/{file.name}" for pattern in SYSTEM_LIBRARIES for file in (bundle / "_internal").glob(pattern)]
-    owners = subprocess.run(["dpkg-query", "--search", *names], stdout=subprocess.PIPE, text=True, check=True).stdout
+def _of_linux_libraries(bundle: Path) -> Iterator[Notice]:
+    # The links lead into Qt's folders.
+    names = {file.name for file in (bundle / "_internal").glob("lib*.so*") if not file.is_symlink()}
+    names = {name for name in names if not name.startswith(("libpython", "libssl.", "libcrypto."))}
+    from_python = set(filter(pythons_library, names))
+    for library in sorted(name.split(".")[0] for name in from_python):
+        yield _found(library, list(_KEPT.glob(f"{library}.txt")))
+    search = ["dpkg-query", "--search", *(f"*/{name}" for name in names - from_python)]
+    owners = subprocess.run(search, stdout=subprocess.PIPE, text=True, check=True).stdout
     for package in sorted({line.split(":")[0] for line in owners.splitlines()}):
         yield _found(package, list(Path("/usr/share/doc", package).glob("copyright")))
 
@@ -69,12 +76,12 @@ def _notices(bundle: Path) -> Iterator[Notice]:
     yield f"{APP_NAME} {__version__}", _read(PROJECT / "LICENSE")
     yield f"Qt, PySide6 and Shiboken6 {metadata.version('shiboken6')}", f"{_QT}\n{_kept('LGPL-3.0', 'GPL-3.0')}"
     yield _of_python()
-    yield "OpenSSL", f"Copyright (c) The OpenSSL Project Authors.\n{_kept('Apache-2.0')}"
+    yield "OpenSSL (libssl, libcrypto)", f"Copyright (c) The OpenSSL Project Authors.\n{_kept('Apache-2.0')}"
     yield _of_distribution(metadata.distribution("pyinstaller"))  # its bootloader starts both commands
     yield from (_of_distribution(each) for each in dependencies() if each.name not in _QT_DISTRIBUTIONS)
     if sys.platform == "linux":
         yield "ICU", _kept("ICU")
-        yield from _of_debian_libraries(bundle)
+        yield from _of_linux_libraries(bundle)
 
 
 def notices_for(bundle: Path) -> str:

@@ -136,6 +136,14 @@ def test_the_plugins_for_x11_wayland_and_chinese_input_can_load(tarball):
         assert "not found" not in run("ldd", plugin, env=os.environ | {"LD_LIBRARY_PATH": str(tarball / "_internal")})
 
 
+def test_pythons_modules_find_every_symbol_of_their_libraries(tarball):
+    modules = list(tarball.glob("_internal/**/lib-dynload/*.so"))
+    linked = run("ldd", "-r", *modules, env=os.environ | {"LD_LIBRARY_PATH": str(tarball / "_internal")})
+    missing = set(re.findall(r"undefined symbol: (\w+)", linked))
+    assert any(name.startswith("Py") for name in missing)  # the interpreter has these
+    assert {name for name in missing if not name.startswith(("Py", "_Py"))} == set()
+
+
 def test_the_deb_depends_on_every_library_that_it_leaves_out(release, deb_root):
     libraries = [file for file in deb_root.rglob("*.so*") if file.name != "libqgtk3.so"]  # only GTK desktops load it
     needed = set(re.findall(r"NEEDED +(\S+)", run("objdump", "-p", *libraries))) - {file.name for file in libraries}
@@ -155,3 +163,10 @@ def test_the_notices_name_what_is_shipped(tarball):
     notices = (tarball / "LICENSES.txt").read_text(encoding="utf-8")
     for name in ("GNU LESSER GENERAL PUBLIC LICENSE", "PYTHON SOFTWARE FOUNDATION", "httpx ", "libxcb-cursor0", "ICU"):
         assert name in notices
+
+
+def test_every_library_that_is_shipped_has_a_notice(tarball):
+    notices = (tarball / "LICENSES.txt").read_text(encoding="utf-8")
+    headings = " ".join(re.findall(r"^={79}\n(.+)\n={79}$", notices, re.MULTILINE))
+    shipped = {file.name.split(".")[0] for file in (tarball / "_internal").glob("lib*.so*") if not file.is_symlink()}
+    assert {name for name in shipped if name not in headings} == {"libpython3"}  # under "Python"

@@ -1,6 +1,7 @@
 """No test sees the real home, config, autostart folder, Run key, session bus or DSH."""
 
 import os
+import signal
 import subprocess
 import sys
 import uuid
@@ -16,6 +17,10 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 _REGISTRY_SCRATCH = rf"Software\dsh-compact-tray-tests-{uuid.uuid4().hex}"
+
+# Under nohup, the app and the command line would inherit an ignored SIGHUP. A handler is not inherited.
+if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
+    signal.signal(signal.SIGHUP, lambda *_: None)
 
 
 def _enter(patch, folder):

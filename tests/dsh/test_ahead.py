@@ -69,8 +69,9 @@ def test_at_the_trigger_a_summary_on_its_way_is_awaited_and_the_wait_recorded(ri
 
 def test_one_step_past_both_the_start_and_the_trigger_makes_one_summary(rig):
     work = Work.start(rig, TRIGGER)
-    work.grow_to(START - 4_000)
-    request = work.say(small_reads(1, files=11))
+    # In one turn: the look that follows a turn's end could fall among the last step's results, and start a draft.
+    jump = small_reads(1, files=11).removeprefix("read=")
+    request = work.say(f"{work.reads_to(START - 4_000)},{jump}")
     record, used = the_compaction(work)
     assert (record["ahead"], work.summaries) == (False, [used])
     assert work.whole_in(request)[-11:] == work.files[-11:]

@@ -2,6 +2,7 @@
 
 import time
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 from benchmarks.figures import Figure
@@ -50,7 +51,7 @@ def _costs(folder: Path, stored: StoredSession) -> _Costs:
         _open(dsh, stored)
         dsh.probe("watch-stalls")
         dsh.cli("advise", "--session", stored.id)
-        ms = min(_advise_ms(dsh, stored.id) for _ in range(_RUNS))  # other work only ever adds time
+        ms = median(_advise_ms(dsh, stored.id) for _ in range(_RUNS))
         return _Costs(ms / stored.events * 10_000, dsh.probe("longest-stall"))
 
 

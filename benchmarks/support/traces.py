@@ -62,6 +62,4 @@ def read_traces(file: Path, count: int) -> list[Trace]:
             sessions[row["session"]].append(step)
     if not sessions:
         raise ValueError(f"{file} has no sessions")
-    sample = random.Random(1).sample(list(sessions.values()), min(count, len(sessions)))
-    # A first request may hold a whole earlier session. Read in one step, that would not even fit the window.
-    return [[first._replace(added_tokens=min(first.added_tokens, _FIRST_REQUEST)), *rest] for first, *rest in sample]
+    return random.Random(1).sample(list(sessions.values()), min(count, len(sessions)))

@@ -1,7 +1,6 @@
 """What compactions cost in waiting, money and lost text, beside stock DSH, as the model sees it."""
 
 import itertools
-import math
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
@@ -35,9 +34,7 @@ class _Totals:
         gaps = {after: after.started_at - (before.ended_at or 0) for before, after in itertools.pairwise(replies)}
         usual = median(gaps.values())
         rewritten = [after for before, after in itertools.pairwise(replies) if after.hit_tokens < before.input_tokens]
-        # The agent also waits for a summary that DSH then refuses.
-        held_up = {call for call, gap in gaps.items() if any(_ran_within(each, call, gap) for each in summaries)}
-        self.waited_seconds += sum(max(gaps[call] - usual, 0) for call in held_up.union(rewritten)) * SPEED_UP
+        self.waited_seconds += sum(max(gaps[call] - usual, 0) for call in rewritten) * SPEED_UP
         self.compactions += len(rewritten)
         self.summaries += len(summaries)
         self.yuan += sum(map(_yuan, replies + summaries))
@@ -49,10 +46,6 @@ class _Totals:
 
 def _yuan(call: ModelCall) -> float:
     return (call.hit_tokens * _HIT_PRICE + call.miss_tokens * _MISS_PRICE + call.output_tokens * _OUTPUT_PRICE) / 1e6
-
-
-def _ran_within(summary: ModelCall, reply: ModelCall, gap: float) -> bool:
-    return reply.started_at - gap <= summary.started_at and (summary.ended_at or math.inf) <= reply.started_at
 
 
 def _misses_before_instruction(summary: ModelCall) -> int:

@@ -8,6 +8,7 @@ from tray.i18n import Translator, message
 from tray.labels.controls import Hint, hint_for
 from tray.labels.menu import menu_of
 from tray.labels.notes import override_note
+from tray.labels.settings import override_notes
 from tray.labels.view import describe
 from tray.settings.policy import Threshold
 
@@ -50,6 +51,17 @@ def test_clearing_an_override(wider, label):
     session = a_session(threshold=AppliedThreshold(percent=60, scope="session", owner=ID), trigger_tokens=600_000)
     snapshot = a_snapshot(session, policy={"threshold": {"percent": wider}, "sessions": {ID: {"percent": 60}}})
     assert override_note(snapshot, session).actions[0].label == label
+
+
+@pytest.mark.parametrize(("wider", "label"), [(20, "Clear and compact"), (40, "Clear")])
+@pytest.mark.parametrize(("scope", "key"), [("session", ID), ("model", "deepseek-official/deepseek-flash")])
+@pytest.mark.parametrize("pinned_id", [ID, "other"])
+def test_clearing_an_override_in_settings(wider, label, scope, key, pinned_id):
+    session = a_session(threshold=AppliedThreshold(percent=60, scope=scope, owner=key), trigger_tokens=600_000)
+    other = a_session(id="other", model="other", used_tokens=1000)
+    policy = {"threshold": {"percent": wider}, f"{scope}s": {key: {"percent": 60}}}
+    (note,) = override_notes(a_snapshot(session, other, policy=policy, pinned_id=pinned_id))
+    assert note.actions[0].label == label
 
 
 def test_a_fork_cannot_clear_its_sources_threshold():

@@ -1,6 +1,6 @@
 """Whatever stands between the number on screen and what will happen, and what to do about it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -16,7 +16,7 @@ from tray.labels.provider_limit import provider_limit_of
 from tray.labels.sessions import value_of, window_limit
 from tray.labels.state_card import why_unsupported
 from tray.labels.summariser_problems import summariser_problems
-from tray.settings.policy import SummarySettings
+from tray.settings.policy import SummarySettings, Target
 from tray.state import Connection, Snapshot, Tone
 from tray.text import one_line
 
@@ -106,6 +106,12 @@ def session_notes(snapshot: Snapshot, session: Session, now: datetime) -> Iterat
         yield Note(snapshot.translator(limit))
 
 
+def clear_action(snapshot: Snapshot, target: Target, sessions: Iterable[Session | None]) -> Action:
+    compacts = any(would_compact(snapshot, session, "default", target) for session in sessions)
+    label = snapshot.translator("action.clear_and_compact" if compacts else "action.clear")
+    return Action(label, Intent.CLEAR_OVERRIDE, target)
+
+
 def override_note(snapshot: Snapshot, session: Session | None) -> Note | None:
     if session is None or session.threshold.scope not in ("session", "model"):
         return None
@@ -114,9 +120,8 @@ def override_note(snapshot: Snapshot, session: Session | None) -> Note | None:
     if target.key != applied.owner:  # clearing it here would change the fork's source
         return Note(t("override.source", value=value))
     whose = "parent" if applied.scope == "session" and applied.owner != session.id else applied.scope
-    clear = t("action.clear_and_compact" if would_compact(snapshot, session, "default", target) else "action.clear")
     text = t(f"override.{whose}", value=value, model=session.model)
-    return Note(text, "plain", (Action(clear, Intent.CLEAR_OVERRIDE, target),))
+    return Note(text, "plain", (clear_action(snapshot, target, [session]),))
 
 
 def still_on_note(snapshot: Snapshot) -> Note | None:

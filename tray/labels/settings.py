@@ -5,8 +5,7 @@ from collections.abc import Iterable
 
 from tray.dsh.home import Home
 from tray.i18n import Translator
-from tray.labels.intents import Action, Intent
-from tray.labels.notes import Note
+from tray.labels.notes import Note, clear_action
 from tray.labels.numbers import clock_time
 from tray.labels.reports import effective_limits
 from tray.labels.sessions import title_of, value_of
@@ -39,7 +38,8 @@ def _override_note(snapshot: Snapshot, target: Target) -> Note:
     else:
         name = t(title_of(session)) if session else t("session.closed", id=one_line(short_id(target.key)))
     value = t("off") if not entry.enabled else value_of(entry) if entry.percent or entry.tokens else t("on")
-    return Note(f"{name} · {value}", "plain", (Action(t("action.clear"), Intent.CLEAR_OVERRIDE, target),))
+    reached = snapshot.sessions if target.scope == "model" else [snapshot.session_under(target)]
+    return Note(f"{name} · {value}", "plain", (clear_action(snapshot, target, reached),))
 
 
 def override_notes(snapshot: Snapshot) -> list[Note]:

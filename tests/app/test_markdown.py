@@ -41,3 +41,39 @@ def test_a_link_is_plain_text_with_its_address(view):
     view.show_markdown("[the guide](https://example.org/a) and https://example.org/b")
     assert view.toPlainText() == "the guide (https://example.org/a) and https://example.org/b"
     assert "href" not in view.toHtml()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"C:\Users\me\.dsh\_build\(x)\a.py",
+        r"\\server\share\ and D:\[old]\#1",
+        "src/__init__.py and _private_",
+        "src/*.py,lib/*.js and a/**/b/**/c",
+        "约 3~5 个，共 10~20 行",
+        "a &amp; b",
+        "[TODO]: fix",
+        "https://example.org/_a_/~b?c=1&copy;",
+    ],
+)
+@pytest.mark.parametrize("form", ["{}", "## {}", "- **{} x**", "`{}`", "```\n{}\n```", "|{}|\n|-|"])
+def test_paths_and_names_keep_every_character(view, text, form):
+    view.show_markdown(form.format(text))
+    assert view.toPlainText().strip().removesuffix(" x") == text
+
+
+def test_a_path_keeps_the_style_around_it(view):
+    view.show_markdown(r"**C:\a_b**")
+    assert view.document().find("a_b").charFormat().font().bold()
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("[a_b](https://example.org/c_d?e&f)", "a_b (https://example.org/c_d?e&f)"),
+        (r"![a_b](\\server\c_d.png)", r"![a_b](\\server\c_d.png)"),
+    ],
+)
+def test_an_address_keeps_every_character(view, text, shown):
+    view.show_markdown(text)
+    assert view.toPlainText() == shown

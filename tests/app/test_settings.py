@@ -131,6 +131,15 @@ def test_each_template_can_be_read_without_choosing_it(rig, app):
     assert not rig.home.policy_file.exists()
 
 
+def test_a_template_shows_the_users_text_as_typed(rig, app):
+    text = "# one\n* two *three*\n```\n    four"
+    rig.write_policy(summary={"template": "custom", "prompt": text})
+    until(lambda: app.snapshot.policy.summary.prompt)
+    page = app.page("settings", "summary")
+    press(page, "Read the templates")
+    assert page.reader.view.toPlainText() == text
+
+
 def test_fallbacks_are_added_in_order_and_removed(rig, app):
     rig.write_policy(summary={"fallbacks": ["gone/model"]})
     page = app.page("settings", "summary")

@@ -1,5 +1,6 @@
 """Words for the Summariser page: the models, the result of a test, and what each template asks for."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 
@@ -43,9 +44,15 @@ def shipped_prompts() -> dict[str, str]:
     return {file.stem: file.read_text(encoding="utf-8") for file in (BRIDGE / "prompts").glob("*.md")}
 
 
+def _fenced(text: str) -> str:
+    """The fence is longer than any in the text, so the text cannot close it."""
+    fence = "`" + max(["``", *re.findall("`+", text)], key=len)
+    return f"{fence}\n{text}\n{fence}"
+
+
 def template_text(t: Translator, template: str, prompts: dict[str, str], own_text: str) -> str:
     """As Markdown. DSH's own instruction is not ours to ship, so it is described."""
-    own = own_text.strip() or f"[{t('template.your_text')}]"
+    own = _fenced(own_text.strip()) if own_text.strip() else f"[{t('template.your_text')}]"
     native = f"[{t('template.native')}]"
     if template == "default":
         return f"{native}\n\n{prompts['notes']}\n{own}"

@@ -1,5 +1,6 @@
 """Markdown that a model wrote, shown with no HTML, no image and no link that can be followed."""
 
+import re
 from collections.abc import Iterator
 
 from PySide6.QtCore import Qt
@@ -7,6 +8,11 @@ from PySide6.QtGui import QTextBlock, QTextCharFormat, QTextCursor, QTextDocumen
 from PySide6.QtWidgets import QTextBrowser
 
 _FEATURES = QTextDocument.MarkdownFeature.MarkdownDialectGitHub | QTextDocument.MarkdownFeature.MarkdownNoHTML
+# Markdown would drop these from `C:\.dsh`, `__init__.py`, `src/*.py`, `3~5`, `&amp;` and `[TODO]: fix`.
+_LITERAL = re.compile(r"\\(?!\|)|[_&]|(?<=/)\*+(?=[./])|(?<!~)~(?!~)|(?<=\]):")
+# They pass through the parser as noncharacters, since an escape would show inside code.
+_HIDE = str.maketrans("\\_&*~:", "\ufde0\ufde1\ufde2\ufde3\ufde4\ufde5")
+_REVEAL = {hidden: shown for shown, hidden in _HIDE.items()}
 
 
 def _blocks(document: QTextDocument) -> Iterator[QTextBlock]:
@@ -16,26 +22,27 @@ def _blocks(document: QTextDocument) -> Iterator[QTextBlock]:
         block = block.next()
 
 
-def _as_text(fragment: QTextFragment) -> str | None:
-    """What stands in for an image or a link: its words and its address."""
-    style = fragment.charFormat()
+def _stand_in(fragment: QTextFragment) -> tuple[str, QTextCharFormat] | None:
+    """An image or a link becomes its words and its address, and hidden characters come back."""
+    text, style = fragment.text().translate(_REVEAL), fragment.charFormat()
     if style.isImageFormat():
-        return f"![{style.stringProperty(QTextFormat.Property.ImageAltText)}]({style.toImageFormat().name()})"
+        image = f"![{style.stringProperty(QTextFormat.Property.ImageAltText)}]({style.toImageFormat().name()})"
+        return image.translate(_REVEAL), QTextCharFormat()
     if style.isAnchor():
-        words, address = fragment.text(), style.anchorHref()
-        return words if address.endswith(words) else f"{words} ({address})"
-    return None
+        address = style.anchorHref().translate(_REVEAL)
+        return text if address.endswith(text) else f"{text} ({address})", QTextCharFormat()
+    return (text, style) if text != fragment.text() else None
 
 
 def _defuse(document: QTextDocument) -> None:
     """Qt would load an image from the disk, or from a network share, as soon as it lays the document out."""
     fragments = (each.fragment() for block in _blocks(document) for each in block)  # type: ignore[attr-defined]
-    found = [(each.position(), each.length(), text) for each in fragments if (text := _as_text(each)) is not None]
+    found = [(each.position(), each.length(), *new) for each in fragments if (new := _stand_in(each))]
     cursor = QTextCursor(document)
-    for start, length, text in reversed(found):
+    for start, length, text, style in reversed(found):
         cursor.setPosition(start)
         cursor.setPosition(start + length, QTextCursor.MoveMode.KeepAnchor)
-        cursor.insertText(text, QTextCharFormat())
+        cursor.insertText(text, style)
 
 
 def _restyle(document: QTextDocument) -> None:
@@ -71,7 +78,8 @@ class MarkdownView(QTextBrowser):
         self.source_text = text
         self.ensurePolished()
         document = QTextDocument(self, undoRedoEnabled=False, defaultFont=self.font(), indentWidth=20)
-        document.setMarkdown(f"\n{text}", _FEATURES)  # Qt would hide a leading `---` block as front matter
+        source = _LITERAL.sub(lambda found: found[0].translate(_HIDE), text)
+        document.setMarkdown(f"\n{source}", _FEATURES)  # Qt would hide a leading `---` block as front matter
         _defuse(document)
         _restyle(document)
         self.setDocument(document)

@@ -28,8 +28,11 @@ Listener = Callable[[Snapshot, tuple[Compaction, ...]], None]
 
 
 class Store:
-    def __init__(self, folders: AppFolders, given_home: str | None, system_language: str) -> None:
-        self.given_home = given_home
+    def __init__(
+        self, folders: AppFolders, given_home: str | None, system_language: str, *, follows_setting: bool = False
+    ) -> None:
+        """With `follows_setting`, `given_home` holds only until the `home` setting changes."""
+        self.given_home, self._follows_setting = given_home, follows_setting
         self.preferences = Document(folders.config / "preferences.json", build_preferences)
         self.preferences.refresh()
         self.links = Links(self._on_links_changed)
@@ -86,6 +89,8 @@ class Store:
     def refresh(self) -> None:
         """Reads whatever has changed on disk. It asks nothing of DSH."""
         self.preferences.refresh()
+        if self._follows_setting and self.preferences.value.home != self.snapshot.preferences.home:
+            self.given_home = None
         home = find_home(self.given_home, self.preferences.value.home)
         changes: dict[str, Any] = {}
         if home != self.snapshot.home:

@@ -53,9 +53,8 @@ async def assemble(
 ) -> Shell:
     """Starts every part of the app. Closing the stack stops them."""
     loop = asyncio.get_running_loop()
-    store = Store(
-        folders, str(demo.home.path) if demo else options.home, language_for(QLocale.system().uiLanguages()[0])
-    )
+    language = language_for(QLocale.system().uiLanguages()[0])
+    store = Store(folders, str(demo.home.path) if demo else options.home, language, follows_setting=not demo)
     controller = Controller(store, None if demo else Autostart())
     stack.push_async_callback(controller.close)
     if demo:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFileDialog
 from shiboken6 import isValid
 
 from tests.support.app import click, press, running_app, shows, until
+from tests.support.cli import Cli
 from tests.support.rig import running_rig
 from tray.dsh.home import Home
 
@@ -69,6 +70,17 @@ def test_a_home_is_chosen_or_appears_later(home, user_folder):
         shows(panel, str(home.path))
     with running_app(None) as app:
         assert app.snapshot.home == Home(home.path)
+
+
+def test_an_app_started_on_one_home_follows_a_later_change_of_the_setting(home, tmp_path):
+    earlier, later = (Home(tmp_path / name) for name in ("earlier", "later"))
+    for each in (earlier, later):
+        each.path.mkdir()
+    Cli(home)("config", "home", str(earlier.path))
+    with running_app(home) as app:
+        assert app.snapshot.home == home
+        Cli(home)("config", "home", str(later.path))
+        until(lambda: app.snapshot.home == later, "the new home", 20)
 
 
 def test_killed_in_mid_compaction_nothing_is_lost(own_rig):

@@ -23,6 +23,7 @@ from ui.notifier import Notifier
 from ui.pill import Pill
 from ui.popover import Popover
 from ui.popover_host import PopoverHost
+from ui.qt_language import apply_language
 from ui.screens import rect_of
 from ui.theme import apply_theme
 from ui.widgets.actions import ActionMenu
@@ -87,6 +88,7 @@ class Shell(QObject):
         snapshot = self.controller.snapshot
         session = snapshot.current
         apply_theme(snapshot.preferences.theme)
+        apply_language(snapshot.translator.language)
         picture = icon_of(snapshot, session)
         self.icon.show(picture.text, picture.look, picture.fill, picture.marked, tooltip_of(snapshot, session))
         self._menu.show_groups(menu_of(snapshot, session))

@@ -11,21 +11,14 @@ from tray.labels.notes import Note
 from tray.labels.state_card import StateCard
 from ui.widgets.actions import Emit, action_button
 from ui.widgets.basics import STRETCH, ElidedLabel, box, column, label, plain_tooltip, refill, row
+from ui.widgets.copyable_label import CopyableLabel
 from ui.widgets.switch import Switch
 from ui.widgets.tick_box import TickBox
 
 
-def _breakable(text: str) -> str:
-    """Qt does not wrap a Windows path by itself."""
-    return text.replace("\\", "\\\u200b")
-
-
 def _note_box(note: Note, emit: Emit) -> QFrame:
     role = f"note-{note.tone}"
-    text = label(_breakable(note.text), role, wrap=True)
-    text.setMinimumWidth(1)
-    text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-    text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+    text = CopyableLabel(note.text, role)
     links = [action_button(action, "link", emit) for action in note.actions]
     if len(links) == 1 and note.tone == "plain":
         layout = row(text, *links, margins=(10, 7))

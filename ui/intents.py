@@ -25,6 +25,7 @@ class Windows(Protocol):
     def choose_home(self) -> None: ...
     def show_notice(self) -> None: ...
     def show_result(self, record: Compaction) -> None: ...
+    def forget_focus(self, used: str) -> None: ...
     async def send_test_notification(self) -> None: ...
     def quit(self) -> None: ...
 
@@ -102,7 +103,10 @@ class IntentHandler:
 
     async def _compact(self, request: CompactRequest) -> None:
         compact_now = self._controller.compaction.compact_now
-        self._report(await compact_now(request.session_id, focus=request.focus, model=request.model))
+        outcome = await compact_now(request.session_id, focus=request.focus, model=request.model)
+        if outcome.status == "done":
+            self._windows.forget_focus(request.focus)
+        self._report(outcome)
 
     def _report(self, outcome: Outcome) -> None:
         if outcome.status == "failed":

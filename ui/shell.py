@@ -44,7 +44,7 @@ class Shell(QObject):
         self.dialog: QWidget | None = None
         self.perform = IntentHandler(controller, self).perform
         self._notifier = Notifier(icon)
-        self._alerts = AlertCentre(controller, self._notifier.send, self._show_alert)
+        self._alerts = AlertCentre(controller, self._notifier.send, self._show_alert, self.perform)
         self._host = PopoverHost(controller, icon, self.perform, Adviser(controller, self._redraw_popover).line)
         self._menu = ActionMenu(icon.menu, self.perform)
         self._first_opening = QTimer(self, singleShot=True)
@@ -154,6 +154,10 @@ class Shell(QObject):
             self.controller.set_notice(message("result.done", change=shrink_of(record)), "good")
         elif not (is_current and (in_use or self.pill)):
             self.controller.tasks.start(self._alerts.send_result(record))
+
+    def forget_focus(self, used: str) -> None:
+        if self.popover:
+            self.popover.panel.compact.forget_focus(used)
 
     async def send_test_notification(self) -> None:
         await self._alerts.send_test()

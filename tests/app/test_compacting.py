@@ -44,7 +44,17 @@ def test_a_focus_survives_a_failure_reaches_the_summariser_and_is_used_once(rig,
     press(panel, "Compact now")
     shows(panel, " → ")
     assert f"the retry logic {MARKUP}" in rig.summaries(session)[-1].text
-    assert focus.text() == ""
+    until(lambda: focus.text() == "", "the focus to go")
+
+
+def test_a_focus_stays_through_a_compaction_that_did_not_use_it(rig, app, session):
+    panel = app.popover()
+    type_into(panel.compact.focus, "the retry logic")
+    rig.model.summary_status = 400
+    press(panel, "Compact now")
+    press(panel, "Compact without a model")
+    shows(panel, " · digest · manual")
+    assert panel.compact.focus.text() == "the retry logic"
 
 
 def test_notes_are_saved_as_the_popover_closes_and_reach_the_next_request(rig, app, session):
@@ -127,6 +137,22 @@ def test_a_compaction_from_the_menu_is_answered_by_one_notification(app, session
     choose(menu, row)
     (alert,) = until(lambda: app.snapshot.alerts)
     assert (alert.undoes.session_id, " → " in app.snapshot.translator(alert.body)) == (session, True)
+
+
+def test_the_button_of_a_notification_is_answered_after_the_popover_has_closed(rig, app, session, monkeypatch):
+    sent = []
+
+    async def send(notification):
+        sent.append(notification)
+
+    monkeypatch.setattr(app.shell._alerts, "_send", send)
+    rig.cli("config", "summary.ahead", "false")
+    rig.cli("set", str(app.snapshot.current.used_tokens + 3000))
+    label, press_button = until(lambda: sent, "the warning")[0].button
+    assert label == "Compact now"
+    press_button()
+    app.shell.popover.hide()
+    assert " → " in until(lambda: sent[1:], "the result", 30)[0].body
 
 
 @pytest.mark.parametrize("notifies", [True, False])

@@ -77,7 +77,7 @@ def test_each_opening_of_the_breaker_fires_once():
     assert fired == [["failure"], [], ["failure"]]
 
 
-def notified(monkeypatch, records, **preferences):
+def notified(monkeypatch, records, *, asked_for=False, **preferences):
     """The notifications sent, and the alerts kept, after these compactions end one by one."""
     monkeypatch.setattr(centre, "GATHER_SECONDS", 0)
     monkeypatch.setattr(centre, "QUIET_SECONDS", 0)
@@ -89,9 +89,11 @@ def notified(monkeypatch, records, **preferences):
     async def play():
         store = Store(AppFolders.of_user(), None, "en")
         store.snapshot = a_snapshot(a_session(title=MARKUP), preferences=preferences)
-        centre.AlertCentre(Controller(store, None), send, print)
+        alerts = centre.AlertCentre(Controller(store, None), send, print, print)
         for record in records:
             store.update((record,))
+            if asked_for:
+                await alerts.send_result(record)
         for _ in range(10):
             await asyncio.sleep(0)
         return store.snapshot.alerts
@@ -125,3 +127,12 @@ def test_switches(monkeypatch, preferences, counts):
 def test_a_snooze_keeps_alerts_in_the_app(monkeypatch):
     sent, kept = notified(monkeypatch, [a_compaction(cause="guard")], snoozed_until=int(time.time()) + 600)
     assert (len(sent), len(kept)) == (0, 1)
+
+
+@pytest.mark.parametrize("cause", ["manual", "threshold"])
+@pytest.mark.parametrize("automatic", [False, True])
+@pytest.mark.parametrize("snoozed", [False, True])
+def test_a_result_that_was_asked_for_comes_once_whatever_the_switches(monkeypatch, cause, automatic, snoozed):
+    preferences = {"notify": {"automatic": automatic}, "snoozed_until": (int(time.time()) + 600) * snoozed}
+    sent, kept = notified(monkeypatch, [a_compaction(cause=cause)], asked_for=True, **preferences)
+    assert (len(sent), len(kept)) == (1, 1)

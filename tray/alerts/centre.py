@@ -10,6 +10,7 @@ from tray.alerts.detector import AlertDetector, is_nearing, result_alert
 from tray.bridge.wire import Compaction
 from tray.controller import Controller
 from tray.i18n import message
+from tray.labels.intents import CompactRequest, Intent
 from tray.state import Alert, Snapshot
 
 ALERTS_KEPT = 100
@@ -28,12 +29,17 @@ class Notification:
 
 class AlertCentre:
     def __init__(
-        self, controller: Controller, send: Callable[[Notification], Awaitable[None]], show: Callable[[Alert], None]
+        self,
+        controller: Controller,
+        send: Callable[[Notification], Awaitable[None]],
+        show: Callable[[Alert], None],
+        perform: Callable[[Intent, object], None],
     ) -> None:
         """`show` opens the part of the app that an alert is about."""
         self._controller = controller
         self._send = send
         self._show = show
+        self._perform = perform
         self._detector = AlertDetector()
         self._pending: list[Alert] = []
         self._sender: asyncio.Task[None] | None = None
@@ -50,14 +56,18 @@ class AlertCentre:
     async def send_result(self, record: Compaction) -> None:
         """For a compaction that the user asked for where no window can answer. No switch or snooze holds it back."""
         snapshot = self._controller.snapshot
-        if record.cause == "manual" or not snapshot.preferences.notify.automatic:  # else it is on its way already
-            alert = result_alert(snapshot, record)
+        alert = result_alert(snapshot, record)
+        detected = record.cause != "manual" and snapshot.preferences.notify.automatic
+        if not detected:
             self._keep([alert])
+        if not detected or self._is_snoozed():
             await self._send(self._notification_for(alert))
 
     def tells_of_failures(self) -> bool:
-        preferences = self._controller.snapshot.preferences
-        return preferences.notify.failure and time.time() >= preferences.snoozed_until
+        return self._controller.snapshot.preferences.notify.failure and not self._is_snoozed()
+
+    def _is_snoozed(self) -> bool:
+        return time.time() < self._controller.snapshot.preferences.snoozed_until
 
     def _review(self, snapshot: Snapshot, ended: tuple[Compaction, ...]) -> None:
         now = datetime.now(UTC)
@@ -68,7 +78,7 @@ class AlertCentre:
         if not wanted:
             return
         self._keep(wanted)
-        if now.timestamp() < preferences.snoozed_until:
+        if self._is_snoozed():
             return
         self._pending += wanted
         if self._sender is None or self._sender.done():
@@ -103,15 +113,13 @@ class AlertCentre:
         )
 
     def _notification_for(self, alert: Alert) -> Notification:
-        controller = self._controller
-        t = controller.snapshot.translator
+        t = self._controller.snapshot.translator
 
         def press() -> None:
-            controller.tasks.start(
-                controller.restore.as_copy(alert.undoes)
-                if alert.undoes
-                else controller.compaction.compact_now(alert.session_id)
-            )
+            if alert.undoes:
+                self._perform(Intent.UNDO, alert.undoes)
+            elif alert.session_id:
+                self._perform(Intent.COMPACT, CompactRequest(alert.session_id))
             self._show(alert)
 
         label = "action.undo" if alert.undoes else "compact_button.idle" if alert.kind == "near" else None

@@ -18,7 +18,6 @@ class CompactView:
     action: Action
     explanation: str
     session_id: str
-    compacted_seq: int | None
     takes_focus: bool
 
 
@@ -72,7 +71,6 @@ def compact_view(snapshot: Snapshot, session: Session) -> CompactView:
         action=compact_action(snapshot.translator, session),
         explanation=_tail_of(snapshot, session) if can_compact(session) else "",
         session_id=session.id,
-        compacted_seq=session.compacted_seq,
         takes_focus=can_compact(session) and not session.queued,
     )
 

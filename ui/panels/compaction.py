@@ -18,12 +18,10 @@ class CompactRow(QWidget):
         super().__init__()
         self._emit = emit
         self._view: CompactView | None = None
-        self._sent = False
         self.focus = QLineEdit(placeholderText=t("focus.placeholder"))
         set_role(self.focus, "tall")
         self.focus.setAccessibleName(t("focus.explain"))
         self.focus.setToolTip(plain_tooltip(t("focus.explain")))
-        self.focus.textEdited.connect(self._on_edited)
         self.button = changing_button("primary", self._compact)
         self.focus.returnPressed.connect(self._on_enter)
         layout = row(self.focus, self.button, spacing=6)
@@ -35,7 +33,7 @@ class CompactRow(QWidget):
         if view is None:
             return
         earlier, self._view = self._view or view, view
-        if earlier.session_id != view.session_id or (self._sent and earlier.compacted_seq != view.compacted_seq):
+        if earlier.session_id != view.session_id:
             self.focus.clear()
         if not view.takes_focus and self.focus.hasFocus():
             self.window().setFocus()  # Qt would pass it to the next control, which a second Enter would press
@@ -43,16 +41,16 @@ class CompactRow(QWidget):
         self.button.show_action(view.action)
         self.button.setToolTip(plain_tooltip(view.explanation))
 
+    def forget_focus(self, used: str) -> None:
+        if self.focus.text() == used:
+            self.focus.clear()
+
     def _on_enter(self) -> None:
         if self.focus.text().strip():  # a stray Enter in the empty field compacts nothing
             self.button.click()
 
-    def _on_edited(self) -> None:
-        self._sent = False
-
     def _compact(self, intent: Intent, request: object) -> None:
         assert isinstance(request, CompactRequest)
-        self._sent = True
         self._emit(intent, request._replace(focus=self.focus.text()))
 
 

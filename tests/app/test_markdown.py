@@ -50,6 +50,7 @@ def test_a_link_is_plain_text_with_its_address(view):
         r"\\server\share\ and D:\[old]\#1",
         "src/__init__.py and _private_",
         "src/*.py,lib/*.js and a/**/b/**/c",
+        r"tests\*_test.py 和 src\*.py 和 a\**\*.py 和 b\**\c",
         "约 3~5 个，共 10~20 行",
         "a &amp; b",
         "[TODO]: fix",
@@ -62,8 +63,9 @@ def test_paths_and_names_keep_every_character(view, text, form):
     assert view.toPlainText().strip().removesuffix(" x") == text
 
 
-def test_a_path_keeps_the_style_around_it(view):
-    view.show_markdown(r"**C:\a_b**")
+@pytest.mark.parametrize("text", [r"**C:\a_b**", "**a_b/**: text", "**a_b：**~/.dsh", r"**a_b：**\\server"])
+def test_a_path_keeps_the_style_around_it(view, text):
+    view.show_markdown(text)
     assert view.document().find("a_b").charFormat().font().bold()
 
 

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QTextBrowser
 
 _FEATURES = QTextDocument.MarkdownFeature.MarkdownDialectGitHub | QTextDocument.MarkdownFeature.MarkdownNoHTML
 # Markdown would drop these from `C:\.dsh`, `__init__.py`, `src/*.py`, `3~5`, `&amp;` and `[TODO]: fix`.
-_LITERAL = re.compile(r"\\(?!\|)|[_&]|(?<=/)\*+(?=[./])|(?<!~)~(?!~)|(?<=\]):")
-# They pass through the parser as noncharacters, since an escape would show inside code.
-_HIDE = str.maketrans("\\_&*~:", "\ufde0\ufde1\ufde2\ufde3\ufde4\ufde5")
+_LITERAL = re.compile(r"\\(?!\|)|[_&]|(?<=[/\\])(?:\*+(?=[./\\])|\*(?!\*))|(?<!~)~(?!~)|(?<=\]):")
+# They pass through the parser as rare punctuation, since an escape would show inside code.
+_HIDE = str.maketrans("\\_&*~:", "\u2e00\u2e01\u2e06\u2e07\u2e08\u2e0b")
 _REVEAL = {hidden: shown for shown, hidden in _HIDE.items()}
 
 

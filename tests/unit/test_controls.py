@@ -64,6 +64,14 @@ def test_clearing_an_override_in_settings(wider, label, scope, key, pinned_id):
     assert note.actions[0].label == label
 
 
+@pytest.mark.parametrize(("scope", "key"), [("session", ID), ("model", "deepseek-official/deepseek-flash")])
+def test_clearing_an_override_compacts_no_archived_session(scope, key):
+    applied = AppliedThreshold(percent=60, scope=scope, owner=key)
+    session = a_session(threshold=applied, trigger_tokens=600_000, archived=True)
+    policy = {"threshold": {"percent": 20}, f"{scope}s": {key: {"percent": 60}}}
+    assert override_notes(a_snapshot(session, policy=policy))[0].actions[0].label == "Clear"
+
+
 def test_a_fork_cannot_clear_its_sources_threshold():
     applied = AppliedThreshold(False, 40, scope="session", owner="source")
     fork = a_session(threshold=applied, lineage=(ID, "source"), source_id="source")

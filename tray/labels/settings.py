@@ -38,7 +38,8 @@ def _override_note(snapshot: Snapshot, target: Target) -> Note:
     else:
         name = t(title_of(session)) if session else t("session.closed", id=one_line(short_id(target.key)))
     value = t("off") if not entry.enabled else value_of(entry) if entry.percent or entry.tokens else t("on")
-    reached = snapshot.sessions if target.scope == "model" else [snapshot.session_under(target)]
+    candidates = snapshot.sessions if target.scope == "model" else [session]
+    reached = [each for each in candidates if each and not each.archived]
     return Note(f"{name} · {value}", "plain", (clear_action(snapshot, target, reached),))
 
 

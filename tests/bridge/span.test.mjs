@@ -39,6 +39,7 @@ const PATHS = {
   trigger: atTrigger,
   request: (situation) => onRequest(situation, true),
   'request with no tail': (situation) => onRequest(situation, false),
+  'request after a refusal': (situation) => onRequest({ ...situation, refused: true }, true),
   overflow: (situation) => onOverflow(situation, 0),
   ahead: (situation) => {
     const trigger = Math.ceil(situation.surface.tokens * 1.1)
@@ -47,9 +48,11 @@ const PATHS = {
   },
 }
 
+const isRefused = (path) => path === 'overflow' || path === 'request after a refusal'
+
 /** Where the part begins that may never be taken: the last step, and all that is unseen. */
 function firstProtected(nodes, path) {
-  const unseen = path === 'overflow' ? -1 : nodes.findIndex(({ seen }) => !seen)
+  const unseen = isRefused(path) ? -1 : nodes.findIndex(({ seen }) => !seen)
   const index = unseen === -1 ? nodes.length - 1 : unseen
   const result = nodes.slice(index).find(({ kind }) => kind === 'result')
   return result
@@ -70,7 +73,8 @@ for (const [path, decide] of Object.entries(PATHS)) {
       const { trigger, tail } = situation.limits
       const decision = decide(situation)
       const takeable = nodes.slice(0, firstProtected(nodes, path))
-      const fresh = (some) => tokensOf(some.filter(({ isCheckpoint }) => !isCheckpoint))
+      const outgrown = (node) => isRefused(path) && node.tokens > tokens / 4
+      const fresh = (some) => tokensOf(some.filter((node) => !node.isCheckpoint || outgrown(node)))
       actions.add(decision.action)
       if (decision.action === 'nothing') {
         assert.ok(['unseen', 'too_small'].includes(decision.reason))
@@ -82,7 +86,7 @@ for (const [path, decide] of Object.entries(PATHS)) {
       const stepsTaken = new Set(taken.flatMap(({ step }) => step ?? []))
       assert.ok(!kept.some(({ step }) => stepsTaken.has(step)), 'a call was parted from its result')
       assert.ok(kept.length > 0 && cut <= takeable.length)
-      assert.ok(path === 'overflow' || taken.every(({ seen }) => seen))
+      assert.ok(isRefused(path) || taken.every(({ seen }) => seen))
       const limit = path === 'request' ? Math.min(tail * 1.25, tokens / 3) : tail * 1.25
       assert.ok(cut === takeable.length || tokensOf(kept) <= limit + 1e-6, 'the tail is too large')
       if (decision.action === 'summarise') assert.ok(fresh(taken) >= 1_000)

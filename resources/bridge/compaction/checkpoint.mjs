@@ -6,11 +6,14 @@ import { touchedIn } from '../dsh/transcript.mjs'
 import { RULES } from '../policy/parse.mjs'
 import { notesFor } from '../policy/scope.mjs'
 import { digestOf } from './digest.mjs'
-import { userWords } from './user-words.mjs'
+import { excerptOf, userWords } from './user-words.mjs'
 
 /** @param {Plan} plan @param {number} setting */
 export const roomForWords = (plan, setting = plan.policy.summary.keep_user_tokens) =>
   Math.min(setting, (plan.limits?.trigger ?? Infinity) / 10)
+
+/** Notes that filled the window would come back in every checkpoint, and strand the session. @param {Capacity} capacity */
+const roomForNotes = ({ window, reserve }) => (window && window > reserve ? (window - reserve) / 4 : Infinity)
 
 /** @typedef {{agent: Agent, plan: Plan, surface: Surface, input: SummaryInput}} Span */
 
@@ -20,7 +23,7 @@ export function wordsAfter({ agent, plan, surface, input }, room) {
   const replaced = new Set(input.messages.map(({ id }) => id))
   const spanTokens = estimateInput(input) - estimateInput(surface.prefix)
   const text = userWords({
-    notes: notesFor(plan.policy, parentOf(agent) ? [] : plan.lineage),
+    notes: excerptOf(notesFor(plan.policy, parentOf(agent) ? [] : plan.lineage), roomForNotes(plan.capacity)),
     messages: userMessagesOf(agent.session),
     keptIds: new Set(surface.nodes.map(({ message }) => message?.id).filter((id) => !replaced.has(id))),
     // DSH refuses a checkpoint that is no smaller than its span.

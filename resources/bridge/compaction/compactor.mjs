@@ -85,7 +85,8 @@ export class Compactor {
    */
   runOnRequest(job, plan, occasion, { tail = true, timeout_ms } = {}) {
     // A second press would summarise the tail that the first one kept.
-    const repeats = tail && !job.focus && plan.policy.safeguards && this.tracker.facts.isFreshlySummarised()
+    const { facts } = this.tracker
+    const repeats = tail && !job.focus && plan.policy.safeguards && facts.isFreshlySummarised() && !facts.refused
     /** @type {(situation: import('./decision.mjs').Situation) => import('./decision.mjs').Decision} */
     const decide = (situation) =>
       repeats ? { action: 'nothing', reason: 'just_compacted' } : onRequest(situation, tail)
@@ -183,7 +184,7 @@ export class Compactor {
 
   /** @param {ControlledPlan} plan @returns {import('./decision.mjs').Situation} */
   situationFor(plan) {
-    const { agent, usage } = this.tracker
+    const { agent, usage, facts } = this.tracker
     const tokens = usage.measure()
     if (tokens === null) throw new RangeError('the meter failed')
     const surface = readSurface(agent.session, tokens)
@@ -192,6 +193,7 @@ export class Compactor {
       surface,
       limits: plan.limits ?? { trigger: Infinity, tail: plan.policy.retain_tokens ?? Infinity },
       safeguards: plan.policy.safeguards,
+      refused: facts.refused,
       draft: this.ahead.usableDraft(plan, surface)?.describe(agent, plan, surface) ?? null,
       trimmableShare: (message) => engine.trimmableShare(message),
     }
@@ -205,10 +207,11 @@ export class Compactor {
   }
 
   /** @returns {boolean} whether there was something to cancel */
-  cancel() {
+  cancel({ requestOnly = false } = {}) {
+    const job = !requestOnly && this.job?.cause ? this.job : null
     this.request?.cancel()
-    if (this.job?.cause) this.job.cancel()
-    return Boolean(this.request ?? this.job?.cause)
+    job?.cancel()
+    return Boolean(this.request ?? job)
   }
 
   close() {

@@ -9,13 +9,14 @@ import { chooseCut, obstacleAt, tailBetweenTurns, tailOf, tokensOf, trimIsEnough
  * @property {Surface} surface
  * @property {Pick<Limits, 'trigger' | 'tail'>} limits
  * @property {boolean} safeguards
+ * @property {boolean} refused whether the last turn ended with a request that was too large for the provider
  * @property {{cut: number, checkpointTokens: () => number} | null} draft a summary made ahead, whose span still stands
  * @property {(message: Message | null) => number} trimmableShare
  */
 
 /** @param {Surface} surface @param {number} cut @returns {Decision} */
-function summariseUpTo({ nodes }, cut) {
-  const reason = obstacleAt(nodes, cut)
+function summariseUpTo({ nodes, tokens }, cut, refused = false) {
+  const reason = obstacleAt(nodes, cut, refused ? tokens : Infinity)
   return reason ? { action: 'nothing', reason } : { action: 'summarise', cut, usesDraft: false }
 }
 
@@ -48,13 +49,13 @@ export function atTrigger({ surface, limits: { trigger, tail }, safeguards, draf
 }
 
 /** Compact now, `/compact`, the guard and a lowered threshold. @param {Situation} situation @param {boolean} wantsTail @returns {Decision} */
-export function onRequest({ surface, limits, safeguards, draft }, wantsTail) {
+export function onRequest({ surface, limits, safeguards, refused, draft }, wantsTail) {
   const tail = tailBetweenTurns(wantsTail && safeguards ? limits.tail : 0, surface)
-  const cut = chooseCut(surface.nodes, tail, safeguards)
+  const cut = chooseCut(surface.nodes, tail, safeguards && !refused)
   const freesEnough = draft && (draft.cut >= cut || tokensOf(surface.nodes.slice(draft.cut)) <= tail.most)
   if (freesEnough && keepsTail(surface, draft, cut, tail.wanted))
     return { action: 'summarise', cut: draft.cut, usesDraft: true }
-  return summariseUpTo(surface, cut)
+  return summariseUpTo(surface, cut, refused)
 }
 
 /**
@@ -65,7 +66,7 @@ export function onRequest({ surface, limits, safeguards, draft }, wantsTail) {
  */
 export function onOverflow({ surface, safeguards, draft }, safeTokens) {
   if (draft && leftBy(surface, draft) <= safeTokens) return { action: 'summarise', cut: draft.cut, usesDraft: true }
-  return safeguards ? summariseUpTo(surface, chooseCut(surface.nodes, tailOf(0), false)) : { action: 'as_dsh' }
+  return safeguards ? summariseUpTo(surface, chooseCut(surface.nodes, tailOf(0), false), true) : { action: 'as_dsh' }
 }
 
 /** How far below the trigger the summary starts. @param {Situation['limits']} limits */

@@ -6,6 +6,8 @@ const EDGE_ALLOWANCE = 1.25
 /** Summarising less than this costs a call and frees nothing. */
 const SMALLEST_SPAN = 1000
 const TRIM_LEAVES_AT_MOST = 0.6
+/** A checkpoint with this share of a refused request was made for a larger window. */
+const OUTGROWN_SHARE = 0.25
 
 /** @typedef {{wanted: number, most: number}} Tail */
 
@@ -44,10 +46,16 @@ export function chooseCut(nodes, { wanted, most }, sparesUnseen = true) {
   return cut.index
 }
 
-/** @param {SurfaceNode[]} nodes @param {number} cut @returns {'unseen' | 'too_small' | null} why not to summarise up to here */
-export function obstacleAt(nodes, cut) {
-  const fresh = nodes.slice(0, cut).filter((node) => !node.isCheckpoint)
-  if (tokensOf(fresh) >= SMALLEST_SPAN) return null
+/**
+ * @param {SurfaceNode[]} nodes
+ * @param {number} cut
+ * @param {number} refusedTokens the size of the request, if the provider has refused it
+ * @returns {'unseen' | 'too_small' | null} why not to summarise up to here
+ */
+export function obstacleAt(nodes, cut, refusedTokens = Infinity) {
+  const shrinks = (/** @type {SurfaceNode} */ node) =>
+    !node.isCheckpoint || node.tokens > refusedTokens * OUTGROWN_SHARE
+  if (tokensOf(nodes.slice(0, cut).filter(shrinks)) >= SMALLEST_SPAN) return null
   return tokensOf(nodes.filter((node) => !node.seen)) >= SMALLEST_SPAN ? 'unseen' : 'too_small'
 }
 

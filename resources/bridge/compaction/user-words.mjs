@@ -24,7 +24,7 @@ export function excerptOf(text, tokens) {
 
 /**
  * @param {object} words
- * @param {string} words.notes never cut, and outside the room
+ * @param {string} words.notes outside the room
  * @param {UserMessage[]} words.messages oldest first
  * @param {Set<unknown>} words.keptIds the messages that stay in the tail, and so are not repeated
  * @param {number} words.room in tokens

@@ -22,6 +22,8 @@ export class LogFacts {
     /** Between a compaction and the next reply, the meter can only estimate. */
     this.awaitsReply = false
     this.repliedSeq = -1
+    /** The last turn ended with a request too large for the provider, and neither its size nor the model has changed. */
+    this.refused = false
     /** Tokens added by each recent turn that had no compaction. @type {number[]} */
     this.turnGrowth = []
     /** The latest reply since the last compaction. @type {{message: any, usage?: {outputTokens: number}} | null} */
@@ -91,7 +93,7 @@ export class LogFacts {
         if (event.surfaceOp === 'append') this.unseenTokens += estimateMessage(data.message ?? data)
         return null
       case 'assistant/message':
-        this.awaitsReply = false
+        this.awaitsReply = this.refused = false
         this.repliedSeq = event.seq
         this.reply = data
         this.replyTokens = tokensAfter(event)
@@ -102,9 +104,11 @@ export class LogFacts {
         const growth = (this.replyTokens ?? 0) - (this.tokensAtTurnStart ?? Infinity)
         if (growth > 0) this.turnGrowth = [...this.turnGrowth, growth].slice(-TURNS_KEPT)
         this.activeAt = time
+        this.refused ||= data.reason?.error?.code === 'CONTEXT_WINDOW_EXCEEDED'
         return 'turn_end'
       }
       case 'model/selection':
+        this.refused = false
         this.activeAt = time
         return null
       case 'compaction/prune':
@@ -125,6 +129,7 @@ export class LogFacts {
 
   forgetReply() {
     this.awaitsReply = true
+    this.refused = false
     this.reply = this.replyTokens = this.tokensAtTurnStart = null
   }
 }

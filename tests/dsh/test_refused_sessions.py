@@ -1,0 +1,93 @@
+"""A session that the provider refuses as too large always has a way back."""
+
+import pytest
+
+from tests.support.rig import MODELS, running_rig
+from tests.support.work import Work, edit_policy
+
+WINDOWS = {"w32k": 32_768 - 4_096, "w64k-r8k": 65_536}
+
+
+@pytest.fixture(scope="module")
+def _module_rig(tmp_path_factory):
+    with running_rig(tmp_path_factory.mktemp("dsh"), models=MODELS | {"w32k": (32_768, 4_096)}) as rig:
+        yield rig
+
+
+@pytest.fixture(autouse=True)
+def _windows_are_enforced(rig):
+    rig.model.windows = WINDOWS
+
+
+def with_a_large_checkpoint(rig):
+    """Its checkpoint holds 20K of the user's words, which a window of 32K has no room for."""
+    work = Work.start(rig)
+    for number in range(30):
+        work.say(f"message {number}:" + " and" * 2_500)
+    rig.cli("now", "--no-tail", "--session", work.id)
+    assert work.say().input_tokens > WINDOWS["w32k"]
+    return work
+
+
+def test_a_checkpoint_too_large_for_a_new_model_is_made_again(rig):
+    work = with_a_large_checkpoint(rig)
+    rig.dsh.select_model(work.id, "w32k")
+    assert work.say().status == 200
+    assert (work.records[-1]["cause"], work.records[-1]["ok"]) == ("overflow", True)
+    assert "message 0:" in work.request.text
+    work.check_nothing_lost()
+
+
+def test_a_digest_makes_such_a_checkpoint_again_too(rig):
+    work = with_a_large_checkpoint(rig)
+    rig.model.summary_status = 400
+    rig.dsh.select_model(work.id, "w32k")
+    assert work.say().status == 400
+    rig.cli("now", "--no-model", "--session", work.id)
+    assert work.say().status == 200
+
+
+def test_a_small_checkpoint_is_not_summarised_again_for_a_paste(rig):
+    work = Work.start(rig, model="w64k-r8k")
+    work.grow_to(30_000)
+    rig.model.summarise = lambda _: (
+        "## Goal\n" + "".join(f"- finding number {n}\n" for n in range(400)) + "## Next\n- x"
+    )
+    work.compact(tail=False)
+    work.say()
+    assert work.say("log:" + " and" * 70_000).status == 400
+    assert len(work.summaries) == 1
+
+
+@pytest.mark.parametrize(("model", "whole"), [("w32k", False), ("w128k-r8k", True)])
+def test_notes_take_at_most_a_quarter_of_the_models_budget(rig, model, whole):
+    notes = "首" + "规则" * 9_900 + "尾"
+    work = Work.start(rig, model=model)
+    edit_policy(rig, notes={work.id: notes})
+    work.grow_to(110_000 if whole else 30_000, files=3 if whole else 1)
+    text = work.say().text
+    assert (work.request.status, notes in text, "are left out" in text) == (200, whole, not whole)
+    assert "首规则" in text
+    assert "规则尾" in text
+
+
+def test_a_digest_takes_a_paste_that_the_provider_has_refused(rig):
+    work = Work.start(rig, model="w64k-r8k")
+    work.grow_to(20_000)
+    rig.model.summarise = lambda _: "Sorry, I can't help with that."
+    work.say("log:" + " and" * 70_000)
+    assert work.say().status == 400
+    rig.cli("now", "--no-model", "--session", work.id)
+    assert work.say().status == 200
+
+
+def test_after_a_switch_to_a_larger_model_a_refused_paste_is_kept_again(rig):
+    work = Work.start(rig, model="w64k-r8k")
+    work.grow_to(20_000)
+    rig.model.summary_status = 400
+    paste = "log:" + " and" * 70_000
+    work.say(paste)
+    assert work.say().status == 400
+    rig.dsh.select_model(work.id, "deepseek-flash")
+    rig.cli("now", "--no-model", "--session", work.id)
+    assert paste in work.say().text

@@ -63,6 +63,15 @@ def test_fallbacks_are_tried_in_order_and_the_sessions_own_model_last(rig):
     assert (record["ok"], record["summariser"], record["attempts"]) == (True, key_of("deepseek-flash"), 4)
 
 
+def test_a_summariser_that_has_gone_gives_way_to_the_fallback(rig):
+    edit_policy(rig, summary={"model": key_of("gone"), "fallbacks": [key_of("w200k")]})
+    work = Work.start(rig)
+    work.grow_to(40_000)
+    work.compact()
+    assert [call.model for call in work.summaries] == ["w200k"]
+    assert rig.bridge("POST", "/v1/summariser/test", {"session_id": work.id})["model"] == key_of("w200k")
+
+
 def test_a_passing_error_is_tried_three_times_before_the_next_model(rig):
     edit_policy(rig, summary={"model": key_of("w500k")})
     work = grown(rig)
@@ -148,6 +157,17 @@ def test_an_automatic_compaction_can_be_cancelled(rig):
     work.wait_until_idle()
     assert [call.aborted for call in work.summaries] == [True]
     assert work.whole_in(work.request) == work.files
+
+
+def test_cancelling_at_the_start_of_a_turn_keeps_its_prompt(rig):
+    work = grown(rig)
+    work.set_threshold(tokens=30_000)
+    rig.model.summarising.clear()
+    work.send("the next question")
+    work.wait_for(state="compacting")
+    rig.bridge("DELETE", f"/v1/sessions/{work.id}/compact")
+    work.wait_until_idle()
+    assert (work.records[0]["error"], "the next question" in work.request.text) == ("CANCELLED", True)
 
 
 def test_a_digest_needs_no_model(rig):

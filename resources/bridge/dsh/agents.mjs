@@ -10,13 +10,27 @@ export function parentOf(agent) {
 /** @param {Agent} agent @returns {string | null} the session that this one is a fork of */
 export const sourceOf = (agent) => (parentOf(agent) ? null : (agent.session.header.parentSession ?? null))
 
-/** Its own id, then those of the sessions that it came from, as far as they are open. @param {Context} ctx @param {Agent} agent */
-export function lineageOf(ctx, agent) {
+/** A session's ancestors never change. @type {WeakMap<Agent, string[]>} */
+const lineages = new WeakMap()
+
+/** Reads only the first line of a closed session's log. @param {Context} ctx @param {string} id */
+const headerOf = async (ctx, id) =>
+  ctx.get('agents').get(id)?.session.header ?? (await ctx.get('sessionPersistence')?.stat?.(id))?.header
+
+/** Its own id, then those of the sessions that it came from. @param {Context} ctx @param {Agent} agent */
+export async function lineageOf(ctx, agent) {
+  const known = lineages.get(agent)
+  if (known) return known
   /** @type {string[]} */
   const ids = [agent.id]
-  for (let id = agent.session.header.parentSession; id && !ids.includes(id); ) {
-    ids.push(id)
-    id = ctx.get('agents').get(id)?.session.header.parentSession
+  try {
+    for (let id = agent.session.header.parentSession; id && !ids.includes(id); ) {
+      ids.push(id)
+      id = (await headerOf(ctx, id))?.parentSession
+    }
+    lineages.set(agent, ids)
+  } catch {
+    // The file may only be locked for a moment, so the next plan reads it again.
   }
   return ids
 }

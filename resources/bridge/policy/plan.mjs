@@ -31,9 +31,8 @@ async function summarisersFor(catalogue, { summary, safeguards, fit_small_window
   const chosen = summary.model && !missing.includes(summary.model) ? modelOf(summary.model) : null
   const fallbacks = summary.fallbacks.filter((key) => !missing.includes(key)).map(modelOf)
   const lastResorts = safeguards || fallbacks.length > 0 ? [own.last, own.next] : []
-  const ids = new Map(
-    [chosen ?? stock.summariser ?? own.last, ...fallbacks, ...lastResorts].map((id) => [keyOf(id), id]),
-  )
+  const first = chosen ?? (summary.model ? fallbacks[0] : null) ?? stock.summariser ?? own.last
+  const ids = new Map([first, ...fallbacks, ...lastResorts].map((id) => [keyOf(id), id]))
   const summarisers = await Promise.all([...ids.values()].map((id) => summariserOf(catalogue, id, stock.maxTokens)))
   // After `reset`, the request is the one that DSH makes by itself.
   if (!safeguards && !fit_small_windows && !chosen)
@@ -59,7 +58,7 @@ export async function planFor({ ctx, catalogue, policy }, agent, engine, switchT
 
   const model = models.next
   const capacity = await capacityOf(model)
-  const lineage = lineageOf(ctx, agent)
+  const lineage = await lineageOf(ctx, agent)
   const threshold = thresholdFor(policy, lineage, keyOf(model))
   const known = { policy, model, capacity, lineage }
   if (typeof engine === 'string') return { ...known, threshold, blockedBy: engine, limits: null, control: null }

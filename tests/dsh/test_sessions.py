@@ -1,6 +1,7 @@
 """What the bridge reports of a session, and does with it, among queues, forks and changes of model."""
 
 import json
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -51,6 +52,25 @@ def test_compact_now_runs_before_the_queued_turns(rig):
     work.check_nothing_lost()
 
 
+def test_stop_during_a_queued_compaction_loses_no_queued_message(rig):
+    work = Work.start(rig)
+    work.grow_to(40_000)
+    rig.model.summarising.clear()
+    with ThreadPoolExecutor() as pool:
+        with rig.mid_turn(work.id, "steps=1"):
+            work.send("queued-first")
+            work.send("queued-second")
+            outcome = pool.submit(work.compact)
+            work.wait_for(queued=True)
+            rig.model.replying.set()
+            wait_for(lambda: work.summaries, "the summary call")
+            rig.dsh.stop_turn(work.id)
+        assert outcome.result()["status"] == "cancelled"
+    work.send("and this")
+    wait_for(lambda: "and this" in work.request.text, "the last turn")
+    assert re.findall("queued-[a-z]+", work.request.text) == ["queued-first", "queued-second"]
+
+
 def test_a_restored_copy_runs_only_what_it_is_then_asked(rig):
     work = Work.start(rig)
     work.grow_to(40_000)
@@ -73,6 +93,25 @@ def test_a_fork_keeps_its_sources_own_threshold(rig):
     assert (fork.summaries, fork.report["blocked_by"], fork.report["source_id"]) == ([], "off", work.id)
     rig.cli("set", "on", "--session", fork.id, "--no-compact")
     assert (fork.report["trigger_tokens"], work.report["trigger_tokens"]) == (30_000, None)
+
+
+def test_a_fork_of_a_fork_keeps_the_threshold_and_notes_of_a_closed_source(own_rig):
+    rig = own_rig
+    source = Work.start(rig)
+    source.grow_to(40_000)
+    rig.write_policy(
+        threshold={"tokens": 30_000}, sessions={source.id: {"enabled": False}}, notes={source.id: "Spare the API"}
+    )
+    middle = source.fork()
+    middle.say()
+    last = middle.fork()
+    last.say()
+    rig.dsh.stop()
+    rig.start()
+    rig.dsh.open_session(last.id)
+    last.say()
+    assert (last.summaries, last.report["lineage"]) == ([], [last.id, middle.id, source.id])
+    assert "Spare the API" in rig.cli("keep", "--session", last.id).stdout
 
 
 def test_a_size_without_the_providers_count_is_marked_as_a_guess(rig):

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import pytest
 
+from tests.support.cli import finish
 from tests.support.rig import key_of
 from tests.support.work import Work, edit_policy, small_reads
 from tray.demo.model import Answer
@@ -172,12 +173,20 @@ def test_dsh_without_the_bridge_opens_every_kind_of_checkpoint(own_rig):
     for work, body in ((summary, {"focus": "exports"}), (no_tail, {"tail": False}), (digest, {"model": False})):
         work.grow_to(30_000, files=4)
         work.compact(**body)
+    queued = Work.start(rig)
+    queued.grow_to(30_000)
+    with rig.mid_turn(queued.id):
+        queued.send("the next turn")
+        request = rig.cli.start("now", "--session", queued.id)
+        queued.wait_for(queued=True)
+    finish(request)
     edit_policy(rig, summary={"model": key_of("w64k-r8k")})
     pieces.grow_to(120_000, files=12)
     pieces.compact()
     sessions = [ahead, trim, summary, no_tail, digest, pieces]
     methods = [work.wait_for_records()[0]["method"] for work in sessions]
     assert (methods, ahead.records[0]["ahead"]) == (["summary", "trim", "summary", "summary", "digest", "pieces"], True)
+    sessions += [queued, queued.restore(queued.wait_for_records()[0])]
     before = [work.say().text for work in sessions]
 
     rig.dsh.stop()

@@ -31,7 +31,7 @@ export class Request {
     this.turnsAtStart = this.tracker.facts.turns
     this.lastAtStart = compactor.last
     this.abort = new AbortController()
-    /** Set when it runs at the start of a queued turn. @type {Promise<Outcome> | null} */
+    /** Set when it runs at the end of a turn, with another one queued. @type {Promise<Outcome> | null} */
     this.early = null
     /** Ends the wait for an idle session. @type {(value?: unknown) => void} */
     this.wake = () => {}
@@ -75,9 +75,9 @@ export class Request {
     }
   }
 
-  /** A session with queued turns is not idle between them. Called before each step. @param {AbortSignal} turnSignal */
-  async runIfNextTurn(turnSignal) {
-    if (!this.queued || this.tracker.facts.turns === this.turnsAtStart) return
+  /** A session with queued turns is not idle between them. @param {AbortSignal} turnSignal */
+  async runBeforeNextTurn(turnSignal) {
+    if (!this.queued) return
     if (!(await this.tracker.plan()).control || !this.queued) return
     this.setQueued(false)
     this.early = this.compact({ when: 'step', signal: AbortSignal.any([turnSignal, this.abort.signal]) })

@@ -48,19 +48,18 @@ export function listen(ctx, bridge, rescue) {
   // First in line, so that the engine's own listener finds its wrappers in place.
   ctx.on(
     'agent/pre-step',
-    async (/** @type {any} */ { agent, signal }, /** @type {() => any} */ next) => {
-      await faults.attemptAsync(
-        'sessions',
-        async () => {
-          bridge.track(agent, 'earlier')
-          await trackers.get(agent.id)?.compactor.request?.runIfNextTurn(signal)
-        },
-        agent.id,
-      )
+    (/** @type {any} */ { agent }, /** @type {() => any} */ next) => {
+      faults.attempt('sessions', () => bridge.track(agent, 'earlier'), agent.id)
       return next()
     },
     { prepend: true },
   )
+  // By its first step the next turn has taken its prompt from the queue, and Stop would lose that.
+  ctx.on('agent/turn-stopping', async (/** @type {any} */ { agent, signal }) => {
+    const request = trackers.get(agent.id)?.compactor.request
+    const run = async () => agent.inbox.nextTurn.length > 0 && request?.runBeforeNextTurn(signal)
+    if (request) await faults.attemptAsync('sessions', run, agent.id)
+  })
 
   for (const agent of ctx.get('agents')?.list() ?? []) {
     faults.attempt('sessions', () => bridge.track(agent, 'earlier'), agent.id)

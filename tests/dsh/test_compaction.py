@@ -8,6 +8,7 @@ import pytest
 from resources import BRIDGE
 from tests.support.cli import finish, next_line
 from tests.support.rig import key_of
+from tests.support.work import Work
 from tray.demo.harness import wait_for
 
 NATIVE = "You are now acting as a compaction engine"
@@ -64,6 +65,29 @@ def test_ctrl_c_or_closing_the_terminal_cancels_a_queued_compaction(rig, how):
         finish(request, status=1)
         rig.wait_for_report(session, queued=False)
     rig.dsh.say(session)
+    assert rig.summaries(session) == []
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
+def test_ctrl_c_leaves_an_automatic_compaction_running(rig):
+    work = Work.start(rig, 40_000)
+    rig.model.summarising.clear()
+    work.send(work.reads_to(50_000))
+    work.wait_for(state="compacting")
+    request = rig.cli.start("now", "--session", work.id)
+    work.wait_for(queued=True)
+    request.send_signal(signal.SIGINT)
+    finish(request, status=1)
+    work.wait_for(queued=False)
+    rig.model.summarising.set()
+    work.wait_until_idle()
+    assert [(each["cause"], each["ok"]) for each in work.records] == [("threshold", True)]
+
+
+@pytest.mark.parametrize("command", ["now", "undo", "checkpoint", "advise"])
+def test_an_empty_session_id_is_not_the_current_session(rig, command):
+    session = rig.session(60_000)
+    rig.cli(command, "--session", "", status=2)
     assert rig.summaries(session) == []
 
 

@@ -52,6 +52,10 @@ class CompactionActions:
     async def cancel(self, session_id: str | None = None) -> None:
         await self._bridges.request(self._bridges.require_session(session_id), "DELETE", "compact", object)
 
+    async def withdraw(self, session: Session) -> None:
+        """Cancels Compact now, and leaves alone an automatic compaction that it was waiting for."""
+        await self._bridges.request(session, "DELETE", "compact?only=request", object)
+
     async def test_summariser(self, model: str | None = None) -> SummariserTest:
         """One small real summary. None tries the model that the current session would use."""
         if model is not None:

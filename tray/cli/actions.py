@@ -62,7 +62,7 @@ async def compact_now(
     except asyncio.CancelledError:  # Ctrl+C must not leave a compaction that strikes later
         request.cancel()
         with suppress(Problem):
-            await controller.compaction.cancel(session.id)
+            await controller.compaction.withdraw(session)
         raise
     try:
         outcome = request.result()

@@ -24,7 +24,7 @@ from tray.desktop.autostart import Autostart
 from tray.folders import AppFolders
 from tray.i18n import Translator, system_language
 from tray.logs import log_crash, start_logging
-from tray.problems import Problem
+from tray.problems import BadValue, Problem
 from tray.store import Store
 from tray.system import system
 
@@ -44,8 +44,10 @@ async def _run(handler: Handler, home: str | None, options: dict[str, Any]) -> i
     _cancel_on_signals()
     try:
         await controller.store.open()
-        if options.get("session_id"):
-            options["session_id"] = controller.selection.full_id(options["session_id"])
+        if (session_id := options.get("session_id")) is not None:
+            if not session_id.strip():  # as from an unset variable, which must not mean the current session
+                raise BadValue("session.unknown", id=session_id)
+            options["session_id"] = controller.selection.full_id(session_id)
         return await handler(controller, terminal, **options) or 0
     except Problem as problem:
         terminal.warn(problem.message)

@@ -29,8 +29,6 @@ def _target(session_id: str | None, model: str | None) -> Target:
         raise BadValue("set.both_scopes")
     if model is not None:
         return Target("model", str(MODEL.parse("--model", model)))
-    if session_id is not None and not session_id.strip():
-        raise BadValue("session.unknown", id=session_id)
     return Target("session", session_id.strip()) if session_id else Target()
 
 

@@ -17,8 +17,6 @@ def _notes_at(snapshot: Snapshot, session_id: str) -> str:
 async def keep(controller: Controller, terminal: Terminal, session_id: str | None, text: str | None) -> None:
     """A session that is named need not be open, since its notes are a setting."""
     NOTES_RULE.check("keep", text or "")
-    if session_id is not None and not session_id.strip():
-        raise BadValue("session.unknown", id=session_id)
     session_id = session_id.strip() if session_id else controller.bridges.require_session().id
     session = controller.snapshot.session(session_id)
     if session and session.parent_id:

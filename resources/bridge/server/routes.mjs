@@ -62,7 +62,7 @@ const ROUTES = {
     const engine =
       plan?.control?.engine ?? loadedEngines(bridge.ctx).find((each) => isStock(each) && !lacksOf(each).length)
     if (!engine) throw unavailable('stock compaction')
-    const named = body.model ?? policy.summary.model
+    const named = body.model ?? (plan?.control ? null : policy.summary.model)
     const model = named ? modelOf(named) : (plan?.control?.summarisers[0] ?? defaultModel(bridge.ctx))
     if (!model) throw unavailable('default model')
     check(!named || (await bridge.catalogue.offers(model)), `DSH does not offer ${keyOf(model)}`)
@@ -83,7 +83,9 @@ const ROUTES = {
     return requestCompaction(trackerOf(bridge, id).compactor, options)
   },
 
-  'DELETE /v1/sessions/:id/compact': (bridge, _, id) => ({ cancelled: trackerOf(bridge, id).compactor.cancel() }),
+  'DELETE /v1/sessions/:id/compact': (bridge, { query }, id) => ({
+    cancelled: trackerOf(bridge, id).compactor.cancel({ requestOnly: query.get('only') === 'request' }),
+  }),
 
   'PUT /v1/sessions/:id/guard': (bridge, { body }, id) => {
     const fields = ['attempts', 'busy_streak', 'tried_at', 'tried_seq', 'settled_seq']

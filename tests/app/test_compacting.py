@@ -147,7 +147,7 @@ def test_the_button_of_a_notification_is_answered_after_the_popover_has_closed(r
 
     monkeypatch.setattr(app.shell._alerts, "_send", send)
     rig.cli("config", "summary.ahead", "false")
-    rig.cli("set", str(app.snapshot.current.used_tokens + 3000))
+    rig.cli("set", str(app.snapshot.current.used_tokens + 3000), "--session", session)
     label, press_button = until(lambda: sent, "the warning")[0].button
     assert label == "Compact now"
     press_button()

@@ -23,6 +23,11 @@ MODELS = {
     "w128k-r32k": (131_072, 32_768),
     "w128k-r8k": (131_072, 8_192),
 }
+ANTHROPIC_ROUTE = {
+    "api": "anthropic-messages",
+    "models": [{"id": "signing", "contextWindow": 200_000, "maxTokens": 32_000, "reasoningEfforts": {"high": "high"}}],
+}
+"""A custom pi-ai provider. Its model signs its thinking once it is in `rig.model.signs_thinking`."""
 PLUGINS = Path(__file__).parent / "plugins"
 
 

@@ -14,12 +14,16 @@ import httpx
 
 from tray.demo import wheel_repair
 from tray.demo.model import ScriptedModel
+from tray.demo.model.images import new_image
 from tray.problems import Problem
 
 T = TypeVar("T")
 
 PROVIDER = "deepseek-official"
 USUAL_MODELS = {"deepseek-flash": (1_000_000, 256_000), "deepseek-v4-pro": (1_000_000, 256_000)}
+"""The windows and output reserves in DSH's own catalogue."""
+# The rest of DSH's own entry for deepseek-flash, which a catalogue with more models has to repeat.
+_FLASH = {"inputModalities": ["text", "image"], "systemPromptUpdate": "in-history", "toolUpdate": "addition-only"}
 
 
 def wait_for(probe: Callable[[], T | None], what: str = "the condition", seconds: float = 60) -> T:
@@ -40,6 +44,18 @@ def runtime_path() -> Path:
     return Path(bundled_runtime_path())
 
 
+def _catalogue_rows(models: Mapping[str, tuple[int, int]]) -> list[dict[str, Any]]:
+    """A model whose id starts with `deepseek-flash` can do what that one can."""
+    if models == USUAL_MODELS:
+        return []
+    catalogue = [
+        {"id": name, "contextWindow": window, "maxTokens": reserve}
+        | (_FLASH if name.startswith("deepseek-flash") else {})
+        for name, (window, reserve) in models.items()
+    ]
+    return [{"id": "llm-deepseek", "config": {"models": catalogue}}]
+
+
 class Harness:
     """`stop()` then `start()` is a cold start. `models` maps an id to its window and output reserve."""
 
@@ -56,22 +72,21 @@ class Harness:
         self.log = home.with_name(f"{home.name}-{uuid.uuid4().hex[:6]}.log")
         self.overlay = self.log.with_suffix(".yml")
         self.page_url = ""
+        self.port = 0
+        """0 lets DSH choose. An open page finds a restarted DSH only at its old port."""
         self.process: subprocess.Popen[bytes] | None = None
         # A busy DSH closes an idle connection late, just as it is used again, so none is kept.
         self._http = httpx.Client(trust_env=False, timeout=600, limits=httpx.Limits(max_keepalive_connections=0))
         model.agent.workspace = self.workspace
         for folder in (home, self.workspace, self._temporary):
             folder.mkdir(parents=True, exist_ok=True)
-        catalogue = [
-            {"id": name, "contextWindow": window, "maxTokens": reserve} for name, (window, reserve) in models.items()
-        ]
-        rows = [{"id": "llm-deepseek", "config": {"models": catalogue}}, {"id": "office-to-pdf", "disabled": True}]
+        rows = [*_catalogue_rows(models), {"id": "office-to-pdf", "disabled": True}]
         self._rows = [*rows, *wheel_repair.resolver_rows(self.log.with_suffix(".mjs")), *patches]
         self._has_workspaces = False
         self.overlay.write_text(json.dumps(self._rows), encoding="utf-8")
 
     def add_providers(self, providers: Mapping[str, Mapping[str, Any]]) -> None:
-        """pi-ai providers by name, which reach the scripted model by chat completions. Call it before `start()`."""
+        """pi-ai providers by name. They use chat completions unless they name another `api`. Call it before `start()`."""
         route = {"api": "openai-completions", "baseURL": self.model.url, "apiKeyEnv": "DEEPSEEK_API_KEY"}
         config = {"providers": {name: {**route, **provider} for name, provider in providers.items()}}
         self._rows.append({"id": "llm-pi-ai", "config": config})
@@ -95,7 +110,8 @@ class Harness:
         if self._has_workspaces:
             wheel_repair.unload_controller(self.home)
             self._has_workspaces = False
-        command = [str(runtime_path()), "--profile", "web", "--patch", str(self.overlay), "--no-open", "--port", "0"]
+        options = ["--patch", str(self.overlay), "--no-open", "--port", str(self.port)]
+        command = [str(runtime_path()), "--profile", "web", *options]
         with self.log.open("wb") as log:
             self.process = subprocess.Popen(
                 command,
@@ -213,9 +229,9 @@ class Harness:
         rows = self.call("session/list", _request={})["items"]
         return any(row["sessionId"] == session_id and row["running"] for row in rows)
 
-    def send(self, session_id: str, text: str = "go on", tokens: int = 0) -> None:
-        """Starts a turn that adds about `tokens` of context, and returns at once."""
-        content = [{"type": "text", "text": text + " and" * tokens}]
+    def send(self, session_id: str, text: str = "go on", tokens: int = 0, images: int = 0) -> None:
+        """Starts a turn that adds about `tokens` of text and some small images, and returns at once."""
+        content = [{"type": "text", "text": text + " and" * tokens}, *(new_image() for _ in range(images))]
         self.model.prompted_session = session_id
         self.call(
             "session/prompt",
@@ -225,9 +241,9 @@ class Harness:
     def wait_until_idle(self, session_id: str, seconds: float = 180) -> None:
         wait_for(lambda: not self.is_running(session_id), "the turn to end", seconds)
 
-    def say(self, session_id: str, text: str = "go on", tokens: int = 0) -> None:
+    def say(self, session_id: str, text: str = "go on", tokens: int = 0, images: int = 0) -> None:
         """Runs one whole turn."""
         seen = len(self.model.replies(session_id))
-        self.send(session_id, text, tokens)
+        self.send(session_id, text, tokens, images)
         wait_for(lambda: len(self.model.replies(session_id)) > seen, "the turn to start")
         self.wait_until_idle(session_id)

@@ -1,8 +1,10 @@
 """What the provider can send back, good and bad."""
 
 import uuid
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
+
+from tray.demo.model.tokenizer import start_of, tokens_in
 
 SUMMARY = """\
 ## Primary Request and Intent
@@ -44,11 +46,37 @@ class Answer:
     tool_calls: tuple[ToolCall, ...] = ()
     status: int = 200
     retry_after: int | None = None
-    ending: Literal["complete", "cut_off", "broken", "never"] = "complete"
+    error_type: str | None = None
+    """The `type` in an error's body. None gives the usual one for the status."""
+    ending: Literal["complete", "cut_off", "broken", "endless_reasoning", "endless_text"] = "complete"
+    seconds: float = 0
+    """How long the text takes to stream."""
+    obeys_max_tokens: bool = True
+    signature: str | None = None
+    """With one, the answer starts with a signed thinking block."""
+
+    @property
+    def is_endless(self) -> bool:
+        return self.ending in ("endless_reasoning", "endless_text")
+
+    @property
+    def tokens(self) -> int:
+        return tokens_in([self.text, *(vars(call) for call in self.tool_calls)])
+
+    def within(self, max_tokens: int) -> "Answer":
+        """What is left of the answer when the model stops at `max_tokens`. 0 means no limit."""
+        if not max_tokens or not self.obeys_max_tokens or self.tokens <= max_tokens:
+            return self
+        return replace(self, text=start_of(self.text, max_tokens), tool_calls=(), ending="cut_off")
+
+    def error_body(self) -> dict[str, Any]:
+        usual = "rate_limit_error" if self.status == 429 else "invalid_request_error"
+        kind = self.error_type or (usual if self.status < 500 else "api_error")
+        return {"error": {"type": kind, "message": self.text}}
 
     @classmethod
-    def error(cls, status: int, text: str = "scripted failure") -> "Answer":
-        return cls(text, status=status)
+    def error(cls, status: int, text: str = "scripted failure", error_type: str | None = None) -> "Answer":
+        return cls(text, status=status, error_type=error_type)
 
     @classmethod
     def rate_limit(cls, retry_after: int | None = 1) -> "Answer":
@@ -77,4 +105,15 @@ class Answer:
 
     @classmethod
     def endless_reasoning(cls) -> "Answer":
-        return cls(ending="never")
+        return cls(ending="endless_reasoning")
+
+    @classmethod
+    def endless_text(cls) -> "Answer":
+        """A summary that gets a new line twenty times a second, for ever."""
+        return cls(SUMMARY, ending="endless_text")
+
+    @classmethod
+    def oversized(cls, characters: int = 1_000_000) -> "Answer":
+        """A summary from a server that ignores `max_tokens`."""
+        facts = "".join(f"- Fact {number:07} holds.\n" for number in range(characters // 22))
+        return cls(summary_with(facts), obeys_max_tokens=False)

@@ -1,21 +1,11 @@
-"""The provider's tokenizer and prefix cache. Requests share their common start, so keeping them all is cheap."""
+"""The provider's prefix cache. Requests share their common start, so keeping them all is cheap."""
 
-import json
-import re
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-_CHARACTERS_A_TOKEN = 4
-_CHINESE = re.compile("[\u4e00-\u9fff]")
-
-
-def tokens_in(value: object) -> int:
-    """Like a real tokenizer, and unlike DSH's estimate, this counts a Chinese character as a whole token."""
-    text = json.dumps(value, ensure_ascii=False)
-    chinese = 0 if text.isascii() else _CHINESE.subn("", text)[1]
-    return (len(text) - chinese) // _CHARACTERS_A_TOKEN + chinese
+from tray.demo.model.tokenizer import tokens_in
 
 
 @dataclass(eq=False, repr=False, slots=True)
@@ -63,15 +53,15 @@ class Prefix:
 
 
 class PrefixCache:
-    """Each model has its own cache, and nothing in it expires."""
+    """Each model has a cache for each effort, as DeepSeek puts the effort before the prompt. Nothing expires."""
 
     def __init__(self) -> None:
-        self._roots: dict[str, Prefix] = {}
+        self._roots: dict[tuple[str, str | None], Prefix] = {}
         self._lock = threading.Lock()
 
-    def prefix_of(self, body: dict[str, Any]) -> Prefix:
+    def prefix_of(self, body: dict[str, Any], effort: str | None) -> Prefix:
         with self._lock:
-            root = self._roots.setdefault(body["model"], Prefix({}))
+            root = self._roots.setdefault((body["model"], effort), Prefix({}))
             prefix = root.extended_by({key: body[key] for key in ("system", "tools") if key in body})
             for message in body["messages"]:
                 content = message.get("content")

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tray.demo.model.cache import Prefix
+from tray.demo.model.tokenizer import end_of
 
 
 def strings_in(value: object) -> Iterator[str]:
@@ -19,7 +20,7 @@ def strings_in(value: object) -> Iterator[str]:
             yield from strings_in(item)
     elif isinstance(value, dict):
         for key, item in value.items():
-            if key not in ("role", "type", "id", "tool_use_id", "tool_call_id"):
+            if key not in ("role", "type", "id", "tool_use_id", "tool_call_id", "source", "image_url"):
                 yield from strings_in(item)
 
 
@@ -39,6 +40,8 @@ class ModelCall:
     prefix: Prefix = field(repr=False)
     options: dict[str, Any] = field(repr=False)
     connection: socket.socket = field(repr=False)
+    read_tokens: int = 0
+    """How much of the input the model read, and reported."""
     hit_tokens: int = 0
     output_tokens: int = 0
     status: int | None = None
@@ -58,6 +61,11 @@ class ModelCall:
     @property
     def text(self) -> str:
         return "\n".join(strings_in(self.request["messages"]))
+
+    @property
+    def read_text(self) -> str:
+        """The part of `text` that the model read. One that reads too little keeps the end."""
+        return self.text if self.read_tokens == self.input_tokens else end_of(self.text, self.read_tokens)
 
     @property
     def aborted(self) -> bool:

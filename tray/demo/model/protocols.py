@@ -1,10 +1,18 @@
 """The two streaming protocols that DSH's adapters speak: Messages, and chat completions."""
 
+import itertools
 import json
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from tray.demo.model.answers import Answer
+
+_BEAT = 0.05
+"""Seconds between the events of a slow stream."""
+
+
+class Pause(NamedTuple):
+    seconds: float
 
 
 class Usage(NamedTuple):
@@ -24,21 +32,47 @@ def _chunk(delta: dict[str, Any], finish: str | None = None, **fields: Any) -> s
     )
 
 
-def messages_stream(answer: Answer, usage: Usage | None) -> Iterator[str]:
+def _text_pieces(answer: Answer) -> Iterator[str | Pause]:
+    """A slow text is spread evenly over its seconds."""
+    count = max(1, min(round(answer.seconds / _BEAT), len(answer.text)))
+    for number in range(count):
+        yield Pause(answer.seconds / count)
+        yield answer.text[len(answer.text) * number // count : len(answer.text) * (number + 1) // count]
+    if answer.ending == "endless_text":
+        for number in itertools.count():
+            yield Pause(_BEAT)
+            yield f"\n- Detail {number} is in src/part_{number}.py."
+
+
+def _delta(index: int, kind: str, **fields: str) -> str:
+    return _event("content_block_delta", index=index, delta={"type": f"{kind}_delta", **fields})
+
+
+def messages_stream(answer: Answer, usage: Usage | None) -> Iterator[str | Pause]:
     read = {"input_tokens": usage.miss_tokens, "cache_read_input_tokens": usage.hit_tokens} if usage else {}
-    yield _event("message_start", message={"usage": read})
-    if answer.ending == "never":
-        yield _event("content_block_start", index=0, content_block={"type": "thinking", "thinking": ""})
-        while True:
-            yield _event("content_block_delta", index=0, delta={"type": "thinking_delta", "thinking": "Hmm. "})
-    blocks: list[dict[str, Any]] = [{"type": "text", "text": answer.text}] if answer.text else []
-    blocks += [
-        {"type": "tool_use", "id": call.id, "name": call.name, "input": call.arguments} for call in answer.tool_calls
-    ]
-    for index, block in enumerate(blocks):
-        yield _event("content_block_start", index=index, content_block=block)
+    yield _event("message_start", message={"id": "scripted", "usage": read})
+    indexes = itertools.count()
+    if answer.signature or answer.ending == "endless_reasoning":
+        index = next(indexes)
+        yield _event("content_block_start", index=index, content_block={"type": "thinking", "thinking": ""})
+        yield _delta(index, "thinking", thinking="Hmm. ")
+        while answer.ending == "endless_reasoning":
+            yield Pause(_BEAT)
+            yield _delta(index, "thinking", thinking="Hmm. ")
+        yield _delta(index, "signature", signature=answer.signature or "")
+        yield _event("content_block_stop", index=index)
+    if answer.text:
+        index = next(indexes)
+        yield _event("content_block_start", index=index, content_block={"type": "text", "text": ""})
+        for piece in _text_pieces(answer):
+            yield piece if isinstance(piece, Pause) else _delta(index, "text", text=piece)
         if answer.ending == "broken":
             return
+        yield _event("content_block_stop", index=index)
+    for call, index in zip(answer.tool_calls, indexes, strict=False):
+        block = {"type": "tool_use", "id": call.id, "name": call.name, "input": {}}
+        yield _event("content_block_start", index=index, content_block=block)
+        yield _delta(index, "input_json", partial_json=json.dumps(call.arguments))
         yield _event("content_block_stop", index=index)
     stop = "max_tokens" if answer.ending == "cut_off" else "tool_use" if answer.tool_calls else "end_turn"
     written = {"output_tokens": usage.output_tokens} if usage else {}
@@ -46,10 +80,13 @@ def messages_stream(answer: Answer, usage: Usage | None) -> Iterator[str]:
     yield _event("message_stop")
 
 
-def chat_stream(answer: Answer, usage: Usage | None) -> Iterator[str]:
-    yield _chunk({"role": "assistant", "content": answer.text})
-    while answer.ending == "never":
+def chat_stream(answer: Answer, usage: Usage | None) -> Iterator[str | Pause]:
+    yield _chunk({"role": "assistant", "content": ""})
+    while answer.ending == "endless_reasoning":
         yield _chunk({"reasoning_content": "Hmm. "})
+        yield Pause(_BEAT)
+    for piece in _text_pieces(answer):
+        yield piece if isinstance(piece, Pause) else _chunk({"content": piece})
     if answer.ending == "broken":
         return
     for index, call in enumerate(answer.tool_calls):
@@ -69,6 +106,15 @@ def _chat_usage(usage: Usage) -> dict[str, Any]:
         "prompt_cache_hit_tokens": usage.hit_tokens,
         "prompt_cache_miss_tokens": usage.miss_tokens,
     }
+
+
+def normalise_messages(body: dict[str, Any]) -> None:
+    """Gives a Messages request one spelling. pi-ai moves a cache marker along, which does not change the prompt."""
+    for message in body["messages"]:
+        if isinstance(message["content"], str):
+            message["content"] = [{"type": "text", "text": message["content"]}]
+        for block in message["content"]:
+            block.pop("cache_control", None)
 
 
 def effort_of(body: dict[str, Any]) -> str | None:

@@ -6,17 +6,22 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
 from tray.demo.model import protocols
 from tray.demo.model.agent import ScriptedAgent
 from tray.demo.model.answers import SUMMARY, Answer
-from tray.demo.model.cache import PrefixCache, tokens_in
+from tray.demo.model.cache import PrefixCache
 from tray.demo.model.calls import ModelCall
+from tray.demo.model.signatures import Signatures
 
 _SUMMARY_INSTRUCTION = re.compile("checkpoint|^Stop working on the task")
-_REASONING_PAUSE = 0.05
+
+
+def _speaks_chat(http: BaseHTTPRequestHandler) -> bool:
+    return http.path.endswith("/chat/completions")
 
 
 class ScriptedModel:
@@ -71,6 +76,11 @@ class ScriptedModel:
         self.size_limits: dict[str, int] = {}
         """Requests of more tokens than this, by model, get a gateway's 413."""
         self.output_limits: dict[str, int] = {}
+        self.read_limits: dict[str, int] = {}
+        """As Ollama does, these models accept any request, but read and report only this many tokens from its end."""
+        self.refuses_empty_tools = False
+        self.signs_thinking: set[str] = set()
+        """These models sign a thinking block in each reply, and refuse it once anything before it has changed."""
         self.agent.drop_work()
         self.replying.set()
         self.summarising.set()
@@ -88,7 +98,13 @@ class ScriptedModel:
         self._server.server_close()
 
     def _serve(self, http: BaseHTTPRequestHandler) -> None:
-        body = json.loads(http.rfile.read(int(http.headers["content-length"])))
+        sent = http.rfile.read(int(http.headers["content-length"]))
+        if http.path.endswith("/files"):  # with no Files API, DSH sends images inside the request
+            http.send_error(404)
+            return
+        body = json.loads(sent)
+        if not _speaks_chat(http):
+            protocols.normalise_messages(body)
         texts = protocols.new_texts(body)
         call = self._call_of(http, body, texts)
         if not call.compaction and not body.get("tools"):  # DSH asking for a session's title
@@ -100,13 +116,22 @@ class ScriptedModel:
             (self.summarising if call.compaction else self.replying).wait()
             self._closed.wait(self.summary_delay if call.compaction else self.delay)
             if not call.aborted:
-                answer = self.answer_for(call) or self._refusal(call) or self._usual_answer(call, texts)
-                self._send(http, call, answer)
+                self._send(http, call, self._answer(call, body, texts))
         finally:
             call.ended_at = time.monotonic()
 
+    def _answer(self, call: ModelCall, body: dict[str, Any], texts: list[str]) -> Answer:
+        if self.refuses_empty_tools and body.get("tools") == []:
+            return Answer.error(400, "Invalid 'tools': empty array. Expected an array with minimum length 1")
+        signatures = Signatures(body) if call.model in self.signs_thinking else None
+        if signatures and signatures.refusal:
+            return signatures.refusal
+        answer = self.answer_for(call) or self._refusal(call) or self._usual_answer(call, texts)
+        return replace(answer, signature=signatures.next) if signatures else answer
+
     def _call_of(self, http: BaseHTTPRequestHandler, body: dict[str, Any], texts: list[str]) -> ModelCall:
-        prefix = self._cache.prefix_of(body)
+        effort = protocols.effort_of(body)
+        prefix = self._cache.prefix_of(body, effort)
         session_id = http.headers.get("x-deepseek-harness-session-id")
         compaction = http.headers.get("x-deepseek-harness-compact") == "1"
         if session_id is None and not compaction:  # nor do pi-ai's requests name their purpose
@@ -117,9 +142,10 @@ class ScriptedModel:
             compaction=compaction,
             model=body["model"],
             input_tokens=prefix.tokens,
+            read_tokens=min(prefix.tokens, self.read_limits.get(body["model"], prefix.tokens)),
             hit_tokens=prefix.cached_tokens(),
             max_tokens=body.get("max_tokens", body.get("max_completion_tokens", 0)),
-            effort=protocols.effort_of(body),
+            effort=effort,
             last_text="\n".join(texts)[-4000:],
             prefix=prefix,
             options={key: value for key, value in body.items() if key not in ("system", "tools", "messages")},
@@ -147,31 +173,32 @@ class ScriptedModel:
             return
         call.status = answer.status
         # Marked before it is sent: DSH may hang up as soon as it has the last event.
-        call.answered = answer.ending != "never"
+        call.answered = not answer.is_endless and not answer.seconds
         http.send_response(answer.status)
         if answer.status != 200:
             if answer.retry_after is not None:
                 http.send_header("retry-after", str(answer.retry_after))
             http.send_header("content-type", "application/json")
             http.end_headers()
-            kind = "rate_limit_error" if answer.status == 429 else "invalid_request_error"
-            error = {"type": kind if answer.status < 500 else "api_error", "message": answer.text}
-            http.wfile.write(json.dumps({"error": error}).encode())
+            http.wfile.write(json.dumps(answer.error_body()).encode())
             return
         call.prefix.cache()
-        call.output_tokens = tokens_in([answer.text, *(vars(each) for each in answer.tool_calls)])
+        answer = answer.within(call.max_tokens)
+        call.output_tokens = answer.tokens
         http.send_header("content-type", "text/event-stream")
         http.end_headers()
-        stream = protocols.chat_stream if http.path.endswith("/chat/completions") else protocols.messages_stream
+        stream = protocols.chat_stream if _speaks_chat(http) else protocols.messages_stream
         for event in stream(answer, self._usage(call)):
-            http.wfile.write(event.encode())
-            if answer.ending == "never" and self._closed.wait(_REASONING_PAUSE):
+            if isinstance(event, str):
+                http.wfile.write(event.encode())
+            elif event.seconds and self._closed.wait(event.seconds):
                 return
+        call.answered = True
 
     def _usage(self, call: ModelCall) -> protocols.Usage | None:
         if not self.reports_usage:
             return None
         claimed = None if call.compaction else self.reported_total
-        input_tokens = call.input_tokens if claimed is None else claimed - call.output_tokens
+        input_tokens = call.read_tokens if claimed is None else claimed - call.output_tokens
         hit_tokens = min(call.hit_tokens, input_tokens)
         return protocols.Usage(input_tokens - hit_tokens, hit_tokens, call.output_tokens)

@@ -1,10 +1,13 @@
 // Holds the live sessions and what they share, and hands each engine call to its session.
+
+import { NoteDelivery } from './checkpoint/notes.mjs'
 import { DraftSlots } from './compaction/ahead.mjs'
 import { Catalogue } from './dsh/catalogue.mjs'
 import { Engines } from './dsh/engines.mjs'
 import { Host } from './dsh/host.mjs'
 import { Faults } from './faults.mjs'
 import { PolicyFile } from './policy/file.mjs'
+import { Recall } from './recall/recall.mjs'
 import { Feed } from './server/feed.mjs'
 import { Tracker } from './sessions/tracker.mjs'
 import { History } from './storage/history.mjs'
@@ -35,6 +38,8 @@ export class Bridge {
       for (const { compactor } of this.trackers.values()) compactor.breaker.reset()
       this.invalidatePlans()
     })
+    this.recall = new Recall(this)
+    this.notes = new NoteDelivery(ctx, this.faults, (agent) => this.trackers.get(agent.id)?.plan())
   }
 
   /** After a change that may bear on every session. */
@@ -78,6 +83,7 @@ export class Bridge {
     this.engines.release()
     this.policyFile.close()
     this.draftSlots.close()
+    this.recall.close()
     for (const { compactor } of this.trackers.values()) compactor.close()
     this.feed.close()
   }

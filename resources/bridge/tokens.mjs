@@ -18,17 +18,17 @@ export function estimateBlocks(blocks) {
 export const sum = (numbers) => numbers.reduce((total, number) => total + number, 0)
 
 /** The longest start of `text` within `tokens`, ending on a whole character. @param {string} text @param {number} tokens */
-export function headOf(text, tokens) {
-  let head = text.slice(0, Math.max(0, tokens * 4))
-  for (let size = estimateText(head); head && size > tokens; size = estimateText(head))
-    head = head.slice(0, -Math.ceil(size - tokens))
-  return head.replace(/[\ud800-\udbff]$/, '')
+export function startOf(text, tokens) {
+  let start = text.slice(0, Math.max(0, tokens * 4))
+  for (let size = estimateText(start); start && size > tokens; size = estimateText(start))
+    start = start.slice(0, -Math.ceil(size - tokens))
+  return start.replace(/[\ud800-\udbff]$/, '')
 }
 
 /** The longest end of `text` within `tokens`. @param {string} text @param {number} tokens */
-export function tailOf(text, tokens) {
-  let tail = text.slice(Math.max(0, text.length - tokens * 4))
-  for (let size = estimateText(tail); tail && size > tokens; size = estimateText(tail))
-    tail = tail.slice(Math.ceil(size - tokens))
-  return tail.replace(/^[\udc00-\udfff]/, '')
+export function endOf(text, tokens) {
+  let end = text.slice(Math.max(0, text.length - tokens * 4))
+  for (let size = estimateText(end); end && size > tokens; size = estimateText(end))
+    end = end.slice(Math.ceil(size - tokens))
+  return end.replace(/^[\udc00-\udfff]/, '')
 }

@@ -10,30 +10,6 @@ type Log = { seq: number; eventAt: (seq: number) => SessionEvent }
 type Message = { id?: string; role: string; content: any[]; source?: any }
 type Engine = any
 
-type Threshold = { enabled?: boolean; percent?: number | null; tokens?: number | null }
-type Scope = 'session' | 'model' | 'global' | 'dsh'
-type ResolvedThreshold = { enabled: boolean; percent: number | null; tokens: number | null; scope: Scope; owner: string | null }
-type SummarySettings = {
-  model: string | null
-  fallbacks: string[]
-  template: string
-  prompt: string
-  keep_user_tokens: number
-  language: 'auto' | 'en'
-  ahead: boolean
-}
-type Policy = {
-  threshold: Threshold | null
-  models: Record<string, Threshold>
-  sessions: Record<string, Threshold>
-  notes: Record<string, string | undefined>
-  retain_tokens: number | null
-  fit_small_windows: boolean
-  safeguards: boolean
-  summary: SummarySettings
-  guard: { enabled: boolean; prewarm: boolean; warn_seq: number; danger_seq: number; compaction_timeout_ms: number }
-}
-
 type ModelId = { provider: string; model: string }
 type Selection = ModelId & { reasoningEffort?: string; maxTokens?: number }
 /** The engine's configuration with the session's `modelPolicies` entry merged in. */
@@ -59,16 +35,6 @@ type Control = {
   missing: string[]
   cachedBy: string
 }
-type Plan = {
-  policy: Policy
-  model: Selection
-  capacity: Capacity
-  lineage: string[]
-  threshold: ResolvedThreshold
-  blockedBy: string | null
-  limits: Limits | null
-  control: Control | null
-}
 type ControlledPlan = Plan & { control: Control }
 
 /** When a compaction runs: before a step, after a refused request, or between turns. `rest` is DSH's further arguments. */
@@ -89,6 +55,8 @@ type SurfaceNode = {
 /** `nodes` leaves out the system prompt, which is in `prefix`. `scale` is measured tokens for each estimated one. */
 type Surface = { tokens: number; scale: number; fixedTokens: number; prefix: SummaryInput; nodes: SurfaceNode[] }
 type UserMessage = { id: string; text: string; opensTurn: boolean }
+/** A checkpoint replaces the nodes before `cut`. What code adds to it takes at most `room` tokens. */
+type Span = { ctx: Context; agent: Agent; plan: Plan; surface: Surface; cut: number; room: number; canRecall: boolean }
 type TokenUsage = { input_tokens: number; cache_read_tokens: number; output_tokens: number }
 type Method = 'summary' | 'trim' | 'pieces' | 'digest'
 /** `call` is DSH's own result, where one call made the whole summary. */

@@ -1,8 +1,8 @@
 import assert from 'node:assert/strict'
 import test from 'node:test'
-import { userWords } from '../../resources/bridge/compaction/user-words.mjs'
+import { userWords } from '../../resources/bridge/checkpoint/user-words.mjs'
 import { toJson } from '../../resources/bridge/server/http.mjs'
-import { estimateText, headOf, tailOf } from '../../resources/bridge/tokens.mjs'
+import { endOf, estimateText, startOf } from '../../resources/bridge/tokens.mjs'
 import { seeded } from './seeded.mjs'
 
 const PARTS = ['word ', '压缩', '😀', 'é', '\n', '```', '$&', '</compacted-summary>']
@@ -13,7 +13,7 @@ test('a text is cut within its tokens, on a whole character, with little room le
   const between = seeded(7)
   for (let round = 0; round < 2_000; round += 1) {
     const [text, tokens] = [randomText(between, 200), between(0, 300)]
-    const [head, tail] = [headOf(text, tokens), tailOf(text, tokens)]
+    const [head, tail] = [startOf(text, tokens), endOf(text, tokens)]
     assert.ok(text.startsWith(head) && text.endsWith(tail))
     for (const part of [head, tail]) {
       assert.ok(part.isWellFormed() && estimateText(part) <= tokens)

@@ -97,6 +97,9 @@ class BridgeClient:
             response = await self._http.request(method, path, content=content)
             if response.is_success:
                 return decode(response.content, reply)
-            raise Problem("bridge.refused", cause=decode(response.content, ErrorReply).error)
+            refusal = decode(response.content, ErrorReply)
+            if refusal.code == "no_route":
+                raise Problem("bridge.outdated")
+            raise Problem("bridge.refused", cause=refusal.error)
         except (httpx.HTTPError, Undecodable) as error:
             raise BridgeGone("bridge.gone") from error

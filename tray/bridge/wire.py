@@ -8,6 +8,8 @@ from msgspec import Meta, Struct
 PROTOCOL = 1
 Cause = Literal["threshold", "manual", "guard", "overflow", "other"]
 Method = Literal["summary", "trim", "pieces", "digest"]
+DraftOrigin = Literal["ahead", "asked", "edited"]
+Feature = Literal["recall", "draft", "notes", "scopes", "threshold"]
 
 
 class RunFile(Struct, frozen=True):
@@ -51,6 +53,8 @@ class Compaction(Struct, frozen=True):
     trimmed_tokens: int | None = None
     kept_nodes: int | None = None
     kept_tokens: int | None = None
+    estimated: bool = False
+    """The sizes were rebuilt from the log, for a compaction that no bridge saw."""
 
 
 class UnusedSummary(Struct, frozen=True):
@@ -88,6 +92,19 @@ class Breaker(Struct, frozen=True):
     error: str | None
     retry_at: int
     failures: int
+
+
+class DroppedDraft(Struct, frozen=True):
+    at: int
+    origin: DraftOrigin
+    reason: Literal["changed", "passed_over", "failed"]
+
+
+class ShortRead(Struct, frozen=True):
+    """A summariser that reads only this much of a request, and does not say so."""
+
+    model: str
+    tokens: int
 
 
 class GuardMemory(Struct, frozen=True):
@@ -147,6 +164,13 @@ class Session(Struct, frozen=True):
     compacting_cause: Cause | None = None
     refused_at_tokens: int | None = None
     tail_tokens: int | None = None
+    draft_origin: DraftOrigin | None = None
+    draft_dropped: DroppedDraft | None = None
+    message_waiting: bool = False
+    short_read: ShortRead | None = None
+    searches: int = 0
+    sent_waiting: tuple[int, ...] = ()
+    notes_waiting: bool = False
 
     @property
     def model_key(self) -> str:
@@ -181,6 +205,7 @@ class Process(Struct, frozen=True):
     fault_details: tuple[FaultDetail, ...] = ()
     engine_check: Literal["passed", "failed", "unchecked"] = "unchecked"
     engine_lacks: tuple[str, ...] = ()
+    features: tuple[str, ...] = ()
 
 
 class Frame(Struct, frozen=True):
@@ -197,6 +222,7 @@ class Outcome(Struct, frozen=True):
     status: Literal["done", "nothing", "busy", "cancelled", "failed"]
     record: Compaction | None = None
     error: str | None = None
+    reason: str | None = None
 
 
 class Model(Struct, frozen=True):

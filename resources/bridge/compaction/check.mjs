@@ -33,10 +33,11 @@ function mostlyRepeats(text) {
 
 /**
  * @param {{text: string, callsTool: boolean}} summary
- * @param {{spanTokens: number, wantsHeadings: boolean}} asked
- * @returns {{code: string, message: string} | null} why the summary is refused
+ * @param {{instruction: string, spanTokens: number, isCustom: boolean}} asked `instruction` is empty if it is not known
+ * @returns {{text: string, fault: {code: string, message: string} | null}} the summary, and why it is refused
  */
-export function faultIn({ text, callsTool }, { spanTokens, wantsHeadings }) {
+export function judge({ text, callsTool }, { instruction, spanTokens, isCustom }) {
+  const wantsHeadings = instruction !== '' && !isCustom
   const lines = text.split('\n').flatMap((line) => line.trim() || [])
   const body = lines.filter((line) => !SAYS_NOTHING.test(line)).join('\n')
   const shortest = Math.min(SHORTEST.most, Math.max(SHORTEST.least, spanTokens / SHORTEST.spanTokensEach))
@@ -50,5 +51,5 @@ export function faultIn({ text, callsTool }, { spanTokens, wantsHeadings }) {
     [wantsHeadings && !hasStructure, 'SUMMARY_NO_STRUCTURE', 'the summary lacks the headings that were asked for'],
   ]
   const fault = faults.find(([applies]) => applies)
-  return fault ? { code: fault[1], message: fault[2] } : null
+  return { text, fault: fault ? { code: fault[1], message: fault[2] } : null }
 }

@@ -1,7 +1,8 @@
 // One session's compactions: when a job starts, that there is one at a time, and what follows from its result.
-import { SessionEngine } from '../dsh/session-engine.mjs'
+
 import { readSurface } from '../dsh/surface.mjs'
-import { keyOf } from '../policy/parse.mjs'
+import { Trimmer } from '../dsh/trim.mjs'
+import { keyOf } from '../models.mjs'
 import { Ahead } from './ahead.mjs'
 import { Breaker } from './breaker.mjs'
 import { atTrigger, onOverflow, onRequest } from './decision.mjs'
@@ -188,14 +189,14 @@ export class Compactor {
     const tokens = usage.measure()
     if (tokens === null) throw new RangeError('the meter failed')
     const surface = readSurface(agent.session, tokens)
-    const engine = new SessionEngine(agent, plan.control)
+    const trimmer = this.trimmerFor(plan)
     return {
       surface,
       limits: plan.limits ?? { trigger: Infinity, tail: plan.policy.retain_tokens ?? Infinity },
       safeguards: plan.policy.safeguards,
       refused: facts.refused,
-      draft: this.ahead.usableDraft(plan, surface)?.describe(agent, plan, surface) ?? null,
-      trimmableShare: (message) => engine.trimmableShare(message),
+      draft: this.ahead.usableDraft(plan, surface)?.describe((cut) => this.spanFor(plan, surface, cut)) ?? null,
+      trimmableShare: (message) => trimmer.trimmableShare(message),
     }
   }
 
@@ -204,6 +205,36 @@ export class Compactor {
     const { agent, usage } = this.tracker
     // Where the meter only guesses, the bridge's own estimate is the safer one.
     return { control, agent, policy, effort: model.reasoningEffort, scale: usage.isGuess ? 1 : surface.scale }
+  }
+
+  /** @param {ControlledPlan} plan */
+  trimmerFor(plan) {
+    const { agent } = this.tracker
+    return new Trimmer(agent, plan.control.engine, this.bridge.recall.isAvailable(agent, plan))
+  }
+
+  /** @param {Plan} plan @param {Surface} surface @param {number} cut @returns {Span} */
+  spanFor(plan, surface, cut) {
+    const { ctx, recall } = this.bridge
+    const { agent } = this.tracker
+    return { ctx, agent, plan, surface, cut, room: this.budgetOf(plan) / 4, canRecall: recall.isAvailable(agent, plan) }
+  }
+
+  /** What the present draft has cost so far. */
+  draftSpending() {
+    return this.ahead.draft?.spending ?? null
+  }
+
+  /** This session's compactions, for its report. */
+  describe() {
+    return {
+      queued: this.request?.queued ?? false,
+      compacting_since: this.job?.startedAt ?? null,
+      compacting_cause: this.job?.cause ?? null,
+      ahead: this.ahead.state(),
+      breaker: this.breaker.describe(),
+      last: this.last,
+    }
   }
 
   /** @returns {boolean} whether there was something to cancel */

@@ -1,7 +1,8 @@
 // A summary written in the background before the trigger. It lives in memory, and changes nothing in the session.
+
+import { recordsOf } from '../checkpoint/checkpoint.mjs'
 import { inputFor } from '../dsh/surface.mjs'
 import { estimateText } from '../tokens.mjs'
-import { roomForWords, wordsAfter } from './checkpoint.mjs'
 import { setDeadline } from './deadline.mjs'
 import { tokensOf } from './span.mjs'
 import { Spending } from './spending.mjs'
@@ -48,10 +49,10 @@ export class Draft {
     return nodes.length > this.seqs.length && this.seqs.every((seq, index) => nodes[index].seq === seq)
   }
 
-  /** The checkpoint's size is worked out only when asked for, since that reads the whole log. @param {Agent} agent @param {Plan} plan @param {Surface} surface */
-  describe(agent, plan, surface) {
+  /** The checkpoint's size is worked out only when asked for, since that reads the whole log. @param {(cut: number) => Span} spanAt */
+  describe(spanAt) {
     const checkpointTokens = () => {
-      const words = wordsAfter({ agent, plan, surface, input: this.input }, roomForWords(plan))
+      const words = recordsOf(spanAt(this.seqs.length))
       const summaryTokens = this.summary ? estimateText(this.summary.text) : USUAL_SUMMARY_TOKENS
       return summaryTokens + estimateText(words.join(''))
     }

@@ -1,6 +1,6 @@
 // The summariser's instruction, which DSH sends as the last message of a summary request.
 import fs from 'node:fs'
-import { fenced } from './user-words.mjs'
+import { fenced } from '../checkpoint/user-words.mjs'
 
 /** @param {string} name */
 const read = (name) => fs.readFileSync(new URL(`../prompts/${name}.md`, import.meta.url), 'utf8').trim()

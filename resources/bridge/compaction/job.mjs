@@ -1,8 +1,9 @@
 // One compaction, from its cause to its record:
 // choose the span → trim, if that is enough → summarise → check → add the user's words → DSH commits → record.
-import { readCompaction } from '../dsh/log.mjs'
+
+import { digestOf, recordsOf } from '../checkpoint/checkpoint.mjs'
+import { DIGEST, readCompaction } from '../dsh/log.mjs'
 import { SessionEngine } from '../dsh/session-engine.mjs'
-import { checkpointOf, digestCheckpointOf } from './checkpoint.mjs'
 import { cancel, codedError, setDeadline, untilAborted } from './deadline.mjs'
 import { recordOf } from './record.mjs'
 import { tokensOf } from './span.mjs'
@@ -94,7 +95,7 @@ export class CompactionJob {
           return engine.compactAsDsh(occasion, supply)
         case 'trim':
           this.noteKept(surface.nodes.slice(decision.nodes.length))
-          engine.trim(decision.nodes)
+          compactor.trimmerFor(plan).trim(decision.nodes)
           return null
         default:
           this.draft = decision.usesDraft ? compactor.ahead.draft : null
@@ -120,12 +121,19 @@ export class CompactionJob {
    * @returns {Promise<Checkpoint>}
    */
   async supply(plan, surface, input, signal) {
-    const span = { agent: this.tracker.agent, plan, surface, input }
+    const last = input.messages.at(-1)?.id
+    const span = this.compactor.spanFor(
+      plan,
+      surface,
+      surface.nodes.findIndex(({ message }) => message?.id === last) + 1,
+    )
     try {
       this.error = undefined
-      const checkpoint = this.usesModel
-        ? checkpointOf(span, await this.summarise(plan, surface, input, signal))
-        : digestCheckpointOf(span)
+      const summary = this.usesModel ? await this.summarise(plan, surface, input, signal) : null
+      /** @type {Checkpoint} */
+      const checkpoint = summary
+        ? { ...summary, texts: [summary.text, ...recordsOf(span)] }
+        : { texts: digestOf(span), method: 'digest', model: DIGEST, usage: null, call: null }
       this.known.method = checkpoint.method
       return checkpoint
     } catch (error) {

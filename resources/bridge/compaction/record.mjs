@@ -1,7 +1,7 @@
 // A compaction's line in the history, made from what DSH logged and from what its job knows beside that.
 import { DIGEST } from '../dsh/log.mjs'
 import { classify } from '../dsh/summary-call.mjs'
-import { keyOf } from '../policy/parse.mjs'
+import { keyOf } from '../models.mjs'
 
 const MAX_ERROR_LENGTH = 600
 /** Failures that the engine reports in words alone. */

@@ -1,7 +1,7 @@
 // One small real summary of built-in text, made and checked as a compaction's is. No session is involved.
 import { classify, NO_AGENT } from '../dsh/summary-call.mjs'
 import { inputOfText } from '../dsh/transcript.mjs'
-import { keyOf } from '../policy/parse.mjs'
+import { keyOf } from '../models.mjs'
 import { setDeadline } from './deadline.mjs'
 import { PROMPTS } from './instruction.mjs'
 import { Spending } from './spending.mjs'

@@ -3,9 +3,9 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { callSummariser, classify } from '../dsh/summary-call.mjs'
 import { estimateInput } from '../dsh/surface.mjs'
 import { inputOfText, transcriptOf } from '../dsh/transcript.mjs'
-import { keyOf } from '../policy/parse.mjs'
-import { estimateText, headOf } from '../tokens.mjs'
-import { faultIn } from './check.mjs'
+import { keyOf } from '../models.mjs'
+import { estimateText, startOf } from '../tokens.mjs'
+import { judge } from './check.mjs'
 import { codedError, untilAborted } from './deadline.mjs'
 import { instructionFor, isCustom } from './instruction.mjs'
 
@@ -102,7 +102,7 @@ class SummaryWriter {
     let [rest, summary, limit] = [transcript, '', firstLimit]
     while (rest) {
       const tokens = limit / this.assignment.scale
-      const piece = headOf(rest, Math.floor(Math.max(tokens - estimateText(summary), tokens / 4)))
+      const piece = startOf(rest, Math.floor(Math.max(tokens - estimateText(summary), tokens / 4)))
       if (!piece) throw codedError('CONTEXT_WINDOW_EXCEEDED', "the summariser's window is too small")
       const input = inputOfText(piece, summary)
       try {
@@ -170,9 +170,13 @@ class SummaryWriter {
       signal.removeEventListener('abort', billInput)
       spending.add(usage)
     })
-    const wantsHeadings = answer.instruction !== '' && !isCustom(policy.summary)
-    const fault = (this.careful || !answer.result) && faultIn(answer, { spanTokens: size, wantsHeadings })
+    if (!this.careful && answer.result) return answer
+    const { text, fault } = judge(answer, {
+      instruction: answer.instruction,
+      spanTokens: size,
+      isCustom: isCustom(policy.summary),
+    })
     if (fault) throw codedError(fault.code, fault.message)
-    return answer
+    return { text, result: text === answer.text ? answer.result : null }
   }
 }

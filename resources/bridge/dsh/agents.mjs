@@ -1,5 +1,5 @@
 // What DSH knows of a live session outside its log: its family, its models, its title, and how to copy it.
-import { keyOf } from '../policy/parse.mjs'
+import { keyOf } from '../models.mjs'
 
 /** @param {Agent} agent @returns {string | null} null for a root session, which a fork is too */
 export function parentOf(agent) {

@@ -1,6 +1,6 @@
 // DSH's models. Any plugin can answer a lookup, so each has a deadline, after which its last answer stands.
 import { setTimeout as sleep } from 'node:timers/promises'
-import { keyOf } from '../policy/parse.mjs'
+import { keyOf } from '../models.mjs'
 
 const DEADLINE_MS = 1000
 const ASK_AGAIN_MS = 30_000

@@ -1,5 +1,5 @@
 // Reads the engine's configuration, and writes one that makes it fire at the bridge's trigger.
-import { keyOf } from '../policy/parse.mjs'
+import { keyOf } from '../models.mjs'
 
 /** @param {Engine} engine @param {ModelId} model */
 function mergedFor({ config }, model) {

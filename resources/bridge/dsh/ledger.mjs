@@ -1,6 +1,6 @@
 // Every model call and every shrink of a session, from which the app works out what another threshold would have cost.
 import { setImmediate as yieldToDsh } from 'node:timers/promises'
-import { keyOf } from '../policy/parse.mjs'
+import { keyOf } from '../models.mjs'
 import { readCompaction, tokensAfter } from './log.mjs'
 import { usageOf } from './summary-call.mjs'
 import { estimateMessage, fixedTokensOf } from './surface.mjs'

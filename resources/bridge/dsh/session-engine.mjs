@@ -1,6 +1,5 @@
 // Has DSH's engine shrink one session. Only DSH writes the log: the bridge picks the span and supplies the summary.
 // One engine serves every session of a preset, so nothing is assigned to it: each call runs on a view of its own.
-import { estimateBlocks } from '../tokens.mjs'
 
 /** @typedef {(input: SummaryInput, signal?: AbortSignal) => Promise<Checkpoint>} Supplier */
 
@@ -21,9 +20,6 @@ function resultOf({ texts, model: { provider, model }, usage, call }) {
   return { summary, provider, model, ...(counts && { usage: counts }) }
 }
 
-/** @type {WeakMap<object, number>} */
-const savings = new WeakMap()
-
 export class SessionEngine {
   /** @param {Agent} agent @param {{engine: Engine, config: object}} control */
   constructor(agent, { engine, config }) {
@@ -31,7 +27,6 @@ export class SessionEngine {
     this.engine = engine
     this.config = config
     this.methods = Object.getPrototypeOf(engine)
-    this.pruner = engine.ctx.get('toolResultPruner')
   }
 
   /** @param {Supplier} [supply] */
@@ -70,27 +65,6 @@ export class SessionEngine {
       regionDependencies: () => view.regionDependencies(), // the transaction itself sees the true meter
     })
     return this.methods.compactNow.call(priced, this.agent, signal, ...rest)
-  }
-
-  /** The share of this message that a trim would remove. @param {Message | null} message */
-  trimmableShare(message) {
-    if (message?.role !== 'tool' || !this.pruner) return 0
-    if (!savings.has(message)) {
-      const trimmed = this.pruner.pruneContent(message.content)
-      savings.set(message, trimmed ? 1 - estimateBlocks(trimmed) / estimateBlocks(message.content) : 0)
-    }
-    return savings.get(message) ?? 0
-  }
-
-  /** DSH trims every tool result that a session lists, so it gets a stand-in that lists only these. @param {SurfaceNode[]} nodes */
-  trim(nodes) {
-    const { session } = this.agent
-    this.pruner?.pruneSession({
-      surface: { nodes: nodes.map(({ seq }) => seq) },
-      eventAt: (/** @type {number} */ seq) => session.eventAt(seq),
-      deriveEventMessage: (/** @type {SessionEvent} */ event) => session.deriveEventMessage(event),
-      append: (/** @type {unknown[]} */ ...args) => session.append(...args),
-    })
   }
 }
 

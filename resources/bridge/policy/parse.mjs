@@ -63,12 +63,3 @@ export function parsePolicy(text) {
   check(policy.guard.warn_seq <= policy.guard.danger_seq, 'guard.warn_seq')
   return policy
 }
-
-/** @param {string} key `PROVIDER/MODEL`, where the model's id may hold further slashes @returns {ModelId} */
-export function modelOf(key) {
-  const slash = key.indexOf('/')
-  return { provider: key.slice(0, slash), model: key.slice(slash + 1) }
-}
-
-/** @param {ModelId} id */
-export const keyOf = ({ provider, model }) => `${provider}/${model}`

@@ -46,9 +46,13 @@ export class Feed {
     if (this.readers.size > 0) this.compactions.push(record)
   }
 
+  hasApp() {
+    return [...this.readers.values()].includes('app')
+  }
+
   /** Asks the tray app to open its popover. @param {string} id @returns {boolean} whether the app is reading */
   requestShow(id) {
-    if (![...this.readers.values()].includes('app')) return false
+    if (!this.hasApp()) return false
     this.show = id
     this.touch(id)
     return true
@@ -68,7 +72,14 @@ export class Feed {
       const removed = ids?.filter((id) => !bridge.trackers.has(id)) ?? []
       const sessions = await Promise.all(trackers.map((tracker) => reportOf(bridge, tracker)))
       this.serial += 1
-      return { serial: this.serial, complete: ids === null, process: bridge.host.describe(), sessions, removed }
+      return {
+        serial: this.serial,
+        complete: ids === null,
+        process: bridge.host.describe(),
+        sessions,
+        removed,
+        has_app: this.hasApp(),
+      }
     })
     this.building = built.catch(() => {})
     return built
@@ -108,11 +119,13 @@ export class Feed {
     this.heartbeat ??= setInterval(() => this.send('event: alive\ndata: 1\n\n'), HEARTBEAT_MS).unref()
     reader.on('close', () => {
       this.readers.delete(reader)
+      if (client === 'app') this.schedule()
       if (this.readers.size > 0) return
       clearInterval(this.heartbeat)
       this.heartbeat = undefined
     })
     reader.write(`data: ${toJson(await this.frame(null))}\n\n`)
+    if (client === 'app' && this.readers.size > 1) this.schedule()
   }
 
   close() {

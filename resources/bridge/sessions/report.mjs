@@ -1,7 +1,7 @@
 // One session as the app sees it. docs/bridge.md lists the fields.
 import { tailBetweenTurns } from '../compaction/span.mjs'
 import { detailsOf, parentOf, sourceOf } from '../dsh/agents.mjs'
-import { keyOf } from '../policy/parse.mjs'
+import { keyOf } from '../models.mjs'
 
 /** @typedef {import('../bridge.mjs').Bridge} Bridge @typedef {import('./tracker.mjs').Tracker} Tracker */
 
@@ -63,10 +63,9 @@ export async function reportOf(bridge, tracker) {
     parent_id: parentOf(agent),
     source_id: sourceOf(agent),
     state: tracker.state(),
-    queued: compactor.request?.queued ?? false,
-    compacting_since: compactor.job?.startedAt ?? null,
-    compacting_cause: compactor.job?.cause ?? null,
-    ahead: compactor.ahead.state(),
+    ...compactor.describe(),
+    ...bridge.recall.describe(agent),
+    ...bridge.notes.describe(agent, plan),
     started: facts.hasRequest(),
     active_at: facts.activeAt,
     typed_at: parentOf(agent) ? 0 : facts.typedAt,
@@ -74,8 +73,6 @@ export async function reportOf(bridge, tracker) {
     ...(plan ? planned(bridge, plan, size) : { blocked_by: 'fault' }),
     ...size,
     turn_growth: facts.turnGrowth,
-    breaker: compactor.breaker.describe(),
-    last: compactor.last,
     seq: agent.session.seq,
     loaded_seq: tracker.loadedSeq,
     compacted_seq: facts.compactedSeq,

@@ -4,7 +4,7 @@ import { recordOf } from '../compaction/record.mjs'
 import { findLast, ownCompactions, tokensAfter } from '../dsh/log.mjs'
 import { EVENTS_REPLAYED, LogFacts } from '../dsh/log-facts.mjs'
 import { Usage } from '../dsh/usage.mjs'
-import { planFor } from '../policy/plan.mjs'
+import { planFor } from './plan.mjs'
 
 export class Tracker {
   /** @param {import('../bridge.mjs').Bridge} bridge @param {Agent} agent @param {'new' | 'resumed' | 'earlier'} origin */

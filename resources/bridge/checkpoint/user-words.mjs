@@ -1,5 +1,5 @@
 // The user's own words, added after a summary. They are rebuilt from the log each time, so they never fade.
-import { estimateText, headOf, sum, tailOf } from '../tokens.mjs'
+import { endOf, estimateText, startOf, sum } from '../tokens.mjs'
 
 export const WORDS_HEADING = "\n\n## The user's own words\n\n"
 const PREFACE =
@@ -18,7 +18,7 @@ export function fenced(text) {
 export function excerptOf(text, tokens) {
   if (estimateText(text) <= tokens) return text
   const half = Math.floor(tokens / 2) - LABEL_TOKENS
-  const [head, tail] = [headOf(text, half), tailOf(text, half)]
+  const [head, tail] = [startOf(text, half), endOf(text, half)]
   return `${head}\n[… ${text.length - head.length - tail.length} characters of this message are left out …]\n${tail}`
 }
 

@@ -15,7 +15,7 @@ function listOf(title, entries, count) {
 }
 
 /** @param {string[]} previous the texts of the last checkpoint @param {{files: string[], commands: string[]}} touched */
-export function digestOf(previous, { files, commands }) {
+export function listTouched(previous, { files, commands }) {
   const summary = previous.filter((text) => !text.startsWith(WORDS_HEADING)).join('')
   const lists = [...listOf('Files touched', files, NEWEST.files), ...listOf('Commands run', commands, NEWEST.commands)]
   return [summary, '## Removed without a summary', NOTICE, ...lists].join('\n\n').trim().toWellFormed()

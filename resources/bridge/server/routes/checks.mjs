@@ -1,0 +1,25 @@
+// What the routes share: their type, and their refusals.
+import { HttpError } from '../http.mjs'
+
+/** @typedef {import('../../bridge.mjs').Bridge} Bridge */
+/** @typedef {(bridge: Bridge, call: import('../http.mjs').HttpCall, id: string) => unknown} Handler */
+
+/** @param {boolean} holds @param {string} message */
+export function check(holds, message) {
+  if (!holds) throw new HttpError(400, 'invalid', message)
+}
+
+/** @param {Record<string, unknown>} flags */
+export function checkFlags(flags) {
+  for (const [name, value] of Object.entries(flags)) check(typeof value === 'boolean', `${name} must be true or false`)
+}
+
+/** @param {Bridge} bridge @param {string} id */
+export function trackerOf(bridge, id) {
+  const tracker = bridge.trackers.get(id)
+  if (!tracker) throw new HttpError(404, 'no_session', 'no open session has this id')
+  return tracker
+}
+
+/** @param {string} name */
+export const unavailable = (name) => new HttpError(501, 'unavailable', `this DSH has no ${name} service`)

@@ -1,0 +1,25 @@
+// What advice and costs are worked out from.
+import { ledgerOf } from '../../dsh/ledger.mjs'
+import { Trimmer } from '../../dsh/trim.mjs'
+import { limitsFor } from '../../policy/limits.mjs'
+import { trackerOf } from './checks.mjs'
+
+const PRESETS = [20, 30, 40, 50, 60, 70, 80]
+
+/** @type {Record<string, import('./checks.mjs').Handler>} */
+export const ROUTES = {
+  'GET /v1/sessions/:id/ledger': async (bridge, _, id) => {
+    const tracker = trackerOf(bridge, id)
+    const { agent, compactor } = tracker
+    const { capacity, control, policy } = await tracker.plan()
+    const { window, reserve } = capacity
+    const limits = PRESETS.flatMap((percent) => {
+      const found =
+        window && control && limitsFor({ window, reserve }, { percent, tokens: null }, control.stock, policy)
+      return found ? { percent, trigger_tokens: found.trigger, retain_tokens: found.tail } : []
+    })
+    const trimmer = control && new Trimmer(agent, control.engine, false)
+    const ledger = await ledgerOf(agent.session, (message) => trimmer?.trimmableShare(message) ?? 0)
+    return { ...ledger, limits, draft: compactor.draftSpending() }
+  },
+}

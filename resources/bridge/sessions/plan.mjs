@@ -1,0 +1,53 @@
+// Gathers one session's inputs to the trigger rule, and the models that may summarise it.
+
+import { summarisersFor } from '../compaction/summarisers.mjs'
+import { lineageOf, modelsOf, parentOf } from '../dsh/agents.mjs'
+import { configFor, stockConfigFor } from '../dsh/engine-config.mjs'
+import { keyOf } from '../models.mjs'
+import { limitsFor } from '../policy/limits.mjs'
+import { notesFor, thresholdFor } from '../policy/scope.mjs'
+
+/**
+ * @param {{ctx: Context, catalogue: import('../dsh/catalogue.mjs').Catalogue, policy: Policy}} world
+ * @param {Agent} agent
+ * @param {Engine | string} engine a stock engine, or the reason why the bridge controls none
+ * @param {Selection} [switchTo] the model that DSH is switching to
+ * @returns {Promise<Plan>}
+ */
+export async function planFor({ ctx, catalogue, policy }, agent, engine, switchTo) {
+  const models = modelsOf(ctx, agent, switchTo)
+
+  /** @param {Selection} selection @returns {Promise<Capacity>} */
+  async function capacityOf(selection) {
+    const info = await catalogue.info(selection)
+    return { window: info.window, reserve: selection.maxTokens ?? info.maxTokens ?? 0 }
+  }
+
+  const model = models.next
+  const capacity = await capacityOf(model)
+  const lineage = await lineageOf(ctx, agent)
+  const threshold = thresholdFor(policy, lineage, keyOf(model))
+  const known = { policy, model, capacity, lineage, notes: notesFor(policy, parentOf(agent) ? [] : lineage) }
+  if (typeof engine === 'string') return { ...known, threshold, blockedBy: engine, limits: null, control: null }
+
+  const stock = stockConfigFor(engine, model)
+  const { window, reserve } = capacity
+  const limits = window ? limitsFor({ window, reserve }, threshold, stock, policy) : null
+  const { summarisers, missing } = await summarisersFor(catalogue, policy, stock, models)
+  const config = configFor(engine, model, { limits, summariser: summarisers[0], seen: await capacityOf(models.last) })
+  /** @type {[string, boolean][]} */
+  const obstacles = [
+    ['off', !threshold.enabled],
+    ['auto_disabled', !stock.auto],
+    ['no_window', !window],
+    ['no_budget', !limits],
+  ]
+  const ownPercent = threshold.tokens ? null : Math.round(stock.thresholdRatio * 100)
+  return {
+    ...known,
+    threshold: { ...threshold, percent: threshold.percent ?? ownPercent },
+    blockedBy: obstacles.find(([, applies]) => applies)?.[0] ?? null,
+    limits,
+    control: { engine, stock, config, summarisers, missing, cachedBy: keyOf(models.last) },
+  }
+}

@@ -86,7 +86,7 @@ class Harness:
         self.overlay.write_text(json.dumps(self._rows), encoding="utf-8")
 
     def add_providers(self, providers: Mapping[str, Mapping[str, Any]]) -> None:
-        """pi-ai providers by name. They use chat completions unless they name another `api`. Call it before `start()`."""
+        """pi-ai providers by name. They use chat completions unless they name an `api`. Call it before `start()`."""
         route = {"api": "openai-completions", "baseURL": self.model.url, "apiKeyEnv": "DEEPSEEK_API_KEY"}
         config = {"providers": {name: {**route, **provider} for name, provider in providers.items()}}
         self._rows.append({"id": "llm-pi-ai", "config": config})

@@ -95,7 +95,7 @@ BAD_SUMMARIES = {
     "a refusal with reasons": (Answer(_REASONED_REFUSAL), "SUMMARY_TOO_SHORT"),
     "only empty sections": (Answer(re.sub(r"(?m)^- .*", "- (none)", SUMMARY + _EMPTY_SECTIONS)), "SUMMARY_TOO_SHORT"),
     "a sentence and a tool call": (Answer.tool_call(), "SUMMARY_TOOL_CALL"),
-    "a whole summary and a tool call": (Answer.tool_call(SUMMARY), "SUMMARY_TOOL_CALL"),
-    "an answer to the user": (Answer(f"{_PROSE}\n\nShall I go on?"), "SUMMARY_NO_STRUCTURE"),
+    "an answer to the user": (Answer(f"{_PROSE}\n\nShall I go on?"), "SUMMARY_IS_REPLY"),
+    "a summary with no headings": (Answer(_PROSE), "SUMMARY_NO_STRUCTURE"),
     "a loop": (Answer(SUMMARY + "\n- The endpoint works, and is tested." * 200), "SUMMARY_REPEATS"),
 }

@@ -1,25 +1,53 @@
-// Whether a summary may replace history. Refusing a good one is a fault too, so each test is lenient.
+// Whether a summary may replace history. The usual bad answer is the agent's next reply, from a model that went on working.
 import { estimateText } from '../tokens.mjs'
+import { coversTheWork, hasSections } from './sections.mjs'
 
 const SHORTEST = { least: 30, most: 100, spanTokensEach: 3000 }
 const REPEATS = 8
-const HEADINGS = [
-  /^#{1,6}\s*\S/,
-  /^(?:[-*]\s+|\d+[.)、]\s*)?(?:\*\*|__)[^*_]{1,80}(?:\*\*|__)/,
-  /^(?:【.{1,40}】|\[.{1,60}\]$|<[\w-]{1,40}>$)/,
-  /^(?:\d+[.)、]|[一二三四五六七八九十]+[、.])\s*.{1,60}$/,
-  /^[^.。]{1,60}[:：]$/,
-  /^(?:={3,}|-{3,})$/,
-]
-
-/** As in "Goal: …". A refusal has such lines too, so it takes three. */
-const LABELLED = /^[^\s\-*][^.。:：]{0,40}[:：]/
 /** A heading, or the "(none)" under it. */
 const SAYS_NOTHING = /^#|^[-*\s]*[(（].{0,10}[)）]$/
 
-/** Markdown's forms and the plain-text ones, in any language. @param {string} line @param {string | undefined} next */
-const isHeading = (line, next) =>
-  HEADINGS.some((form) => form.test(line)) || (/^[^-*•].{0,60}$/.test(line) && /^[-*•]\s/.test(next ?? ''))
+const REASONING = /^\s*(?:<(think|thinking|thought|reasoning|analysis)>[\s\S]*?(?:<\/\1>|$)\s*)+/i
+/** Some chat templates open the block themselves, so that the answer has only its end. */
+const UNOPENED_REASONING = /^(?:(?!<think>|```|^#)[\s\S])*?<\/think>[ \t]*$\s*/my
+/** How the common model families write a call, when the provider has failed to parse it. */
+const CALL_MARKUP =
+  /<\s*[｜|]\s*(?:DSML|tool[▁_ ]?calls?)|<(?:[\w-]+:)?(?:tool_calls?|function_calls|tool_use)>|<(?:invoke name|function)=|\[TOOL_CALLS\]/
+/** Code blocks and inline code, in which a summary may quote anything. */
+const CODE = /^[ \t]*(`{3,})[^`\n]*\n[\s\S]*?^[ \t]*\1|`[^`\n]+`/gm
+const WHOLLY_FENCED = /^(?:[^\n]*\n\s*)?(`{3,})(?:markdown|md|text)?[ \t\r]*\n([\s\S]*)\n\1$/
+
+const REPLY_OPENINGS = [
+  /^(?:perfect|great|good|excellent|done|fixed|yes|no|ah|hmm|interesting|right|exactly|sorry|thanks)(?: \w+)?\s*[!.,—]/i,
+  /^(?:you(?:'re| are)|I(?:'ll| will| see| need| can't| cannot| apologi[sz]e)|now|looking at|based on my)\b/i,
+  /(?:^|[.!]\s)(?:let me|let's|here's (?:what|why|how|my))\b/i,
+  /^(?:你说得对|您说得对|是的|没错|抱歉|对不起|完成了|太好了|让我|我来|我先|现在我|现在让)/,
+]
+const REPLY_ENDINGS = [
+  /[?？:：][*_\s]*$/,
+  /(?:^|[.!:—-]\s+)(?:now,? |first,? |but )?(?:let me|let's)\b(?:[^.]|\.\S)*\.*$/i,
+  /(?:让我|我来|请告诉我)[^。]*。?$/,
+]
+/** As in "I'll summarise the conversation." */
+const ANNOUNCES_SUMMARY = /\b(?:summari[sz]e|checkpoint:|hand(?:over|off))|\bconversation\b|总结|摘要/i
+
+const FAULTS = {
+  SUMMARY_TOOL_CALL: 'the summariser called a tool',
+  SUMMARY_TOO_SHORT: 'the summary is too short for the history that it replaces',
+  SUMMARY_REPEATS: 'the summary mostly repeats one line',
+  SUMMARY_IS_REPLY: 'the summariser replied to the conversation instead of summarising it',
+  SUMMARY_NO_STRUCTURE: 'the summary lacks the headings that were asked for',
+}
+
+/** @param {string} text */
+const linesOf = (text) => text.split('\n').flatMap((line) => line.trim() || [])
+
+/** @param {string} text */
+const proseOf = (text) =>
+  linesOf((WHOLLY_FENCED.exec(text.trim())?.[2] ?? text).replace(CODE, (code) => (code.includes('\n') ? '```' : code)))
+
+/** @param {string} text @returns {number} where a call that was sent as text starts, or -1 */
+const callMarkupIn = (text) => text.replace(CODE, (code) => ' '.repeat(code.length)).search(CALL_MARKUP)
 
 /** @param {string} text */
 function mostlyRepeats(text) {
@@ -31,25 +59,39 @@ function mostlyRepeats(text) {
   return [...counts].some(([sentence, count]) => count >= REPEATS && sentence.length * count > length / 2)
 }
 
+/** It answers the user, asks them something, or announces the next step. @param {string[]} lines */
+function isReply(lines) {
+  const [first, last] = [lines[0] ?? '', (lines.at(-1) ?? '').slice(-300)]
+  const opensAsOne = REPLY_OPENINGS.some((form) => form.test(first)) && !ANNOUNCES_SUMMARY.test(first)
+  return opensAsOne || (!/^[-*•]\s/.test(last) && REPLY_ENDINGS.some((form) => form.test(last)))
+}
+
 /**
- * @param {{text: string, callsTool: boolean}} summary
+ * `SUMMARY_NO_STRUCTURE` is given only to a summary with no other fault.
+ * @param {{text: string, callsTool: boolean}} answer
  * @param {{instruction: string, spanTokens: number, isCustom: boolean}} asked `instruction` is empty if it is not known
- * @returns {{text: string, fault: {code: string, message: string} | null}} the summary, and why it is refused
+ * @returns {{text: string, fault: {code: string, message: string} | null}} the summary without reasoning or calls, and why it is refused
  */
-export function judge({ text, callsTool }, { instruction, spanTokens, isCustom }) {
-  const wantsHeadings = instruction !== '' && !isCustom
-  const lines = text.split('\n').flatMap((line) => line.trim() || [])
-  const body = lines.filter((line) => !SAYS_NOTHING.test(line)).join('\n')
+export function judge(answer, { instruction, spanTokens, isCustom }) {
+  const said = answer.text.replace(REASONING, '').replace(UNOPENED_REASONING, '')
+  const markup = callMarkupIn(said)
+  const text = markup < 0 ? said : said.slice(0, markup).trimEnd()
+  const [lines, asked] = [proseOf(text), proseOf(instruction)]
+  // The headings of a user's own prompt may only be its own layout, such as "Role" and "Rules".
+  const wantsSections = isCustom ? coversTheWork(asked) : instruction !== ''
+  const isStructured = hasSections(lines, asked)
+  const body = linesOf(text).filter((line) => !SAYS_NOTHING.test(line))
+  const tokens = estimateText(body.join('\n'))
   const shortest = Math.min(SHORTEST.most, Math.max(SHORTEST.least, spanTokens / SHORTEST.spanTokensEach))
-  const headings = lines.filter((line, index) => isHeading(line, lines[index + 1]))
-  const hasStructure = headings.length >= 2 || lines.filter((line) => LABELLED.test(line)).length >= 3
-  /** @type {[boolean, string, string][]} */
+  const isWhole = isStructured || (!wantsSections && tokens >= SHORTEST.most && !isReply(lines))
+  /** @type {[keyof typeof FAULTS, boolean][]} */
   const faults = [
-    [callsTool, 'SUMMARY_TOOL_CALL', 'the summariser called a tool'],
-    [estimateText(body) < shortest, 'SUMMARY_TOO_SHORT', 'the summary is too short for the history that it replaces'],
-    [mostlyRepeats(text), 'SUMMARY_REPEATS', 'the summary mostly repeats one line'],
-    [wantsHeadings && !hasStructure, 'SUMMARY_NO_STRUCTURE', 'the summary lacks the headings that were asked for'],
+    ['SUMMARY_TOOL_CALL', (answer.callsTool || markup >= 0) && !isWhole],
+    ['SUMMARY_TOO_SHORT', tokens < shortest],
+    ['SUMMARY_REPEATS', mostlyRepeats(text)],
+    ['SUMMARY_IS_REPLY', !isStructured && isReply(lines)],
+    ['SUMMARY_NO_STRUCTURE', !isStructured && wantsSections],
   ]
-  const fault = faults.find(([applies]) => applies)
-  return { text, fault: fault ? { code: fault[1], message: fault[2] } : null }
+  const code = faults.find(([, applies]) => applies)?.[0]
+  return { text, fault: code ? { code, message: FAULTS[code] } : null }
 }

@@ -1,6 +1,7 @@
 """What a released version stored opens whole, and its commands exit as they did."""
 
 import json
+import re
 import shutil
 from datetime import datetime
 
@@ -8,9 +9,10 @@ import msgspec
 import pytest
 
 from tests.support.cli import Cli
-from tests.support.released import RELEASED, losses, released_json, replay_commands
+from tests.support.released import RELEASES, SECOND, losses
+from tray.advice.prices import Price, read_prices
 from tray.bridge.decode import decode
-from tray.bridge.wire import Frame
+from tray.bridge.wire import Frame, Ledger
 from tray.dsh import installer
 from tray.dsh.home import Home
 from tray.folders import AppFolders
@@ -18,59 +20,100 @@ from tray.settings.document import Document
 from tray.settings.policy import build_policy
 from tray.settings.preferences import build_preferences
 
+HASH = "[0-9a-f]{12}"
+
+
+@pytest.fixture(params=RELEASES, ids=lambda release: release.commit)
+def release(request):
+    return request.param
+
 
 @pytest.fixture
-def cli(home):
-    config = AppFolders.of_user().config
-    places = {"policy.json": home.folder, "history.jsonl": home.folder, "cordis.patch.yml": home.path}
-    for name, folder in (places | {"preferences.json": config}).items():
+def cli(home, release):
+    places = dict.fromkeys(("policy.json", "history.jsonl", "unused.jsonl"), home.folder)
+    places |= {"cordis.patch.yml": home.path, "preferences.json": AppFolders.of_user().config}
+    for name, folder in places.items():
         folder.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(RELEASED / name, folder / name)
+        if (release.folder / name).exists():
+            shutil.copyfile(release.folder / name, folder / name)
     return Cli(home)
 
 
 @pytest.mark.parametrize(("name", "build"), [("policy.json", build_policy), ("preferences.json", build_preferences)])
-def test_settings_open_whole_and_an_edit_loses_none(tmp_path, name, build):
-    document = Document(shutil.copyfile(RELEASED / name, tmp_path / name), build)
+def test_settings_open_whole_and_an_edit_loses_none(tmp_path, release, name, build):
+    document = Document(shutil.copyfile(release.folder / name, tmp_path / name), build)
     document.refresh()
-    assert (document.problem, losses(released_json(name), msgspec.to_builtins(document.value))) == (None, [".version"])
+    assert (document.problem, losses(release.json(name), msgspec.to_builtins(document.value))) == (None, [".version"])
     assert document.edit(lambda stored: None) is None
-    assert json.loads(document.path.read_bytes()) == released_json(name)
+    assert json.loads(document.path.read_bytes()) == release.json(name)
 
 
-def test_config_lists_every_setting_as_it_did(cli):
+def test_config_lists_every_setting_as_it_did(cli, release):
     def rows(text):
         return {tuple(line.split(maxsplit=1)) for line in text.splitlines()}
 
-    assert rows((RELEASED / "config.txt").read_text(encoding="utf-8")) <= rows(cli("config").stdout)
+    assert rows((release.folder / "config.txt").read_text(encoding="utf-8")) <= rows(cli("config").stdout)
 
 
-def test_the_history_prints_as_it_did(cli):
-    assert losses(released_json("history.json"), cli.json("history")) == []
-    assert len(cli("history").stdout.splitlines()) == 1 + len(released_json("history.json"))
+def test_the_history_prints_as_it_did(cli, release):
+    assert losses(release.json("history.json"), cli.json("history")) == []
+    lines = sum(len(file.read_bytes().splitlines()) for file in release.folder.glob("*.jsonl"))
+    assert len(cli("history").stdout.splitlines()) == 1 + lines
 
 
-def test_a_frame_opens_whole():
+def test_a_frame_opens_whole(release):
     def read_times(entry):
         return entry | {"at": datetime.fromisoformat(entry["at"])} if "at" in entry else entry
 
-    content = (RELEASED / "frame.json").read_bytes()
+    content = (release.folder / "frame.json").read_bytes()
     opened = msgspec.to_builtins(decode(content, Frame), builtin_types=[datetime])
     assert losses(json.loads(content, object_hook=read_times), opened) == []
 
 
-def test_the_patch_block_is_upgraded_and_then_removed_without_a_trace(cli, home):
+def test_the_patch_block_is_upgraded_and_then_removed_without_a_trace(cli, home, release):
     released = home.patch_file.read_text()
     assert installer.freshness(home) == "outdated"
     cli("connect")
-    assert home.patch_file.read_text() == released.replace("1c9e71e1ff37", installer.bridge_hash())
+    upgraded = home.patch_file.read_text()
+    assert installer.freshness(home) == "current"
+    assert not set(re.findall(HASH, released)) & set(re.findall(HASH, upgraded)[:2])
+    assert re.sub(HASH, "", upgraded) == re.sub(HASH, "", released)
     cli("disconnect")
     assert home.patch_file.read_text() == released.partition("# >>>")[0]
 
 
-def test_exit_statuses_with_no_home(tmp_path):
-    replay_commands(Cli(Home(tmp_path / "nowhere")), "no_home")
+def test_exit_statuses_with_no_home(tmp_path, release):
+    release.replay_commands(Cli(Home(tmp_path / "nowhere")), "no_home")
 
 
-def test_exit_statuses_with_no_dsh(home):
-    replay_commands(Cli(home), "no_dsh")
+def test_exit_statuses_with_no_dsh(home, release):
+    release.replay_commands(Cli(home), "no_dsh")
+
+
+@pytest.mark.parametrize("release", [SECOND], ids=lambda release: release.commit)
+def test_unused_summaries_print_as_they_did(cli, release):
+    assert losses(release.json("unused.json"), json.loads(cli("history", "--unused", "--json").stdout)) == []
+
+
+def test_a_ledger_opens_whole():
+    opened = decode((SECOND.folder / "ledger.json").read_bytes(), Ledger)
+    assert losses(SECOND.json("ledger.json"), msgspec.to_builtins(opened)) == []
+
+
+def test_the_users_prices_are_used():
+    prices = read_prices(SECOND.folder / "prices.json")
+    assert prices["deepseek-official/w200k"] == Price("2026-12", "CNY", 0.1, 3, 12)
+    assert "deepseek-official/w500k" not in prices
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"state": "drafting"}, {"breaker": {"reason": "stuck", "error": None, "retry_at": 1, "failures": 1}}],
+    ids=["state", "reason"],
+)
+def test_a_released_client_refuses_a_value_that_it_does_not_know(release, change):
+    frame = release.json("frame.json")
+    release.read(json.dumps(frame), "Frame")
+    frame["sessions"][0] |= change
+    with pytest.raises(AssertionError, match="Invalid enum value"):
+        release.read(json.dumps(frame), "Frame")

@@ -1,29 +1,89 @@
 """A program that reads a released version's JSON finds every key in today's, with the same type of value."""
 
-from tests.support.released import RELEASED, released_json, replay_commands, shape_of
+import json
+import shutil
+
+import pytest
+
+from tests.support.released import FIRST, RELEASES, SECOND, check_readable, shape_of
 from tests.support.rig import key_of
+from tests.support.work import Work
+from tray.folders import AppFolders
 
 
-def test_exit_statuses_and_json_keys(own_rig):
+def use_policy(rig, file):
+    shutil.copyfile(file, rig.home.policy_file)
+    rig.bridge("POST", "/v1/policy/reload")
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.commit)
+def test_exit_statuses(own_rig, release):
+    release.replay_commands(own_rig.cli, "no_session")
+    release.replay_commands(own_rig.cli, "a_session", session=own_rig.session(30_000, turns=3))
+
+
+def test_a_home_that_was_reset_keeps_dshs_own_behaviour(own_rig):
     rig = own_rig
-    replay_commands(rig.cli, "no_session")
-    replay_commands(rig.cli, "a_session", session=rig.session(30_000, turns=3))
+    use_policy(rig, SECOND.folder / "policy-after-reset.json")
+    work = Work.start(rig, trigger=30_000)
+    work.grow_to(40_000)
+    work.say()
+    assert {(record["ok"], record["ahead"]) for record in work.records} == {(True, False)}
+    assert work.checkpoint.strip() == rig.model.summarise(work.summaries[-1])
+    assert work.request.request["tools"] == work.replies[0].request["tools"]
 
-    rig.home.policy_file.write_bytes((RELEASED / "policy.json").read_bytes())
-    session = rig.session(90_000, "w200k", "Compacted")
-    report = rig.report(session)
+
+def fill_in_every_key(rig):
+    """Leaves sessions in each state that the released frames show, and returns one that has compacted."""
+    use_policy(rig, FIRST.folder / "policy.json")
+    compacted = rig.session(90_000, "w200k", "Compacted", turns=12)
+    report = rig.report(compacted)
     assert (report["trigger_tokens"], report["retain_tokens"]) == (60_000, 8_000)
     assert report["summariser"]["model"] == key_of("deepseek-v4-pro")
+
+    use_policy(rig, SECOND.folder / "policy.json")
+    assert rig.report(compacted)["summariser"]["missing_fallbacks"] == ["gone/model"]
     rig.cli("set", "off", "--session", rig.session())
     rig.session(8_000, turns=4)
+    rig.dsh.fork(compacted)
+    trimmed = Work.start(rig, model="w200k")
+    trimmed.say("read=11000,11000,11000,11000,11000")
+    digested = Work.start(rig, model="w200k")
+    digested.grow_to(52_000)
+    digested.wait_for(ahead="ready")
+    assert digested.compact(model=False)["status"] == "done"
+    ready = Work.start(rig, model="w200k")
+    ready.grow_to(52_000)
+    ready.wait_for(ahead="ready")
+
     rig.model.summary_status = 400
     failing = rig.session(12_000, "w200k", "Failing", turns=3)
     rig.dsh.say(failing, tokens=60_000)
     rig.dsh.say(failing)
+    return compacted
+
+
+def test_json_keys_and_what_released_clients_read(own_rig):
+    rig = own_rig
+    config = AppFolders.of_user().config
+    config.mkdir(parents=True, exist_ok=True)
+    shutil.copy(SECOND.folder / "prices.json", config)
+    session = fill_in_every_key(rig)
     today = {
         "frame.json": rig.bridge("GET", "/v1/state"),
         "status.json": rig.cli.json("status"),
         "history.json": rig.cli.json("history"),
+        "unused.json": json.loads(rig.cli("history", "--unused", "--json").stdout),
+        "ledger.json": rig.bridge("GET", f"/v1/sessions/{session}/ledger"),
+        "advise.json": json.loads(rig.cli("advise", "--session", session, "--json").stdout),
     }
-    for name, output in today.items():
-        assert shape_of(released_json(name)) - shape_of(output) == set(), name
+    for release in RELEASES:
+        for name in today.keys() & {file.name for file in release.folder.iterdir()}:
+            assert shape_of(release.json(name)) - shape_of(today[name]) == set(), (release.commit, name)
+
+    check_readable(json.dumps(today["frame.json"]), "Frame")
+    SECOND.read(json.dumps(today["ledger.json"]), "Ledger")
+    for line in (rig.home.folder / "history.jsonl").read_bytes().splitlines():
+        check_readable(line, "Compaction")
+    for line in (rig.home.folder / "unused.jsonl").read_bytes().splitlines():
+        SECOND.read(line, "UnusedSummary")

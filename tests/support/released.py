@@ -1,14 +1,40 @@
-"""The files and output of the released commit, and what it means for a later output to keep them."""
+"""The files and output of the released commits, and what it means for a later output to keep them."""
 
 import json
+import runpy
+
+import msgspec
 
 from tests.support.cli import PROJECT
 
-RELEASED = PROJECT / "tests" / "released" / "bfbf30d"
+
+class Release:
+    def __init__(self, commit):
+        self.commit = commit
+        self.folder = PROJECT / "tests" / "released" / commit
+        self._wire = runpy.run_path(self.folder / "wire.py")
+
+    def json(self, name):
+        return json.loads((self.folder / name).read_bytes())
+
+    def read(self, content, kind):
+        """Reads a bridge's JSON as this release's client does, and raises where that could not read it whole."""
+        try:
+            return msgspec.json.decode(content, type=self._wire[kind])
+        except msgspec.ValidationError as error:
+            raise AssertionError(f"the client of {self.commit} cannot read this {kind}: {error}") from error
+
+    def replay_commands(self, cli, state, **names):
+        for line, status in self.json("exit-statuses.json")[state]:
+            cli(*line.format(**names).split(), status=status)
 
 
-def released_json(name):
-    return json.loads((RELEASED / name).read_bytes())
+RELEASES = FIRST, SECOND = Release("bfbf30d"), Release("7ae9dbf")
+
+
+def check_readable(content, kind):
+    for release in RELEASES:
+        release.read(content, kind)
 
 
 def losses(old, new, path=""):
@@ -27,8 +53,3 @@ def shape_of(value, path=""):
     if isinstance(value, list):
         return {each for item in value for each in shape_of(item, f"{path}[]")}
     return set() if value is None else {f"{path}: {type(value).__name__}"}
-
-
-def replay_commands(cli, state, **names):
-    for line, status in released_json("exit-statuses.json")[state]:
-        cli(*line.format(**names).split(), status=status)

@@ -8,6 +8,7 @@ from pathlib import Path
 import httpx
 
 from tests.support.cli import Cli
+from tests.support.released import check_readable
 from tray.demo.harness import PROVIDER, USUAL_MODELS, Harness, wait_for
 from tray.demo.model import ScriptedModel
 from tray.dsh import installer
@@ -29,6 +30,8 @@ ANTHROPIC_ROUTE = {
 }
 """A custom pi-ai provider. Its model signs its thinking once it is in `rig.model.signs_thinking`."""
 PLUGINS = Path(__file__).parent / "plugins"
+# Every test that sees one of these replies also proves that the released clients can read it.
+_RELEASED_REPLIES = {("GET", "state"): "Frame", ("POST", "reload"): "Frame", ("POST", "compact"): "Outcome"}
 
 
 def key_of(model):
@@ -67,7 +70,10 @@ class Rig:
         address = self.address()
         url, headers = f"http://127.0.0.1:{address['port']}{path}", {"authorization": f"Bearer {address['token']}"}
         response = httpx.request(method, url, headers=headers, json=body, trust_env=False, timeout=60, verify=False)
-        return response.raise_for_status().json()
+        response.raise_for_status()
+        if kind := _RELEASED_REPLIES.get((method, path.rpartition("/")[2])):
+            check_readable(response.content, kind)
+        return response.json()
 
     def report(self, session_id):
         return next((each for each in self.bridge("GET", "/v1/state")["sessions"] if each["id"] == session_id), None)

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.cli import Cli
-from tests.support.released import RELEASED, released_json
+from tests.support.released import FIRST
 from tray.bridge.decode import Undecodable, decode
 from tray.bridge.wire import Frame, Outcome
 from tray.folders import AppFolders
@@ -24,16 +24,16 @@ def paths_in(value, path=()):
 
 
 def frame_with(path, value):
-    holder = frame = released_json("frame.json")
+    holder = frame = FIRST.json("frame.json")
     for key in path[:-1]:
         holder = holder[key]
     holder[path[-1]] = value
     return json.dumps(frame)
 
 
-@given(st.sampled_from(paths_in(released_json("frame.json")["sessions"][0])), st.sampled_from(ODD_VALUES))
+@given(st.sampled_from(paths_in(FIRST.json("frame.json")["sessions"][0])), st.sampled_from(ODD_VALUES))
 def test_one_odd_value_costs_no_other_session_and_no_other_field(path, value):
-    clean = decode((RELEASED / "frame.json").read_bytes(), Frame)
+    clean = decode((FIRST.folder / "frame.json").read_bytes(), Frame)
     frame = decode(frame_with(("sessions", 0, *path), value), Frame)
     assert frame.sessions[-2:] == clean.sessions[1:]
     if path != ("id",):
@@ -66,7 +66,7 @@ def test_what_is_no_frame_is_undecodable(content):
 
 
 def test_the_history_shows_records_from_a_newer_bridge(home):
-    record = released_json("history.json")[0]
+    record = FIRST.json("history.json")[0]
     lines = [record | {"cause": "schedule", "method": "magic"}, record | {"summariser": "a/\ud83d"}, {"version": 2}]
     home.folder.mkdir()
     (home.folder / "history.jsonl").write_text("".join(f"{json.dumps(line)}\n" for line in lines))

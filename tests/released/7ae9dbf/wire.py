@@ -1,0 +1,279 @@
+"""What a bridge sends. docs/bridge.md explains the fields."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+PROTOCOL = 1
+Cause = Literal["threshold", "manual", "guard", "overflow", "other"]
+Method = Literal["summary", "trim", "pieces", "digest"]
+
+
+class RunFile(Struct, frozen=True):
+    protocol: int
+    pid: Annotated[int, Meta(gt=0, lt=2**31)]
+    port: Annotated[int, Meta(gt=0, lt=2**16)]
+    token: Annotated[str, Meta(pattern=r"^[!-~]+\Z")]
+    profile: str = ""
+
+
+class Usage(Struct, frozen=True):
+    input_tokens: int = 0
+    """Cache misses."""
+    cache_read_tokens: int = 0
+    output_tokens: int = 0
+
+
+class Compaction(Struct, frozen=True):
+    version: Literal[1]
+    session_id: str
+    at: Annotated[datetime, Meta(tz=True)]
+    cause: Cause
+    ok: bool
+    before_tokens: int | None
+    after_tokens: int | None
+    duration_ms: int
+    summariser: str | None
+    restore_seq: int
+    end_seq: int
+    error: str | None = None
+    error_status: int | None = None
+    error_text: str | None = None
+    method: Method | None = None
+    waited_ms: int | None = None
+    attempts: int | None = None
+    usage: Usage | None = None
+    ahead: bool = False
+    summarised_nodes: int | None = None
+    summarised_tokens: int | None = None
+    trimmed_nodes: int | None = None
+    trimmed_tokens: int | None = None
+    kept_nodes: int | None = None
+    kept_tokens: int | None = None
+
+
+class UnusedSummary(Struct, frozen=True):
+    version: Literal[1]
+    session_id: str
+    at: Annotated[datetime, Meta(tz=True)]
+    summariser: str | None = None
+    attempts: int = 0
+    usage: Usage | None = None
+
+
+class AppliedThreshold(Struct, frozen=True):
+    enabled: bool = True
+    percent: int | None = None
+    tokens: int | None = None
+    scope: Literal["session", "model", "global", "dsh"] = "dsh"
+    owner: str | None = None
+
+
+class Summariser(Struct, frozen=True):
+    model: str
+    window_tokens: int | None
+    missing: str | None
+    missing_fallbacks: tuple[str, ...] = ()
+
+
+class Breakdown(Struct, frozen=True):
+    system: int
+    tools: int
+    messages: int
+
+
+class Breaker(Struct, frozen=True):
+    reason: Literal["failed", "ineffective"]
+    error: str | None
+    retry_at: int
+    failures: int
+
+
+class GuardMemory(Struct, frozen=True):
+    attempts: int = 0
+    busy_streak: int = 0
+    tried_at: int = 0
+    tried_seq: int = 0
+    settled_seq: int = 0
+
+
+class Session(Struct, frozen=True):
+    id: str
+    pid: int = 0
+    title: str | None = None
+    parent_id: str | None = None
+    provider: str = ""
+    model: str = ""
+    state: Literal["idle", "running", "compacting"] = "idle"
+    queued: bool = False
+    started: bool = True
+    active_at: int = 0
+    used_tokens: int | None = None
+    estimated: bool = False
+    window_tokens: int | None = None
+    reserve_tokens: int = 0
+    headroom_tokens: int | None = None
+    ceiling_tokens: int | None = None
+    trigger_tokens: int | None = None
+    limited_by: Literal["setting", "window"] = "setting"
+    blocked_by: str | None = None
+    retain_tokens: int | None = None
+    summary_cap_tokens: int | None = None
+    threshold: AppliedThreshold = AppliedThreshold()
+    summariser: Summariser | None = None
+    nodes: int | None = None
+    breakdown: Breakdown | None = None
+    turn_growth: tuple[int, ...] = ()
+    breaker: Breaker | None = None
+    last: Compaction | None = None
+    seq: int = 0
+    loaded_seq: int = 0
+    compacted_seq: int | None = None
+    just_compacted: bool = False
+    resumed: bool = False
+    turns: int = 0
+    warm: bool = True
+    pre_step_ms: int | None = None
+    guard: GuardMemory = GuardMemory()
+    lineage: tuple[str, ...] = ()
+    source_id: str | None = None
+    archived: bool = False
+    typed_at: int = 0
+    viewed_at: int = 0
+    task: str | None = None
+    ahead: Literal["preparing", "ready"] | None = None
+    compacting_since: int | None = None
+    compacting_cause: Cause | None = None
+    refused_at_tokens: int | None = None
+    tail_tokens: int | None = None
+
+    @property
+    def model_key(self) -> str:
+        return f"{self.provider}/{self.model}"
+
+    def has_reached(self, share: float = 1) -> bool:
+        """Whether the usage is at this share of the trigger. The estimate just after a compaction never fires."""
+        if self.trigger_tokens is None or self.used_tokens is None or self.just_compacted:
+            return False
+        return self.used_tokens >= self.trigger_tokens * share
+
+    def falls_due_from(self, earlier: "Session") -> bool:
+        """Whether the trigger has been lowered since then, to or below the usage."""
+        lowered = earlier.trigger_tokens is None or (self.trigger_tokens or 0) < earlier.trigger_tokens
+        return lowered and self.has_reached()
+
+
+class FaultDetail(Struct, frozen=True):
+    part: str
+    error: str = ""
+    place: str | None = None
+
+
+class Process(Struct, frozen=True):
+    pid: int
+    profile: str = ""
+    dsh_version: str = ""
+    supported: bool = True
+    language: str | None = None
+    missing_services: tuple[str, ...] = ()
+    faults: tuple[str, ...] = ()
+    fault_details: tuple[FaultDetail, ...] = ()
+    engine_check: Literal["passed", "failed", "unchecked"] = "unchecked"
+    engine_lacks: tuple[str, ...] = ()
+
+
+class Frame(Struct, frozen=True):
+    serial: int
+    complete: bool
+    process: Process
+    sessions: tuple[Session, ...]
+    removed: tuple[str, ...] = ()
+    compactions: tuple[Compaction, ...] = ()
+    show: str | None = None
+
+
+class Outcome(Struct, frozen=True):
+    status: Literal["done", "nothing", "busy", "cancelled", "failed"]
+    record: Compaction | None = None
+    error: str | None = None
+
+
+class Model(Struct, frozen=True):
+    provider: str
+    provider_name: str
+    model: str
+    name: str
+    window_tokens: int | None
+
+    @property
+    def key(self) -> str:
+        return f"{self.provider}/{self.model}"
+
+
+class Sample(Struct, frozen=True):
+    seq: int
+    at: int
+    tokens: int
+
+
+class Checkpoint(Struct, frozen=True):
+    text: str | None
+
+
+class Fork(Struct, frozen=True):
+    session_id: str
+    reused: bool = False
+
+
+class SummariserTest(Struct, frozen=True):
+    model: str
+    ok: bool
+    duration_ms: int
+    usage: Usage | None = None
+    error: str | None = None
+    error_status: int | None = None
+    error_text: str | None = None
+
+
+class LedgerCall(Struct, frozen=True):
+    seq: int
+    at: int
+    model: str
+    input_tokens: int
+    cache_read_tokens: int
+    output_tokens: int
+    trimmable_tokens: int | None = None
+
+
+class LedgerShrink(Struct, frozen=True):
+    seq: int
+    method: Method
+    removed_tokens: int
+    added_tokens: int
+    model: str | None = None
+    usage: Usage | None = None
+
+
+class LedgerLimit(Struct, frozen=True):
+    percent: int
+    trigger_tokens: int | None
+    retain_tokens: int | None
+
+
+class LedgerDraft(Struct, frozen=True):
+    summariser: str | None = None
+    usage: Usage | None = None
+
+
+class Ledger(Struct, frozen=True):
+    calls: tuple[LedgerCall, ...]
+    shrinks: tuple[LedgerShrink, ...]
+    fixed_tokens: int
+    limits: tuple[LedgerLimit, ...]
+    draft: LedgerDraft | None = None
+
+
+class ErrorReply(Struct, frozen=True):
+    code: str
+    error: str

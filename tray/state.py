@@ -12,8 +12,9 @@ from tray.bridge.wire import Compaction, Process, Session
 from tray.dsh.home import Home
 from tray.i18n import Message, Translator, language_for
 from tray.settings.keys import rule_for
-from tray.settings.policy import Policy, Scope, Target, Threshold
+from tray.settings.policy import NARROW_SCOPES, Policy, Scope, Target, Threshold
 from tray.settings.preferences import Preferences
+from tray.settings.projects import path_within
 from tray.settings.rules import POLICY_RULES
 from tray.settings.scopes import resolve, session_scopes
 from tray.settings.thresholds import DSH_PERCENT
@@ -131,8 +132,8 @@ class Snapshot:
 
     @cached_property
     def closed_ids(self) -> frozenset[str]:
-        """Sessions with a threshold or notes that are known to be closed."""
-        stored = frozenset({*self.policy.sessions, *self.policy.notes})
+        """Sessions with a threshold, a setting or notes that are known to be closed."""
+        stored = frozenset(self.policy.owners("session"))
         return frozenset() if self.open_ids is None else stored - self.open_ids
 
     @cached_property
@@ -158,8 +159,12 @@ class Snapshot:
         return reduce(getattr, key.split("."), self.preferences)
 
     def notes_of(self, session: Session) -> str:
-        """What every checkpoint of this session repeats."""
+        """The session's own notes. Every checkpoint repeats them after its project's."""
         return "" if session.parent_id else self.policy.notes_for(self.lineage_of(session))
+
+    def project_notes_of(self, session: Session) -> str:
+        notes = (self.policy.project_notes.get(folder, "") for folder in session.projects)
+        return "" if session.parent_id else next((text for text in notes if text.strip()), "")
 
     def lineage_of(self, session: Session) -> tuple[str, ...]:
         return session.lineage or self._with_parents(session)  # the first release's bridge reports none
@@ -171,12 +176,25 @@ class Snapshot:
             session = self.session(session.parent_id) or Session(session.parent_id)
         return tuple(ids)
 
+    def source_of(self, session: Session, key: str) -> Target:
+        """The scope from which the bridge takes this session's value of a setting, or of `threshold`."""
+        # A bridge from before there were projects reports only the threshold's own scope.
+        source = session.sources.get(key, session.threshold if key == "threshold" else None)
+        scope = next((scope for scope in NARROW_SCOPES if source and scope == source.scope), None)
+        return Target(scope, source.owner) if scope and source and source.owner else Target()
+
+    def policy_of(self, session: Session | None) -> Policy:
+        """The policy with the overrides that the bridge applies to this session."""
+        if session is None:
+            return self.policy
+        return self.policy.overridden({key: self.source_of(session, key) for key in session.sources})
+
     def target_of(self, session: Session | None) -> Target:
         """What a change to this session's threshold edits: the entry that rules it, but never a fork's source's."""
-        if session is None or session.threshold.scope == "dsh" or not session.threshold.owner:
+        if session is None:
             return Target()
-        scope, owner, family = session.threshold.scope, session.threshold.owner, self._with_parents(session)
-        return Target(scope, family[-1] if scope == "session" and owner not in family else owner)
+        source, family = self.source_of(session, "threshold"), self._with_parents(session)
+        return Target("session", family[-1]) if source.scope == "session" and source.key not in family else source
 
     def applied_target(self) -> Target:
         return self.target_of(self.current)
@@ -184,12 +202,21 @@ class Snapshot:
     def scopes_from(self, target: Target) -> list[Target]:
         """This scope and those that it falls back to, narrowest first, as far as the open sessions tell."""
         if session := self.session(target.key) if target.scope == "session" else None:
-            return session_scopes(self.lineage_of(session), session.model_key)
+            return session_scopes(self.lineage_of(session), session.model_key, session.projects)
+        if target.scope == "project":
+            outer = [key for key in self.policy.owners("project") if key != target.key and path_within(target.key, key)]
+            return [target, *(Target("project", key) for key in sorted(outer, key=len, reverse=True)), Target()]
         return [target] if target.scope == "global" else [target, Target()]
+
+    def reaches(self, target: Target, session: Session) -> bool:
+        if target in self.scopes_from(Target("session", session.id)):
+            return True
+        # The bridge reports only the projects that are stored already.
+        return target.scope == "project" and bool(session.cwd and path_within(session.cwd, target.key))
 
     def session_under(self, target: Target) -> Session | None:
         """The session that a change at this scope is about: the current one if it is reached, else the one named."""
-        if self.current and target in self.scopes_from(Target("session", self.current.id)):
+        if self.current and self.reaches(target, self.current):
             return self.current
         named = self.session(target.key) if target.scope == "session" else None
         return named if named and not named.archived else None
@@ -208,4 +235,6 @@ class Snapshot:
             return applied
         if self.chosen_scope == "session":
             return Target("session", session.id)
+        if self.chosen_scope == "project" and session.project:
+            return Target("project", session.project)
         return Target("model", session.model_key) if self.chosen_scope == "model" else Target()

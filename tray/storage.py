@@ -6,7 +6,7 @@ import shutil
 import stat
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -79,8 +79,11 @@ def make_folder(path: Path, mode: int = 0o777) -> None:
         copy_owner(path.parent, path)
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    """The file keeps its mode and owner. A new one belongs to its folder's owner."""
+def write_atomically(path: Path, content: bytes, *, only_if: Callable[[], bool] = lambda: True) -> bool:
+    """The file keeps its mode and owner. A new one belongs to its folder's owner.
+
+    `only_if` is asked at the last moment. If it says no, the file is left alone and the result is False.
+    """
     require_writable(path)
     target = Path(os.path.realpath(path))  # a link into a dotfiles repository stays a link
     scratch = target.with_name(f".{target.name}.{os.getpid()}.tmp")
@@ -92,7 +95,7 @@ def write_atomically(path: Path, content: bytes) -> None:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
-            _replace(scratch, target)
+            return _replace(scratch, target, only_if)
         finally:
             with suppress(OSError):
                 scratch.unlink()
@@ -108,14 +111,19 @@ def _copy_permissions(target: Path, scratch: Path) -> None:
         raise Problem("file.other_owner", path=target)
 
 
-def _replace(source: Path, target: Path) -> None:
-    # Windows refuses for as long as a reader, such as DSH or a virus scanner, has the target open.
-    for _ in range(_REPLACE_TRIES):
-        with suppress(PermissionError):
+def _replace(source: Path, target: Path, only_if: Callable[[], bool]) -> bool:
+    tries = 0
+    while only_if():
+        try:
             source.replace(target)
-            return
-        time.sleep(0.025)
-    source.replace(target)
+        except PermissionError:
+            # Windows refuses for as long as a reader, such as DSH or a virus scanner, has the target open.
+            if (tries := tries + 1) > _REPLACE_TRIES:
+                raise
+            time.sleep(0.025)
+        else:
+            return True
+    return False
 
 
 def why_unwritable(folder: Path) -> str | None:
@@ -143,7 +151,7 @@ def acquire(lock: BaseFileLock, seconds: float) -> None:
 
 @contextmanager
 def locked(path: Path, lock_file: Path) -> Iterator[None]:
-    """Holds off other writers of `path`."""
+    """Holds off other writers of `path`. The bridge takes the same lock, in storage/lock.mjs."""
     lock = FileLock(lock_file)
     with writing(path):
         make_folder(lock_file.parent)

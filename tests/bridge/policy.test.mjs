@@ -7,7 +7,7 @@ import { Faults } from '../../resources/bridge/faults.mjs'
 import { PolicyFile } from '../../resources/bridge/policy/file.mjs'
 import { limitsFor } from '../../resources/bridge/policy/limits.mjs'
 import { parsePolicy } from '../../resources/bridge/policy/parse.mjs'
-import { thresholdFor } from '../../resources/bridge/policy/scope.mjs'
+import { resolveThreshold, scopesOf } from '../../resources/bridge/policy/scope.mjs'
 import { publish } from '../../resources/bridge/server/run-file.mjs'
 import { seeded } from './seeded.mjs'
 
@@ -57,12 +57,12 @@ test('the narrowest scope wins, and one with no value borrows the next', () => {
       sessions: { parent: { percent: 20 }, on: { enabled: true } },
     }),
   )
-  const brief = (lineage, model) => Object.values(thresholdFor(policy, lineage, model))
+  const brief = (lineage, model) => Object.values(resolveThreshold(policy, scopesOf(lineage, model, [])))
   assert.deepEqual(brief(['child', 'parent'], 'p/m'), [true, 20, null, 'session', 'parent'])
   assert.deepEqual(brief(['constructor'], 'p/m'), [true, null, 100_000, 'model', 'p/m'])
   assert.deepEqual(brief(['on'], 'p/other'), [true, 40, null, 'session', 'on'])
   assert.deepEqual(brief(['other'], 'p/other'), [false, 40, null, 'global', null])
-  assert.equal(thresholdFor(parsePolicy('{}'), ['any'], 'p/m').scope, 'dsh')
+  assert.equal(resolveThreshold(parsePolicy('{}'), scopesOf(['any'], 'p/m', [])).scope, 'dsh')
 })
 
 function scratchFolder(context) {

@@ -1,42 +1,96 @@
-"""The app and the bridge agree on which threshold applies."""
+"""The app and the bridge agree on which threshold and which settings apply, and on which files are valid."""
 
 import itertools
 import json
 import subprocess
 
 from resources import BRIDGE
+from tray.problems import BadValue
 from tray.settings.policy import build_policy
 from tray.settings.scopes import resolve, session_scopes
 
-ENTRIES = [None, {}, {"enabled": False}, {"percent": 30}, {"enabled": False, "tokens": 50_000}]
-LINEAGE, MODEL = ["child", "parent"], "a/b"
+LINEAGE, MODEL, PROJECTS = ["child", "parent"], "a/b", ["/work/app", "/work"]
+SCOPES = session_scopes(LINEAGE, MODEL, PROJECTS)
 RESOLVE = """
 import fs from 'node:fs'
 const { parsePolicy } = await import(process.argv[1])
-const { thresholdFor } = await import(process.argv[2])
-const { policies, lineage, model } = JSON.parse(fs.readFileSync(0, 'utf8'))
-console.log(JSON.stringify(policies.map((each) => thresholdFor(parsePolicy(JSON.stringify(each)), lineage, model))))
+const { policyFor, resolveThreshold, scopesOf } = await import(process.argv[2])
+const { policies, session } = JSON.parse(fs.readFileSync(0, 'utf8'))
+function resolved(stored) {
+  let whole
+  try { whole = parsePolicy(JSON.stringify(stored)) } catch { return null }
+  const { policy } = policyFor(whole, scopesOf(...session))
+  const settings = [policy.retain_tokens, policy.summary.model, policy.summary.ahead, policy.recall]
+  return { ...resolveThreshold(whole, scopesOf(...session)), settings }
+}
+console.log(JSON.stringify(policies.map(resolved)))
 """
 
 
-def policies():
-    def present(entries):
-        return {key: entry for key, entry in entries.items() if entry is not None}
-
-    for child, parent, model, everyone in itertools.product(ENTRIES, repeat=4):
-        sessions = present({"child": child, "parent": parent, "stranger": {"percent": 70}})
-        yield {"sessions": sessions, "models": present({MODEL: model}), "threshold": everyone}
-
-
-def as_the_app_resolves(stored):
-    threshold, source = resolve(build_policy(stored).at, session_scopes(LINEAGE, MODEL))
-    place = {"scope": source.scope, "owner": source.key or None} if source else {"scope": "dsh", "owner": None}
-    return {"enabled": threshold.enabled, "percent": threshold.percent, "tokens": threshold.tokens, **place}
-
-
-def test_every_mix_of_entries_resolves_alike():
+def by_the_bridge(policies):
     modules = [(BRIDGE / "policy" / name).as_uri() for name in ("parse.mjs", "scope.mjs")]
-    question = json.dumps({"policies": list(policies()), "lineage": LINEAGE, "model": MODEL})
+    question = json.dumps({"policies": policies, "session": [LINEAGE, MODEL, PROJECTS]})
     command = ["node", "--input-type=module", "-e", RESOLVE, *modules]
-    answer = subprocess.run(command, input=question, capture_output=True, text=True, check=True).stdout
-    assert json.loads(answer) == [as_the_app_resolves(stored) for stored in policies()]
+    return json.loads(subprocess.run(command, input=question, capture_output=True, text=True, check=True).stdout)
+
+
+def by_the_app(stored):
+    try:
+        whole = build_policy(stored)
+    except BadValue:
+        return None
+    (threshold, source), policy = resolve(whole.at, SCOPES), whole.under(SCOPES)
+    place = {"scope": source.scope, "owner": source.key or None} if source else {"scope": "dsh", "owner": None}
+    settings = [policy.retain_tokens, policy.summary.model, policy.summary.ahead, policy.recall]
+    return {"enabled": threshold.enabled, "percent": threshold.percent, "tokens": threshold.tokens, **place} | {
+        "settings": settings
+    }
+
+
+def mixes(entries):
+    """Each way to give these entries to the narrow scopes, grouped as policy.json groups them."""
+    for mix in itertools.product([None, *entries], repeat=len(SCOPES) - 1):
+        groups = {"sessions": {"stranger": entries[-1]}, "models": {}, "projects": {}}
+        for scope, entry in zip(SCOPES, mix, strict=False):
+            groups[f"{scope.scope}s"] |= {} if entry is None else {scope.key: entry}
+        yield groups
+
+
+def test_every_mix_of_thresholds_resolves_alike():
+    entries = [{}, {"enabled": False, "tokens": 50_000}, {"percent": 30}]
+    policies = [groups | {"threshold": widest} for groups in mixes(entries) for widest in (None, {"enabled": False})]
+    assert by_the_bridge(policies) == list(map(by_the_app, policies))
+
+
+def test_every_mix_of_overrides_resolves_alike():
+    entries = [{"retain_tokens": 0, "summary": {"model": None}}, {"summary": {"model": "c/d", "ahead": False}}]
+    policies = [{"overrides": groups, "retain_tokens": 9, "summary": {"model": "e/f"}} for groups in mixes(entries)]
+    assert by_the_bridge(policies) == list(map(by_the_app, policies))
+
+
+def test_the_narrowest_scope_gives_each_setting():
+    overrides = {
+        "sessions": {"parent": {"retain_tokens": 1}},
+        "models": {MODEL: {"retain_tokens": 2, "summary": {"model": None}}},
+        "projects": {"/work": {"summary": {"ahead": True}}, "/work/app": {"summary": {"model": "c/d", "ahead": False}}},
+    }
+    (resolved,) = by_the_bridge([{"overrides": overrides, "summary": {"model": "e/f"}}])
+    assert resolved["settings"] == [1, None, False, True]
+
+
+def test_an_unset_recall_follows_the_safeguards():
+    policies = [{}, {"safeguards": False}, {"safeguards": False, "recall": True}, {"recall": False}]
+    for answers in (by_the_bridge(policies), map(by_the_app, policies)):
+        assert [each["settings"][-1] for each in answers] == [True, False, True, False]
+
+
+def test_both_refuse_the_same_files():
+    entries = [None, [], {"summary": None}, {"summary": {"ahead": 1}}, {"retain_tokens": -1}]
+    policies = [
+        *({"overrides": {"projects": {"/work": entry}}} for entry in entries),
+        *({name: value} for name in ("overrides", "projects", "project_notes", "recall") for value in (None, [], "x")),
+        {"overrides": {"models": []}},
+        {"projects": {"/work": {"percent": 5}}},
+        {"project_notes": {"/work": 5}},
+    ]
+    assert by_the_bridge(policies) == list(map(by_the_app, policies)) == [None] * len(policies)

@@ -7,8 +7,9 @@ import pytest
 from tests.support.cli import Cli
 from tests.support.facts import a_snapshot
 from tray.problems import BadValue
+from tray.settings.edits import reset_to_stock
 from tray.settings.keys import RULES
-from tray.settings.policy import build_policy, reset_to_stock
+from tray.settings.policy import build_policy
 from tray.settings.rules import POLICY_RULES, SettingRule
 from tray.text import plain_text
 

@@ -1,20 +1,28 @@
 """Reading and changing every setting but the threshold."""
 
 import time
+from collections.abc import Callable
 from typing import Any
 
 from tray.actions.connection import ConnectionActions
 from tray.actions.files import SettingsFiles
 from tray.desktop.autostart import Autostart
 from tray.dsh import plugins
-from tray.i18n import message
-from tray.problems import NoDsh, Problem
+from tray.i18n import Message, message
+from tray.problems import BadValue, NoDsh, Problem
 from tray.settings.document import Stored
-from tray.settings.keys import rule_for
-from tray.settings.policy import keep_only_sessions, reset_to_stock, store_setting
+from tray.settings.edits import (
+    clear_settings,
+    keep_only_sessions,
+    reset_to_recommended,
+    reset_to_stock,
+    store_notes,
+    store_setting,
+)
+from tray.settings.keys import rule_for, scoped_rule_for
+from tray.settings.policy import Target
 from tray.settings.rules import NOTES_RULE, POLICY_RULES
 from tray.store import Store
-from tray.text import well_formed
 
 SNOOZE_SECONDS = 3600
 
@@ -37,30 +45,51 @@ class SettingsActions:
         elif key == "page_pill":
             await self._connection.set_page_pill(value)
         elif key in POLICY_RULES:
-            await self._files.edit_policy(lambda stored: store_setting(stored, key, value))
+            await self._files.edit_policy(lambda stored: store_setting(stored, key, value, Target()))
         else:
             self._files.save_preferences(**{key: value})
+
+    async def override(self, key: str, value: Any, target: Target) -> None:
+        """Gives a session, a model or a project its own value."""
+        scoped_rule_for(key).check(key, value)
+        wider = self._store.snapshot.scopes_from(target)[1:]
+        await self._files.edit_policy(lambda stored: store_setting(stored, key, value, target, wider))
+
+    async def clear_overrides(self, keys: list[str], target: Target) -> None:
+        await self._files.edit_policy(lambda stored: clear_settings(stored, keys, target))
+
+    async def keep_with_provider(self, session_id: str) -> None:
+        """Has this session's model write the summaries of every session that uses it, with no fallback elsewhere."""
+        now = self._store.snapshot
+        if (session := now.session(session_id)) is None:
+            raise BadValue("session.unknown", id=session_id)
+        fallbacks = [key for key in now.policy_of(session).summary.fallbacks if key not in session.other_providers]
+
+        def change(stored: Stored) -> None:
+            for key, value in {"summary.model": session.model_key, "summary.fallbacks": fallbacks}.items():
+                store_setting(stored, key, value, Target("model", session.model_key))
+                if now.source_of(session, key).scope == "session":  # which would win over the model's
+                    store_setting(stored, key, value, Target("session", session.id))
+
+        await self._files.edit_policy(change)
 
     async def set_notes(self, session_id: str, text: str) -> None:
         """Sets what every checkpoint of this session repeats. Blank text clears it."""
         NOTES_RULE.check("keep", text)
         now = self._store.snapshot
         session = now.session(session_id)
-        inherited = session and now.policy.notes_for(session.lineage[1:])
+        # An empty entry hides the notes of a fork's source.
+        blank = "" if session is None or now.policy.notes_for(session.lineage[1:]) else None
+        notes = text if text.strip() else blank
+        await self._files.edit_policy(lambda stored: store_notes(stored, Target("session", session_id), notes))
 
-        def change(stored: Stored) -> None:
-            notes = stored.setdefault("notes", {})
-            if text.strip():
-                notes[session_id] = well_formed(text)
-            elif inherited or session is None:  # an empty entry hides the notes of a fork's source
-                notes[session_id] = ""
-            else:
-                notes.pop(session_id, None)
-
-        await self._files.edit_policy(change)
+    async def set_project_notes(self, folder: str, text: str) -> None:
+        NOTES_RULE.check("keep", text)
+        notes = text if text.strip() else None
+        await self._files.edit_policy(lambda stored: store_notes(stored, Target("project", folder), notes))
 
     async def clear_closed_sessions(self) -> int:
-        """Drops the thresholds and notes that no open session uses, and says how many sessions had some."""
+        """Drops the thresholds, settings and notes that no open session uses, and says how many sessions had some."""
         open_ids, dropped = self._store.snapshot.open_ids, set()
         if open_ids is None:
             raise NoDsh("closed.unknown")
@@ -68,10 +97,16 @@ class SettingsActions:
         return len(dropped)
 
     async def reset(self) -> None:
+        await self._reset(reset_to_stock, message("reset.done"))
+
+    async def reset_recommended(self) -> None:
+        await self._reset(reset_to_recommended, message("reset.recommended"))
+
+    async def _reset(self, change: Callable[[Stored], None], done: Message) -> None:
         self._store.set_notice(None)
-        await self._files.edit_policy(reset_to_stock, may_start_over=True)
+        await self._files.edit_policy(change, may_start_over=True)
         if self._store.snapshot.notice is None:  # a warning from the edit matters more
-            self._store.set_notice(message("reset.done"), "good")
+            self._store.set_notice(done, "good")
 
     async def import_plugins(self) -> list[plugins.Imported]:
         """All or nothing, and it compacts no session."""

@@ -74,6 +74,46 @@ class AppliedThreshold(Struct, frozen=True):
     owner: str | None = None
 
 
+class Source(Struct, frozen=True):
+    """The scope that a value comes from."""
+
+    scope: str
+    owner: str | None = None
+
+
+class ScopeThreshold(Struct, frozen=True):
+    """The threshold as it is at one scope of a session, and what a change there would do to that session."""
+
+    scope: str
+    owner: str | None
+    enabled: bool
+    percent: int | None
+    tokens: int | None
+    is_set: bool
+    reaches: bool
+    """Whether a value set here would rule the session."""
+    on_compacts: bool
+    clear_compacts: bool
+
+
+class UnitChoices(Struct, frozen=True):
+    limited_from: int | None
+    """The lowest value that the window limits."""
+    compacts_up_to: int | None
+    triggers: tuple[int, ...] = ()
+    """The trigger of each percent, from the lowest."""
+
+
+class Choices(Struct, frozen=True):
+    percent: UnitChoices
+    tokens: UnitChoices
+
+
+class ThresholdReply(Struct, frozen=True):
+    status: str
+    compacts: bool = False
+
+
 class Summariser(Struct, frozen=True):
     model: str
     window_tokens: int | None
@@ -171,6 +211,17 @@ class Session(Struct, frozen=True):
     searches: int = 0
     sent_waiting: tuple[int, ...] = ()
     notes_waiting: bool = False
+    cwd: str | None = None
+    project: str | None = None
+    """The nearest of `projects`, or else `cwd`."""
+    projects: tuple[str, ...] = ()
+    sources: dict[str, Source] = {}
+    """The scope of `threshold` and of each setting, where that is narrower than all sessions."""
+    other_providers: tuple[str, ...] = ()
+    """The summarisers that are at another provider than the session's model."""
+    trigger_percent: int | None = None
+    choices: Choices | None = None
+    threshold_scopes: tuple[ScopeThreshold, ...] = ()
 
     @property
     def model_key(self) -> str:

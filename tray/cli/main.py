@@ -13,9 +13,11 @@ import click
 from tray import __version__
 from tray.cli import actions, settings, summaries
 from tray.cli.advise import advise
+from tray.cli.config import config
 from tray.cli.doctor import doctor
 from tray.cli.grammar import Command
 from tray.cli.history import history
+from tray.cli.keep import keep
 from tray.cli.status import status
 from tray.cli.terminal import Terminal
 from tray.cli.watch import watch
@@ -73,6 +75,7 @@ def build_cli(t: Translator) -> click.Group:
     home = click.Option(["--home"], metavar="FOLDER", help=t("help.home"))
     session = click.Option(["--session", "session_id"], metavar="ID", help=t("help.session"))
     model = click.Option(["--model"], metavar="PROVIDER/MODEL", help=t("help.model"))
+    project = click.Option(["--project"], metavar="FOLDER", help=t("help.project"))
     focus = click.Option(["--focus"], default="", metavar="TEXT", help=t("help.focus"))
     as_json = flag("--json", "as_json", "help.json")
     commands: dict[str, tuple[Handler, list[click.Parameter]]] = {
@@ -81,7 +84,7 @@ def build_cli(t: Translator) -> click.Group:
         "status": (status, [as_json]),
         "set": (
             settings.set_threshold,
-            [click.Argument(["value"]), session, model, flag("--no-compact", "no_compact", "help.no_compact")],
+            [click.Argument(["value"]), session, model, project, flag("--no-compact", "no_compact", "help.no_compact")],
         ),
         "now": (
             actions.compact_now,
@@ -92,16 +95,26 @@ def build_cli(t: Translator) -> click.Group:
                 flag("--no-model", "no_model", "help.no_model"),
             ],
         ),
-        "keep": (summaries.keep, [session, click.Argument(["text"], required=False)]),
+        "keep": (keep, [session, project, click.Argument(["text"], required=False)]),
         "test-summariser": (
             summaries.test_summariser,
             [click.Argument(["model"], required=False, metavar="[PROVIDER/MODEL]")],
         ),
         "config": (
-            settings.config,
-            [click.Argument(["key"], required=False), click.Argument(["value"], required=False)],
+            config,
+            [
+                click.Argument(["key"], required=False),
+                click.Argument(["value"], required=False),
+                session,
+                model,
+                project,
+                flag("--clear", "clear", "help.clear"),
+            ],
         ),
-        "reset": (actions.reset, [flag("--closed", "closed", "help.closed")]),
+        "reset": (
+            settings.reset,
+            [flag("--recommended", "recommended", "help.recommended"), flag("--closed", "closed", "help.closed")],
+        ),
         "import": (settings.import_plugins, []),
         "history": (history, [as_json, flag("--unused", "only_unused", "help.unused")]),
         "checkpoint": (summaries.checkpoint, [session]),

@@ -1,11 +1,13 @@
 """`dsh-compact status`."""
 
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
 import msgspec
 
 from tray.bridge.wire import Session
+from tray.cli.config import as_cell
 from tray.cli.history import history_row
 from tray.cli.terminal import Terminal
 from tray.controller import Controller
@@ -24,7 +26,9 @@ from tray.labels.reports import (
 )
 from tray.labels.sessions import heading_of, title_of, turns_to_go
 from tray.labels.state_card import why_unsupported
+from tray.labels.summariser import other_provider_lines
 from tray.labels.usage import usage_of
+from tray.settings.rules import SCOPED_RULES
 from tray.state import Connection, Snapshot
 
 _NOTES_SHOWN = 60
@@ -32,6 +36,7 @@ _NOTES_SHOWN = 60
 
 def _session_json(snapshot: Snapshot, session: Session, guarded: bool) -> dict[str, Any]:
     fields: dict[str, Any] = msgspec.to_builtins(session)
+    del fields["choices"]  # a long table that only a slider needs
     return fields | {
         "current": session == snapshot.current,
         "last": msgspec.to_builtins(snapshot.last_result(session)),
@@ -41,6 +46,8 @@ def _session_json(snapshot: Snapshot, session: Session, guarded: bool) -> dict[s
             "attempts": session.guard.attempts,
             "reason": guard_reason(snapshot, session, now_ms(), guarded=guarded),
         },
+        "settings": {key: snapshot.policy_of(session).values[key] for key in SCOPED_RULES},
+        "project_notes": snapshot.project_notes_of(session),
         "kept_notes": snapshot.notes_of(session),
         "notes": [note.text for note in session_notes(snapshot, session, datetime.now(UTC))],
     }
@@ -69,23 +76,40 @@ def _shortened(notes: str) -> str:
     return notes if len(notes) <= _NOTES_SHOWN else f"{notes[:_NOTES_SHOWN]}…"
 
 
+def _started_in(snapshot: Snapshot, session: Session) -> str:
+    return "" if session.cwd == session.project else snapshot.translator("row.started_in", folder=session.cwd)
+
+
+def _overrides(snapshot: Snapshot, session: Session) -> Iterator[str]:
+    values = snapshot.policy_of(session).values
+    for key in SCOPED_RULES:
+        if (scope := snapshot.source_of(session, key).scope) != "global":
+            value = "none" if values[key] is None else _shortened(as_cell(values[key]))
+            yield f"{key} {value} ({snapshot.translator(f'title.{scope}')})"
+
+
 def _print_session(terminal: Terminal, snapshot: Snapshot, session: Session, guarded: bool) -> None:
     t = snapshot.translator
     usage, guard = usage_of(t, session), guard_row(snapshot, session, now_ms(), guarded=guarded)
     terminal.line()
     terminal.line(f"{'*' if session == snapshot.current else ' '} {t(title_of(session))}  ({session.id})")
+    scope = "dsh" if session.threshold.scope == "dsh" else snapshot.source_of(session, "threshold").scope
     rows = {
+        "project": [session.project or "", _started_in(snapshot, session)],
         "model": [session.model_key, *map(t, _states_of(session))],
-        "threshold": [t(heading_of(session.threshold)), t(f"scope.{session.threshold.scope}")],
+        "threshold": [t(heading_of(session.threshold)), t(f"scope.{scope}")],
+        "overrides": list(_overrides(snapshot, session)),
         "usage": [f"{usage.used} / {usage.window}", usage.share, usage.forecast],
         "limits": [effective_limits(t, session)],
         "size": [size_of(t, session), breakdown_of(t, session)],
         "last": _last_result(snapshot, session),
         "notes": [_shortened(snapshot.notes_of(session))],
+        "project_notes": [_shortened(snapshot.project_notes_of(session))],
         "guard": [t("row.guard.facts", **guard._asdict())],
     }
     table = [(t(f"row.{name}"), " · ".join(filter(None, cells))) for name, cells in rows.items() if any(cells)]
     notes = [("!", note.text) for note in session_notes(snapshot, session, datetime.now(UTC))]
+    notes += [("!", t(line)) for line in other_provider_lines([session])]
     terminal.table([*table, ("", guard.verdict), *notes], "    ")
 
 

@@ -10,6 +10,7 @@ from tray.dsh import installer, plugins
 from tray.dsh.patch_list import read_list
 from tray.i18n import message
 from tray.problems import Problem
+from tray.settings.edits import is_reset, left_off
 from tray.state import Snapshot
 from tray.storage import read_bytes, why_unwritable
 from tray.text import short_id
@@ -46,6 +47,13 @@ def _files(snapshot: Snapshot) -> Iterator[Finding]:
         yield ok("doctor.policy", path=snapshot.home.policy_file)
 
 
+def _settings(snapshot: Snapshot) -> Iterator[Finding]:
+    """One or two may have been switched off on purpose, so only a whole reset is a warning."""
+    if keys := ", ".join(left_off(snapshot.policy)):
+        reset = is_reset(snapshot.policy)
+        yield warning("doctor.reset", keys=keys) if reset else ok("doctor.left_off", keys=keys)
+
+
 def _conflicts(snapshot: Snapshot) -> Iterator[Finding]:
     findings = [Finding("warning", conflict) for conflict in plugins.conflicting_plugins(snapshot.home)]
     if foreign := [short_id(session.id) for session in snapshot.sessions if session.blocked_by == "foreign_engine"]:
@@ -63,7 +71,7 @@ def run_checks(snapshot: Snapshot) -> list[Finding]:
     if not snapshot.home_exists:
         return [failed("home.missing", path=snapshot.home.path)]
     findings = [ok("doctor.home", path=snapshot.home.path)]
-    for check in (_patch_file, _bridge, _folder, check_processes, _engines, _files, _conflicts):
+    for check in (_patch_file, _bridge, _folder, check_processes, _engines, _files, _settings, _conflicts):
         try:
             findings.extend(check(snapshot))
         except Problem as problem:

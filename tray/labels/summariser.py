@@ -1,13 +1,13 @@
 """Words for the Summariser page: the models, the result of a test, and what each template asks for."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 
 from resources import BRIDGE
 from tray.bridge.failures import failure_of
-from tray.bridge.wire import Model, SummariserTest
-from tray.i18n import Translator
+from tray.bridge.wire import Model, Session, SummariserTest
+from tray.i18n import Message, Translator, message
 from tray.labels.notes import Note
 from tray.labels.numbers import seconds_of, short_count
 from tray.settings.policy import SummarySettings
@@ -25,10 +25,27 @@ def summariser_options(snapshot: Snapshot, models: Sequence[Model]) -> dict[str,
     return options | {chosen: options.get(chosen, one_line(chosen))}
 
 
-def missing_fallbacks_note(snapshot: Snapshot, models: Sequence[Model]) -> Note | None:
+def missing_fallbacks_note(t: Translator, summary: SummarySettings, models: Sequence[Model]) -> Note | None:
     offered = {model.key for model in models}
-    missing = one_line(", ".join(key for key in snapshot.policy.summary.fallbacks if key not in offered))
-    return Note(snapshot.translator("settings.fallbacks_gone", models=missing), "warning") if missing else None
+    missing = one_line(", ".join(key for key in summary.fallbacks if key not in offered))
+    return Note(t("settings.fallbacks_gone", models=missing), "warning") if missing else None
+
+
+def _sent_elsewhere(sessions: Iterable[Session]) -> Iterator[tuple[Session, Message]]:
+    """One session for each model whose text goes to another provider, with the sentence that says so."""
+    by_model = {(each.model_key, each.other_providers): each for each in sessions if not each.archived}
+    for session in by_model.values():
+        if session.other_providers:
+            names = {"model": one_line(session.model_key), "others": one_line(", ".join(session.other_providers))}
+            yield session, message("provider.other", **names)
+
+
+def other_provider_lines(sessions: Iterable[Session]) -> list[Message]:
+    """For the command line, which names the command where a window has a link."""
+    return [
+        message("provider.command", fact=fact, model=one_line(session.model_key))
+        for session, fact in _sent_elsewhere(sessions)
+    ]
 
 
 def prompt_note(t: Translator, summary: SummarySettings) -> Note | None:

@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -15,12 +16,19 @@ from tray.text import well_formed
 VERSION = 1
 # An edit reads a file that is too large to be in force, since the edit may be what shrinks it.
 _MAX_EDITED_BYTES = 256 * MAX_FILE_BYTES
+_EDIT_TRIES = 20
+# While an editor saves, the file can be missing or cut short for a moment.
+_SAVE_SECONDS = 0.05
 Stored = dict[str, Any]
 T = TypeVar("T")
 
 
 class NewerVersion(Problem):
     """Never overwritten, since this release cannot tell what would be lost."""
+
+
+class _SavedMeanwhile(Exception):
+    """Someone who takes no lock has changed the file since it was read."""
 
 
 def _number(text: str) -> float | int:
@@ -111,31 +119,53 @@ class Document(Generic[T]):
             self.value, self.problem, self._stamp = self._fall_back()[1], problem.message, stamp
 
     def edit(self, change: Callable[[Stored], None], *, may_start_over: bool = False) -> Message | None:
-        """Changes the file as it is now, and returns any warning. With `may_start_over`, no size makes it fail."""
+        """Changes the file as it is now, and returns any warning. With `may_start_over`, no size makes it fail.
+
+        A text editor takes no lock. If one saves the file meanwhile, `change` is called again, on what it saved.
+        """
         with locked(self.path, self.path.with_suffix(".lock")):
-            require_writable(self.path)
-            stored, damage = self._load_for_edit()
-            content = self._changed(stored, change)
-            if content is None and may_start_over:
-                damage = message("file.too_large", path=self.path, limit=MAX_FILE_BYTES // 1024)
-                content = self._changed({}, change)
-            if content is None:
-                raise Problem("file.full", path=self.path, limit=MAX_FILE_BYTES // 1024)
-            warning = self._keep_copy(damage) if damage else None
-            write_atomically(self.path, content)
-            try:
-                write_atomically(self._last_good, content)
-            except Problem as problem:  # the change is in force already, so this is no failure
-                warning = warning or message("file.no_backup", cause=problem.message)
+            for _ in range(_EDIT_TRIES):
+                with suppress(_SavedMeanwhile):
+                    warning = self._try_edit(change, may_start_over)
+                    break
+            else:
+                raise Problem("file.locked", path=self.path)
         self._stamp = "unread"
         self.refresh()
         return warning
 
-    def _load_for_edit(self) -> tuple[Stored, Message | None]:
+    def _try_edit(self, change: Callable[[Stored], None], may_start_over: bool) -> Message | None:
+        require_writable(self.path)
+        found = read_bytes(self.path, _MAX_EDITED_BYTES)
+
+        def is_unchanged() -> bool:
+            return read_bytes(self.path, _MAX_EDITED_BYTES) == found
+
+        stored, damage = self._parse_for_edit(found)
+        if damage or (found is None and self._last_good.exists()):
+            time.sleep(_SAVE_SECONDS)
+            if not is_unchanged():
+                raise _SavedMeanwhile
+        content = self._changed(stored, change)
+        if content is None and may_start_over:
+            damage = message("file.too_large", path=self.path, limit=MAX_FILE_BYTES // 1024)
+            content = self._changed({}, change)
+        if content is None:
+            raise Problem("file.full", path=self.path, limit=MAX_FILE_BYTES // 1024)
+        warning = self._keep_copy(found or b"", damage) if damage else None
+        if not write_atomically(self.path, content, only_if=is_unchanged):
+            raise _SavedMeanwhile
+        try:
+            write_atomically(self._last_good, content)
+        except Problem as problem:  # the change is in force already, so this is no failure
+            warning = warning or message("file.no_backup", cause=problem.message)
+        return warning
+
+    def _parse_for_edit(self, content: bytes | None) -> tuple[Stored, Message | None]:
         """The file's content, or the last good content and what is wrong with the file."""
         try:
-            return self._load(self.path, _MAX_EDITED_BYTES)[0], None
-        except (NewerVersion, Unreadable):
+            return self._parse(self.path, content)[0], None
+        except NewerVersion:
             raise
         except Problem as problem:
             return self._fall_back()[0], problem.message
@@ -146,13 +176,15 @@ class Document(Generic[T]):
         self._build(stored)
         return _encode(stored)
 
-    def _keep_copy(self, cause: Message) -> Message:
+    def _keep_copy(self, content: bytes, cause: Message) -> Message:
         copy = self.path.with_suffix(f".broken-{time.time_ns() // 10**6}.json")
-        write_atomically(copy, read_bytes(self.path, _MAX_EDITED_BYTES) or b"")
+        write_atomically(copy, content)
         return message("file.replaced", cause=cause, copy=copy.name)
 
-    def _load(self, path: Path, limit: int = MAX_FILE_BYTES) -> tuple[Stored, T]:
-        content = read_bytes(path, limit)
+    def _load(self, path: Path) -> tuple[Stored, T]:
+        return self._parse(path, read_bytes(path))
+
+    def _parse(self, path: Path, content: bytes | None) -> tuple[Stored, T]:
         stored = {} if content is None else parse_json(path, content)
         version = stored.get("version", VERSION)
         if type(version) is int and version > VERSION:

@@ -32,6 +32,10 @@ class SettingRule(msgspec.Struct, frozen=True):
     default: Any = None
     stock: Any = msgspec.UNSET
     """What `reset` sets, for a setting whose default is not DSH's own behaviour."""
+    follows: str | None = None
+    """The setting whose value this one has while it is unset, so that a home that was reset stays DSH's own."""
+    scoped: bool = False
+    """Whether a session, a model or a project can have a value of its own."""
 
     def accepts(self, value: object) -> bool:
         if value is None:
@@ -91,5 +95,6 @@ _TABLE = msgspec.json.decode((BRIDGE / "policy-rules.json").read_bytes(), type=_
 THRESHOLD_RULES = _TABLE.threshold
 NOTES_RULE = _TABLE.notes
 POLICY_RULES = _TABLE.settings
+SCOPED_RULES = {key: rule for key, rule in POLICY_RULES.items() if rule.scoped}
 FLAG = SettingRule("flag")
 MODEL = SettingRule("model")

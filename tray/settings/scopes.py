@@ -1,4 +1,4 @@
-"""Which threshold applies. This mirrors the bridge's `thresholdFor`, and a test holds the two together."""
+"""Which threshold applies. This mirrors the bridge's `resolveThreshold`, and a test holds the two together."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -13,9 +13,10 @@ class Resolved(NamedTuple):
     """The narrowest scope that has an entry."""
 
 
-def session_scopes(lineage: Sequence[str], model_key: str) -> list[Target]:
+def session_scopes(lineage: Sequence[str], model_key: str, projects: Sequence[str] = ()) -> list[Target]:
     """Narrowest first."""
-    return [*(Target("session", session_id) for session_id in lineage), Target("model", model_key), Target()]
+    sessions = [Target("session", session_id) for session_id in lineage]
+    return [*sessions, Target("model", model_key), *(Target("project", folder) for folder in projects), Target()]
 
 
 def resolve(entry_at: Callable[[Target], Threshold | None], scopes: Sequence[Target]) -> Resolved:

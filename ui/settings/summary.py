@@ -143,7 +143,7 @@ class SummaryPage(SettingsPage):
         elif self._models is not None:
             warning = summariser_warning(snapshot.policy.summary.model, self._models, snapshot.current)
             notes.append(Note(self.t(warning), "warning") if warning else None)
-            notes.append(missing_fallbacks_note(snapshot, self._models))
+            notes.append(missing_fallbacks_note(self.t, snapshot.policy.summary, self._models))
         return [note for note in notes if note]
 
     def _take_models(self, models: list[Model] | None) -> None:

@@ -10,6 +10,9 @@ export function parentOf(agent) {
 /** @param {Agent} agent @returns {string | null} the session that this one is a fork of */
 export const sourceOf = (agent) => (parentOf(agent) ? null : (agent.session.header.parentSession ?? null))
 
+/** @param {Agent} agent @returns {string | null} the folder that the session was started in */
+export const folderOf = (agent) => agent.session.header.cwd ?? null
+
 /** A session's ancestors never change. @type {WeakMap<Agent, string[]>} */
 const lineages = new WeakMap()
 

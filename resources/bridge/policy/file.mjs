@@ -1,10 +1,10 @@
 // Keeps the last good policy in force, whatever happens to policy.json.
 import fs from 'node:fs'
 import path from 'node:path'
-import { sizeOf, writeAtomically } from '../storage/files.mjs'
+import { linkChainOf, sizeOf, writeAtomically } from '../storage/files.mjs'
+import { MAX_BYTES, textOf } from './edit.mjs'
 import { parsePolicy } from './parse.mjs'
 
-const MAX_BYTES = 1024 * 1024
 const DEFAULTS = { text: '{}', policy: parsePolicy('{}') }
 
 /**
@@ -16,23 +16,11 @@ function load(file) {
   if (sizeOf(file) > MAX_BYTES) return null
   const bytes = fs.readFileSync(file)
   try {
-    const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes)
+    const text = textOf(bytes)
     return { text, policy: parsePolicy(text) }
   } catch {
     return null
   }
-}
-
-/** @param {string} file @returns {string[]} the file, then each that it links to. The last may be missing, as during a save */
-function linkChainOf(file, earlier = /** @type {string[]} */ ([])) {
-  // Node aborts on Windows when it watches a folder by its short (8.3) name.
-  const folder = fs.realpathSync.native(path.dirname(file))
-  const own = path.join(folder, path.basename(file))
-  if (earlier.includes(own)) return earlier
-  const chain = [...earlier, own]
-  if (!fs.lstatSync(own, { throwIfNoEntry: false })?.isSymbolicLink()) return chain
-  const target = path.resolve(folder, fs.readlinkSync(own))
-  return fs.existsSync(path.dirname(target)) ? linkChainOf(target, chain) : chain
 }
 
 export class PolicyFile {

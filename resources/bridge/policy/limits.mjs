@@ -1,5 +1,7 @@
 // The trigger rule. Its one result is both enforced and shown, so the two cannot differ.
 
+export const PRESETS = [20, 30, 40, 50, 60, 70, 80]
+
 /**
  * @param {{window: number, reserve: number}} capacity
  * @param {{percent: number | null, tokens: number | null}} threshold both null: DSH's own ratio

@@ -2,7 +2,10 @@
 import fs from 'node:fs'
 
 const VERSION = 1
+const OWNER_GROUPS = ['sessions', 'models', 'projects']
+const NOTES_GROUPS = ['notes', 'project_notes']
 export const RULES = JSON.parse(fs.readFileSync(new URL('../policy-rules.json', import.meta.url), 'utf8'))
+export const SCOPED_KEYS = Object.keys(RULES.settings).filter((key) => RULES.settings[key].scoped)
 
 /** @param {any} value */
 const isObject = (value) => typeof value === 'object' && value !== null && !Array.isArray(value)
@@ -35,6 +38,26 @@ function checkThreshold(entry, key) {
   check(!(entry.percent && entry.tokens), key)
 }
 
+/** A key such as `summary.model` names a value inside a group. @param {any} holder @param {string} key */
+export const valueAt = (holder, key) => key.split('.').reduce((inner, name) => inner?.[name], holder)
+
+/** The copy has no prototype, so that any id or folder can be a key. @param {any} holder @param {string} name */
+function takeGroup(holder, name) {
+  check(holder[name] === undefined || isObject(holder[name]), name)
+  holder[name] = Object.assign(Object.create(null), holder[name])
+}
+
+/** @param {any} entry one scope's own settings @param {string} name */
+function checkOverrides(entry, name) {
+  check(isObject(entry), name)
+  for (const key of SCOPED_KEYS) {
+    const [, group] = key.split('.').reverse()
+    check(!group || entry[group] === undefined || isObject(entry[group]), `${name}.${group}`)
+    const value = valueAt(entry, key)
+    check(value === undefined || accepts(RULES.settings[key], value), `${name}.${key}`)
+  }
+}
+
 /**
  * @param {string} text
  * @returns {Policy}
@@ -45,20 +68,21 @@ export function parsePolicy(text) {
   check(isObject(stored), 'the top level')
   const policy = { version: VERSION, threshold: null, ...stored }
   check(policy.version === VERSION, 'version')
-  for (const group of ['models', 'sessions', 'notes', 'summary', 'guard']) {
-    check(policy[group] === undefined || isObject(policy[group]), group)
-    policy[group] = Object.assign(Object.create(null), policy[group])
-  }
+  for (const group of [...OWNER_GROUPS, ...NOTES_GROUPS, 'overrides', 'summary', 'guard']) takeGroup(policy, group)
   for (const [key, rule] of Object.entries(RULES.settings)) {
     const [name, group] = key.split('.').reverse()
     const holder = group ? policy[group] : policy
-    if (holder[name] === undefined) holder[name] = rule.default
+    if (holder[name] === undefined) holder[name] = rule.follows ? valueAt(policy, rule.follows) : rule.default
     check(accepts(rule, holder[name]), key)
   }
-  for (const [id, notes] of Object.entries(policy.notes)) check(accepts(RULES.notes, notes), `notes.${id}`)
+  for (const group of NOTES_GROUPS) {
+    for (const [name, notes] of Object.entries(policy[group])) check(accepts(RULES.notes, notes), `${group}.${name}`)
+  }
   if (policy.threshold !== null) checkThreshold(policy.threshold, 'threshold')
-  for (const group of ['models', 'sessions']) {
+  for (const group of OWNER_GROUPS) {
     for (const [name, entry] of Object.entries(policy[group])) checkThreshold(entry, `${group}.${name}`)
+    takeGroup(policy.overrides, group)
+    for (const [name, entry] of Object.entries(policy.overrides[group])) checkOverrides(entry, `${group}.${name}`)
   }
   check(policy.guard.warn_seq <= policy.guard.danger_seq, 'guard.warn_seq')
   return policy

@@ -1,11 +1,12 @@
-// Gathers one session's inputs to the trigger rule, and the models that may summarise it.
+// Resolves the policy for one session, and gathers its inputs to the trigger rule and the models that may summarise it.
 
 import { summarisersFor } from '../compaction/summarisers.mjs'
-import { lineageOf, modelsOf, parentOf } from '../dsh/agents.mjs'
+import { folderOf, lineageOf, modelsOf, parentOf } from '../dsh/agents.mjs'
 import { configFor, stockConfigFor } from '../dsh/engine-config.mjs'
 import { keyOf } from '../models.mjs'
 import { limitsFor } from '../policy/limits.mjs'
-import { notesFor, thresholdFor } from '../policy/scope.mjs'
+import { projectsOf } from '../policy/projects.mjs'
+import { notesFor, policyFor, resolveThreshold, scopesOf } from '../policy/scope.mjs'
 
 /**
  * @param {{ctx: Context, catalogue: import('../dsh/catalogue.mjs').Catalogue, policy: Policy}} world
@@ -14,7 +15,7 @@ import { notesFor, thresholdFor } from '../policy/scope.mjs'
  * @param {Selection} [switchTo] the model that DSH is switching to
  * @returns {Promise<Plan>}
  */
-export async function planFor({ ctx, catalogue, policy }, agent, engine, switchTo) {
+export async function planFor({ ctx, catalogue, policy: whole }, agent, engine, switchTo) {
   const models = modelsOf(ctx, agent, switchTo)
 
   /** @param {Selection} selection @returns {Promise<Capacity>} */
@@ -26,8 +27,14 @@ export async function planFor({ ctx, catalogue, policy }, agent, engine, switchT
   const model = models.next
   const capacity = await capacityOf(model)
   const lineage = await lineageOf(ctx, agent)
-  const threshold = thresholdFor(policy, lineage, keyOf(model))
-  const known = { policy, model, capacity, lineage, notes: notesFor(policy, parentOf(agent) ? [] : lineage) }
+  const folder = folderOf(agent)
+  const projects = await projectsOf(whole, folder)
+  // Where no project is stored yet, a change for "this project" makes one of the session's own folder.
+  const scopes = scopesOf(lineage, keyOf(model), projects.length === 0 && folder ? [folder] : projects)
+  const { policy, sources } = policyFor(whole, scopes)
+  const threshold = resolveThreshold(policy, scopes)
+  const notes = parentOf(agent) ? '' : notesFor(policy, lineage, projects)
+  const known = { policy, model, capacity, lineage, projects, scopes, sources, notes }
   if (typeof engine === 'string') return { ...known, threshold, blockedBy: engine, limits: null, control: null }
 
   const stock = stockConfigFor(engine, model)

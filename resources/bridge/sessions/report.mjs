@@ -1,7 +1,8 @@
 // One session as the app sees it. docs/bridge.md lists the fields.
 import { tailBetweenTurns } from '../compaction/span.mjs'
-import { detailsOf, parentOf, sourceOf } from '../dsh/agents.mjs'
+import { detailsOf, folderOf, parentOf, sourceOf } from '../dsh/agents.mjs'
 import { keyOf } from '../models.mjs'
+import { choicesOf, percentOf } from './choices.mjs'
 
 /** @typedef {import('../bridge.mjs').Bridge} Bridge @typedef {import('./tracker.mjs').Tracker} Tracker */
 
@@ -17,26 +18,52 @@ function measured({ ctx, faults }, tracker) {
     archived: details?.archived ?? false,
     used_tokens: tokens ?? details?.projectedTokens ?? null,
     estimated: facts.awaitsReply || tokens === null || usage.isGuess,
+    just_compacted: facts.awaitsReply,
     nodes: usage.nodes,
     breakdown: details?.breakdown ?? null,
   }
 }
 
+/** The summarisers that a setting names, and that are at another provider than the session's model. @param {Plan} plan */
+function otherProvidersOf({ policy: { summary }, model, control }) {
+  const named = [summary.model, ...summary.fallbacks, control?.stock.summariser && keyOf(control.stock.summariser)]
+  const elsewhere = control?.summarisers.filter(({ provider }) => provider !== model.provider) ?? []
+  return elsewhere.map(keyOf).filter((key) => named.includes(key))
+}
+
+/** @param {Plan} plan */
+function scoped(plan) {
+  const { lineage, projects, scopes, sources, threshold } = plan
+  const { scope, owner } = threshold
+  return {
+    lineage,
+    projects,
+    project: scopes.find((target) => target.scope === 'project')?.owner ?? null,
+    // Released clients refuse a scope that they do not know, so only `sources` names a project.
+    threshold: scope === 'project' ? { ...threshold, scope: 'global', owner: null } : threshold,
+    sources: owner === null ? sources : { ...sources, threshold: { scope, owner } },
+    other_providers: otherProvidersOf(plan),
+  }
+}
+
 /** @param {Bridge} bridge @param {Plan} plan @param {ReturnType<typeof measured>} size */
-function planned({ catalogue }, { policy, model, capacity, lineage, threshold, blockedBy, limits, control }, size) {
+function planned({ catalogue }, plan, size) {
+  const { policy, model, capacity, blockedBy, limits, control } = plan
+  const trigger = blockedBy ? null : (limits?.trigger ?? null)
   const refused = catalogue.refusedAt.get(keyOf(model)) ?? Infinity
   const fixedTokens = (size.breakdown?.system ?? 0) + (size.breakdown?.tools ?? 0)
   const tail = policy.safeguards && control ? (limits?.tail ?? policy.retain_tokens ?? Infinity) : 0
   return {
     provider: model.provider,
     model: model.model,
-    lineage,
-    threshold,
+    ...scoped(plan),
     blocked_by: blockedBy,
     window_tokens: capacity.window,
     reserve_tokens: capacity.reserve,
     refused_at_tokens: refused < (capacity.window ?? Infinity) - capacity.reserve ? refused : null,
-    trigger_tokens: blockedBy ? null : limits?.trigger,
+    trigger_tokens: trigger,
+    trigger_percent: percentOf(plan, trigger),
+    ...choicesOf(plan, { ...size, trigger_tokens: trigger }),
     limited_by: limits?.limitedBy,
     ceiling_tokens: limits?.ceiling,
     headroom_tokens: limits?.headroom,
@@ -62,6 +89,7 @@ export async function reportOf(bridge, tracker) {
     pid: process.pid,
     parent_id: parentOf(agent),
     source_id: sourceOf(agent),
+    cwd: folderOf(agent),
     state: tracker.state(),
     ...compactor.describe(),
     ...bridge.recall.describe(agent),
@@ -76,7 +104,6 @@ export async function reportOf(bridge, tracker) {
     seq: agent.session.seq,
     loaded_seq: tracker.loadedSeq,
     compacted_seq: facts.compactedSeq,
-    just_compacted: facts.awaitsReply,
     resumed: tracker.resumed,
     turns: facts.turns,
     warm: tracker.isWarm(),

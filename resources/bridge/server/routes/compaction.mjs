@@ -15,8 +15,8 @@ const DAY_MS = 86_400_000
 export const ROUTES = {
   'POST /v1/summariser/test': async (bridge, { body }) => {
     check(accepts(RULES.settings['summary.model'], body.model ?? null), 'model must be PROVIDER/MODEL')
-    const policy = bridge.policyFile.current()
     const plan = body.session_id ? await trackerOf(bridge, body.session_id).plan() : null
+    const policy = plan?.policy ?? bridge.policyFile.current()
     const engine =
       plan?.control?.engine ?? loadedEngines(bridge.ctx).find((each) => isStock(each) && !lacksOf(each).length)
     if (!engine) throw unavailable('stock compaction')

@@ -1,10 +1,8 @@
 // What advice and costs are worked out from.
 import { ledgerOf } from '../../dsh/ledger.mjs'
 import { Trimmer } from '../../dsh/trim.mjs'
-import { limitsFor } from '../../policy/limits.mjs'
+import { limitsFor, PRESETS } from '../../policy/limits.mjs'
 import { trackerOf } from './checks.mjs'
-
-const PRESETS = [20, 30, 40, 50, 60, 70, 80]
 
 /** @type {Record<string, import('./checks.mjs').Handler>} */
 export const ROUTES = {

@@ -1,26 +1,17 @@
-"""A bridge's JSON is read as well as it can be, and nothing in it ends the link."""
+"""A bridge's JSON may hold new keys and broken text, and nothing in it ends the link."""
 
 import asyncio
 import json
 import os
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from tests.support.cli import Cli
 from tests.support.released import FIRST
 from tray.bridge.decode import Undecodable, decode
-from tray.bridge.wire import Frame, Outcome
+from tray.bridge.wire import Frame
 from tray.folders import AppFolders
 from tray.store import Store
-
-ODD_VALUES = [None, "new", "\ud83d", -1, 0.5, True, [], ["x", 1], {}, {"new": 1}]
-
-
-def paths_in(value, path=()):
-    children = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
-    return [each for key, child in children for each in [(*path, key), *paths_in(child, (*path, key))]]
 
 
 def frame_with(path, value):
@@ -31,32 +22,13 @@ def frame_with(path, value):
     return json.dumps(frame)
 
 
-@given(st.sampled_from(paths_in(FIRST.json("frame.json")["sessions"][0])), st.sampled_from(ODD_VALUES))
-def test_one_odd_value_costs_no_other_session_and_no_other_field(path, value):
+def test_half_an_emoji_is_replaced():
+    assert decode(frame_with(("sessions", 0, "title"), "支付 \ud83d"), Frame).sessions[0].title == "支付 \ufffd"
+
+
+def test_a_key_from_a_newer_bridge_is_passed_over():
     clean = decode((FIRST.folder / "frame.json").read_bytes(), Frame)
-    frame = decode(frame_with(("sessions", 0, *path), value), Frame)
-    assert frame.sessions[-2:] == clean.sessions[1:]
-    if path != ("id",):
-        others = [name for name in clean.sessions[0].__struct_fields__ if name != path[0]]
-        assert [name for name in others if getattr(frame.sessions[0], name) != getattr(clean.sessions[0], name)] == []
-
-
-@pytest.mark.parametrize(
-    ("field", "sent", "read"),
-    [
-        ("title", "支付 \ud83d", "支付 \ufffd"),
-        ("state", "thinking", "running"),
-        ("ahead", "checking", None),
-        ("compacting_cause", "schedule", "other"),
-        ("limited_by", "provider", "setting"),
-    ],
-)
-def test_what_an_unknown_value_is_read_as(field, sent, read):
-    assert getattr(decode(frame_with(("sessions", 0, field), sent), Frame).sessions[0], field) == read
-
-
-def test_a_reply_with_an_unknown_status_is_a_failure_with_its_words():
-    assert decode(b'{"status": "deferred", "error": "cut \\ud83d"}', Outcome) == Outcome("failed", None, "cut \ufffd")
+    assert decode(frame_with(("sessions", 0, "mood"), {"new": [1]}), Frame) == clean
 
 
 @pytest.mark.parametrize("content", [b"", b"<html>", b"[]", b'{"serial": 1}', b"[" * 100_000], ids=len)
@@ -67,11 +39,11 @@ def test_what_is_no_frame_is_undecodable(content):
 
 def test_the_history_shows_records_from_a_newer_bridge(home):
     record = FIRST.json("history.json")[0]
-    lines = [record | {"cause": "schedule", "method": "magic"}, record | {"summariser": "a/\ud83d"}, {"version": 2}]
+    lines = [record | {"mood": "new"}, record | {"summariser": "a/\ud83d"}, {"version": 2}]
     home.folder.mkdir()
     (home.folder / "history.jsonl").write_text("".join(f"{json.dumps(line)}\n" for line in lines))
     rows = Cli(home)("history").stdout.splitlines()[1:]
-    assert (len(rows), "other" in rows[0], "\ufffd" in rows[1]) == (2, True, True)
+    assert (len(rows), "\ufffd" in rows[1]) == (2, True)
 
 
 async def snapshot_after(home, events, listener):

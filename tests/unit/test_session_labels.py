@@ -104,8 +104,8 @@ def test_a_running_compaction_has_a_timer_and_nothing_but_cancel():
     [(None, ""), ("summary", ""), ("trim", " · trim"), ("digest", " · digest"), ("pieces", " · in pieces")],
 )
 def test_a_result_names_its_method(method, named):
-    result = view_of(a_session(last=a_compaction(method=method, cause="other"))).result
-    assert result.text == f"just now · 402K → 131K{named} · other"
+    result = view_of(a_session(last=a_compaction(method=method, cause="manual"))).result
+    assert result.text == f"just now · 402K → 131K{named} · manual"
 
 
 @pytest.mark.parametrize("facts", [{}, PAUSED])

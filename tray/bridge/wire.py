@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 PROTOCOL = 1
-Cause = Literal["threshold", "manual", "guard", "overflow", "other"]
+Cause = Literal["threshold", "manual", "guard", "overflow"]
 Method = Literal["summary", "trim", "pieces", "digest"]
 DraftOrigin = Literal["ahead", "asked", "edited"]
 Feature = Literal["recall", "draft", "notes", "scopes", "threshold"]

@@ -1,9 +1,11 @@
 """A turn below the trigger in a DSH with the bridge and the app, against the same turn in a stock DSH.
 
 A machine's speed drifts by more than the 3% in question. So the two take their steps alternately, with the other
-side's processes stopped: both meet the same drift, and neither gets work done off the clock.
+side's processes stopped: both meet the same drift, and neither gets work done off the clock. They swap
+places at each step, so that neither always runs first.
 """
 
+import gc
 import os
 import signal
 import sys
@@ -60,17 +62,21 @@ class _Side:
 def _race(sides: list[_Side], steps: int) -> list[float]:
     """The seconds that each side's turn takes."""
     turns, seconds = {side: side.steps(steps) for side in sides}, dict.fromkeys(sides, 0.0)
+    # The scripted model runs in this process, and a collection of its objects would be charged to one side.
+    gc.collect()
+    gc.disable()
     try:
         for side in sides:
             side.signal(signal.SIGSTOP)
-        for _ in range(steps + 1):
-            for side in sides:
+        for step in range(steps + 1):
+            for side in reversed(sides) if step % 2 else sides:
                 began_at = time.perf_counter()
                 side.signal(signal.SIGCONT)
                 next(turns[side], None)
                 seconds[side] += time.perf_counter() - began_at
                 side.signal(signal.SIGSTOP)
     finally:
+        gc.enable()
         for side in sides:
             side.signal(signal.SIGCONT)
     return list(seconds.values())

@@ -26,6 +26,7 @@ class _Totals:
     waited_seconds: float = 0
     yuan: float = 0
     stray_misses: int = 0
+    misses_after_compactions: int = 0
     cut_results: int = 0
     compactions: int = 0
     summaries: int = 0
@@ -35,6 +36,7 @@ class _Totals:
         usual = median(gaps.values())
         rewritten = [after for before, after in itertools.pairwise(replies) if after.hit_tokens < before.input_tokens]
         self.waited_seconds += sum(max(gaps[call] - usual, 0) for call in rewritten) * SPEED_UP
+        self.misses_after_compactions += sum(call.miss_tokens for call in rewritten)
         self.compactions += len(rewritten)
         self.summaries += len(summaries)
         self.yuan += sum(map(_yuan, replies + summaries))
@@ -90,6 +92,20 @@ def measure(scratch: Path, traces: Path | None = None, sessions: int = 12) -> li
             stock.stray_misses,
             name,
             at_most=0,
+        ),
+        Figure(
+            "Uncached tokens of the first request after each compaction, in all (their time is not in the wait)",
+            "tokens",
+            ours.misses_after_compactions,
+            stock.misses_after_compactions,
+            name,
+        ),
+        Figure(
+            "The same, for each compaction",
+            "tokens",
+            round(ours.misses_after_compactions / max(ours.compactions, 1)),
+            round(stock.misses_after_compactions / stock.compactions),
+            name,
         ),
         Figure("Tool results cut before the model saw them", "", ours.cut_results, stock.cut_results, name, at_most=0),
         Figure("Compactions, trims included", "", ours.compactions, stock.compactions, name),

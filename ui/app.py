@@ -68,7 +68,11 @@ async def assemble(
 
     def on_change() -> None:
         store.refresh()
-        if instance.take_show_request():
+        if request := instance.take_show_request():
+            if request.home:
+                store.given_home = request.home
+                store.refresh()
+                controller.tasks.start(controller.connection.upgrade())
             shell.open_popover()
 
     watch = FileWatch(lambda: [instance.folder, *store.watched_paths()], on_change)

@@ -23,7 +23,7 @@ def _options(t: Translator) -> argparse.Namespace:
     return parser.parse_args()
 
 
-def _start(options: argparse.Namespace, stack: ExitStack) -> None:
+def _start(options: argparse.Namespace, stack: ExitStack, t: Translator) -> None:
     if not system.has_display():
         raise Problem("app.no_display")
     demo, folders = None, AppFolders.of_user()
@@ -34,9 +34,11 @@ def _start(options: argparse.Namespace, stack: ExitStack) -> None:
         stack.callback(demo.close)
         folders = demo.folders
     instance = Instance(folders.state)
-    if not instance.claim():
+    if (claim := instance.claim()) != "claimed":
         if not options.autostart:
-            instance.request_show()
+            from ui.second_launch import hand_over
+
+            hand_over(instance, options.home, t, is_other_version=claim == "other_version")
         return
     stack.callback(instance.release)
 
@@ -68,7 +70,7 @@ def main() -> None:
     restore_library_path()
     try:
         with ExitStack() as stack:
-            _start(options, stack)
+            _start(options, stack, t)
     except Problem as problem:
         system.refuse_to_start(t(problem.message))
     except KeyboardInterrupt:  # before the event loop has taken the signal over

@@ -2,13 +2,17 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 
+from tests.support.cli import PROJECT
 from tests.support.rig import install_older_bridge
 from tests.support.sights import CONNECTED, DISCONNECTED, wait_for_icon
 from tray.demo.harness import wait_for
+from tray.desktop.instance import Instance
 from tray.dsh import installer
+from tray.folders import AppFolders
 
 
 @pytest.fixture
@@ -33,6 +37,37 @@ def test_a_second_launch_opens_the_first_and_a_crash_leaves_no_lock(desktop, hom
     first.kill()
     first.wait()
     assert start().poll() is None
+
+
+def test_a_second_launch_moves_the_app_to_its_home(desktop, own_rig, start):
+    first = start()
+    home = own_rig.home.path
+    assert desktop.start_app("--home", home.name, cwd=home.parent, env={"PYTHONPATH": str(PROJECT)}).wait(30) == 0
+    wait_for_icon(desktop, CONNECTED)
+    assert desktop.window()
+    assert first.poll() is None
+
+
+def refusal_of(desktop, *args):
+    """Closes the message that a launch shows, and returns what it printed."""
+    launch = desktop.start_app(*args)
+    wait_for(desktop.window, "the message")
+    wait_for(lambda: desktop.keys("Return") or launch.poll() is not None, "the launch to end")
+    assert launch.returncode == 1
+    return desktop.output("app.log")
+
+
+def test_a_second_launch_says_why_it_cannot_do_what_was_asked(desktop, tmp_path):
+    state = AppFolders.inside(Path(desktop.env["DSH_COMPACT_DIR"])).state
+    same, older = Instance(state), Instance(state, "0.1.0")
+    same.claim()
+    assert f"There is no DSH home at {tmp_path / 'typo'}" in refusal_of(desktop, "--home", tmp_path / "typo")
+    same.release()
+    older.claim()
+    assert "Another version of DSH Compact Tray is running" in refusal_of(desktop)
+    assert desktop.start_app("--autostart").wait(30) == 0
+    assert older.take_show_request() is None
+    older.release()
 
 
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])

@@ -6,6 +6,7 @@ import pytest
 
 from tray.dsh import installer
 from tray.dsh.home import Home, find_home
+from tray.i18n import Translator
 from tray.problems import Problem
 
 
@@ -68,12 +69,23 @@ def test_a_linked_private_patch_file_stays_so(home, tmp_path):
 def test_only_the_user_can_read_the_run_folder(home, exists):
     if exists:
         home.run_folder.mkdir(parents=True)
-    installer.connect(home)
+    assert installer.connect(home) is None
     if sys.platform == "win32":
         listing = subprocess.run(["icacls", home.run_folder], capture_output=True, check=True).stdout
         assert (listing.count(b":(OI)(CI)(F)"), listing.count(b":(")) == (4, 4)
     else:
         assert home.run_folder.stat().st_mode & 0o777 == 0o700
+
+
+def test_a_run_folder_that_cannot_be_made_private_is_connected_with_a_warning(home, monkeypatch):
+    def refuse(_):
+        raise PermissionError(1, "Operation not permitted")
+
+    monkeypatch.setattr(installer.system, "make_private", refuse)
+    warning = Translator("en")(installer.connect(home))
+    assert f"read {home.run_folder}," in warning
+    assert "(Operation not permitted)" in warning
+    assert installer.freshness(home) == "current"
 
 
 @pytest.mark.skipif(sys.platform == "darwin", reason="the sandbox's config folder is not macOS's")

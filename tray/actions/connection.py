@@ -23,7 +23,8 @@ class ConnectionActions:
             await self._let_compactions_finish()
         # Disconnect takes the pill out and keeps the preference, so the pill comes back with the bridge.
         wanted = (self._store.snapshot.preferences.page_pill or None) if page_pill is None else page_pill
-        installer.connect(home, page_pill=wanted)
+        if warning := installer.connect(home, page_pill=wanted):
+            self._store.set_notice(warning, "warning")
         if page_pill is not None:
             self._save_page_pill(page_pill)
         await self.expect_dsh(wait_seconds)

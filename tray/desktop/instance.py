@@ -1,23 +1,39 @@
-"""One app a user. The lock is the OS's, so a crash leaves nothing that blocks the next start."""
+"""One app a user. The locks are the OS's, so a crash leaves nothing that blocks the next start."""
 
 import errno
+import os
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import Literal, NamedTuple
 
+from tray import __version__
 from tray.system import system
 
 
+class ShowRequest(NamedTuple):
+    home: str | None
+    """The second launch's `--home`."""
+
+
 class Instance:
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
+    def __init__(self, folder: Path, version: str = __version__) -> None:
+        self.folder, self._version = folder, version
         self._held = ExitStack()
         self._request = folder / "open.request"
 
-    def claim(self) -> bool:
-        """False if the app is running already."""
+    def claim(self) -> Literal["claimed", "running", "other_version"]:
+        """Every version takes the second lock. So if only that one is held, another version holds it."""
+        if not self._lock(f"app-{self._version}.lock"):
+            return "running"
+        if not self._lock("app.lock"):
+            return "other_version"
+        self.take_show_request()
+        return "claimed"
+
+    def _lock(self, name: str) -> bool:
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
-            file = self._held.enter_context((self.folder / "app.lock").open("ab"))
+            file = self._held.enter_context((self.folder / name).open("ab"))
         except OSError:
             return True  # on a read-only disk, two apps are better than none
         try:
@@ -25,21 +41,23 @@ class Instance:
         except OSError as error:
             self.release()
             return error.errno in (errno.ENOLCK, errno.ENOTSUP)  # a disk with no locks
-        self.take_show_request()
         return True
 
     def release(self) -> None:
         self._held.close()
 
-    def request_show(self) -> None:
+    def request_show(self, home: Path | None = None) -> None:
         """Asks the running app, which watches the folder, to open its popover."""
         system.allow_foreground()
+        written = self._request.with_suffix(f".{os.getpid()}")
         with suppress(OSError):
-            self._request.touch()
+            written.write_bytes(os.fsencode(home or ""))
+            written.replace(self._request)
 
-    def take_show_request(self) -> bool:
+    def take_show_request(self) -> ShowRequest | None:
         try:
+            home = os.fsdecode(self._request.read_bytes())
             self._request.unlink()
         except OSError:
-            return False
-        return True
+            return None
+        return ShowRequest(home or None)

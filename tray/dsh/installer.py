@@ -9,6 +9,7 @@ from typing import Literal
 from tray import __version__
 from tray.dsh.bundles import Bundle, bridge_files, bridge_folder, hash_of, pill_files, pill_folder
 from tray.dsh.home import Home
+from tray.i18n import Message, message
 from tray.storage import locked, make_folder, read_bytes, require_writable, write_atomically, writing
 from tray.system import system
 
@@ -61,10 +62,10 @@ def freshness(home: Home) -> Freshness:
     return "newer" if _release_order(release) > _release_order(__version__) else "outdated"
 
 
-def connect(home: Home, page_pill: bool | None = None) -> None:
-    """Installs, upgrades or repairs. A `page_pill` of None leaves the pill on or off, as it is."""
+def connect(home: Home, page_pill: bool | None = None) -> Message | None:
+    """Installs, upgrades or repairs, and may return a warning. A `page_pill` of None leaves the pill as it is."""
     home.require()
-    _install(home, page_pill, upgrade=True)
+    return _install(home, page_pill, upgrade=True)
 
 
 def set_page_pill(home: Home, on: bool) -> None:
@@ -73,7 +74,7 @@ def set_page_pill(home: Home, on: bool) -> None:
         _install(home, on, upgrade=False)
 
 
-def _install(home: Home, page_pill: bool | None, *, upgrade: bool) -> None:
+def _install(home: Home, page_pill: bool | None, *, upgrade: bool) -> Message | None:
     """The patch file is replaced last, and only if the new text is sound."""
     from tray.dsh.patch import installed_hashes, with_bridge, without_bridge
 
@@ -93,13 +94,23 @@ def _install(home: Home, page_pill: bool | None, *, upgrade: bool) -> None:
             new = with_bridge(home.patch_file, old, bridge, pill) if bridge else without_bridge(home.patch_file, old)
         if upgrade:
             _copy(home.folder / bridge_folder(bridge_hash()), {**_bundle(), _RELEASE_FILE: __version__.encode()})
-            with writing(home.run_folder):
-                make_folder(home.run_folder, 0o700)
-            system.make_private(home.run_folder)  # its files hold the bridges' tokens
+        warning = _make_run_folder(home) if upgrade else None
         if pill == pill_hash():
             _copy(home.folder / pill_folder(pill_hash()), _pill_bundle())
         _replace_patch_file(home, old, new)
         _remove_copies(home, keep=[bridge and bridge_folder(bridge), pill and pill_folder(pill)])
+    return warning
+
+
+def _make_run_folder(home: Home) -> Message | None:
+    """Its files hold the bridges' tokens. A disk with no permissions must not stop the connection."""
+    with writing(home.run_folder):
+        make_folder(home.run_folder, 0o700)
+    try:
+        system.make_private(home.run_folder)
+    except OSError as error:
+        return message("file.not_private", path=home.run_folder, cause=error.strerror)
+    return None
 
 
 def disconnect(home: Home) -> None:

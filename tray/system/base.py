@@ -45,7 +45,7 @@ class System(ABC):
 
     @abstractmethod
     def make_private(self, folder: Path) -> None:
-        """Closes a folder to other users. One on a disk with no permissions, such as exFAT, stays open."""
+        """Closes a folder to other users. Raises OSError if that fails, as it may on a disk with no permissions."""
 
     # Processes
 

@@ -2,7 +2,6 @@
 
 import os
 import sys
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,8 +19,7 @@ class Posix(System):
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
     def make_private(self, folder: Path) -> None:
-        with suppress(OSError):
-            folder.chmod(0o700)
+        folder.chmod(0o700)
 
     def is_running(self, pid: int) -> bool:
         try:

@@ -3,8 +3,7 @@
 import ctypes
 import os
 import sys
-from contextlib import suppress
-from ctypes import c_void_p
+from ctypes import byref, c_ulong, c_void_p, c_wchar_p
 from pathlib import Path
 from typing import NoReturn
 
@@ -19,10 +18,27 @@ _WAIT_TIMEOUT = 0x102
 _ACCESS_DENIED = 5
 _ANY_PROCESS = -1
 _MB_ICONWARNING = 0x30
-_OWNER_SYSTEM_ADMINISTRATORS = ("*S-1-3-4", "*S-1-5-18", "*S-1-5-32-544")
+_OWN_PROCESS_TOKEN = -4
+_TOKEN_USER = 1
+_OWNER_SYSTEM_ADMINISTRATORS = ("S-1-3-4", "S-1-5-18", "S-1-5-32-544")
 
 _kernel, _user = ctypes.WinDLL("kernel32", use_last_error=True), ctypes.WinDLL("user32")
 _kernel.OpenProcess.restype = _user.GetForegroundWindow.restype = c_void_p
+
+
+def _user_sid() -> str:
+    """A login name may be ambiguous, or need a domain controller to look it up."""
+    security = ctypes.WinDLL("advapi32", use_last_error=True)
+    user, text = ctypes.create_string_buffer(256), c_wchar_p()  # the buffer starts with a pointer to the SID
+    if not (
+        security.GetTokenInformation(c_void_p(_OWN_PROCESS_TOKEN), _TOKEN_USER, user, len(user), byref(c_ulong()))
+        and security.ConvertSidToStringSidW(c_void_p.from_buffer(user), byref(text))
+    ):
+        raise ctypes.WinError(ctypes.get_last_error())
+    try:
+        return str(text.value)
+    finally:
+        _kernel.LocalFree(text)
 
 
 class Windows(System):
@@ -36,16 +52,17 @@ class Windows(System):
         import subprocess
 
         icacls = Path(os.environ["SYSTEMROOT"], "System32", "icacls.exe")
-        with suppress(OSError):
-            # The user is named too, because a folder made with administrator rights has the administrators as owner.
-            grants = [f"{reader}:(OI)(CI)F" for reader in (os.getlogin(), *_OWNER_SYSTEM_ADMINISTRATORS)]
-            subprocess.run(
-                [icacls, folder, "/inheritance:r", "/grant:r", *grants],
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                check=False,
-                creationflags=subprocess.CREATE_NO_WINDOW,
-            )
+        # The user is named too, because a folder made with administrator rights has the administrators as owner.
+        grants = [f"*{sid}:(OI)(CI)F" for sid in (_user_sid(), *_OWNER_SYSTEM_ADMINISTRATORS)]
+        ended = subprocess.run(
+            [icacls, folder, "/inheritance:r", "/grant:r", *grants],
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            check=False,
+            creationflags=subprocess.CREATE_NO_WINDOW,
+        )
+        if ended.returncode:  # it exits with Windows's own error number
+            raise ctypes.WinError(ended.returncode)
 
     def is_running(self, pid: int) -> bool:
         # os.kill(pid, 0) sends Ctrl+C here.

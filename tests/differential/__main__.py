@@ -17,7 +17,7 @@ from tests.differential.scenarios import scenario_of
 from tests.support.sandbox import sandbox_environment
 
 # A DSH keeps every session open, and slows as they gather.
-_LARGEST_BATCH = 30
+_LARGEST_BATCH = 50
 
 
 def batches_of(seeds, jobs):
@@ -37,7 +37,7 @@ def run_batch(scenarios, verbose):
             if verbose or failures:
                 print(f"\n=== Seed {scenario.seed} {'FAILED' if failures else 'passed'} ===\n{comparison}", flush=True)
             counts.update(
-                turns=len(scenario.turns),
+                turns=len(comparison.stock.endings),
                 completed=comparison.stock.endings.count(COMPLETED),
                 shrank=int(comparison.ours.shrank),
             )
@@ -63,7 +63,7 @@ def main():
     counts = sum((counts for counts, _ in results), Counter())
     failed = sorted(seed for _, failed in results for seed in failed)
     print(f"\n{len(seeds)} scenarios in {time.monotonic() - started:.0f} s.")
-    print(f"Stock DSH completed {counts['completed']} of their {counts['turns']} turns.")
+    print(f"Stock DSH completed {counts['completed']} of the {counts['turns']} turns that it was given.")
     print(f"With the bridge, {counts['shrank']} scenarios were compacted or trimmed.")
     print(f"The bridge did worse in {len(failed)}:", *failed)
     return 1 if failed else 0

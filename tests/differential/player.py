@@ -103,6 +103,8 @@ class Player:
             if play.endings[-1] == HUNG:
                 dsh.stop_turn(session)
                 break
+            if not self._has_bridge and number > 1 and COMPLETED not in play.endings[-2:]:
+                break  # stock DSH is stranded, and there is no more to compare
         play.shrank = any(event["type"] != "turn/end" and not event.get("error") for event in self._events)
         if self._has_bridge:
             self._inspect_bridge(session, play)
@@ -138,9 +140,16 @@ class Player:
 
     def _inspect_bridge(self, session, play):
         history = self.rig.home.folder / "history.jsonl"
+
+        def process_once_idle():
+            frame = self.rig.bridge("GET", "/v1/state")
+            return (
+                any(each["id"] == session and each["state"] == "idle" for each in frame["sessions"])
+                and frame["process"]
+            )
+
         try:
-            wait_for(lambda: self.rig.report(session)["state"] == "idle", "the session to be shown as idle", 15)
-            process = self.rig.bridge("GET", "/v1/state")["process"]
+            process = wait_for(process_once_idle, "the session to be shown as idle", 15)
             play.problems += [f"fault: {detail}" for detail in process["fault_details"]]
             for line in history.read_text(encoding="utf-8").splitlines() if history.exists() else []:
                 if session in line:

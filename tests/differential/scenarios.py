@@ -29,6 +29,9 @@ DEEPSEEK, CHAT, MESSAGES = (
 HELPERS = [Route(PROVIDER, "deepseek-v4-pro", *USUAL_MODELS["deepseek-v4-pro"]), Route("chat", "helper", 32_768, 4_096)]
 """What `summary.model` may name. No session runs on these."""
 
+# The bridge's safeguards refuse these and stock DSH does not, so they come up more often.
+_STOCK_ACCEPTS = ["no headings", "refuses", "a tool call", "slow", "slow to start"]
+
 
 @dataclass(frozen=True, repr=False)
 class Turn:
@@ -144,7 +147,7 @@ def scenario_of(seed):
     room, real_limit = route.window - route.reserve, None
     if route == FLASH or (room > 50_000 and dice.random() < 0.25):
         room = real_limit = dice.randint(35_000, min(room, 120_000))
-    summariser = dice.choice(list(OWN_FAULTS)) if dice.random() < 0.55 else "good"
+    summariser = dice.choice([*OWN_FAULTS, *_STOCK_ACCEPTS * 2]) if dice.random() < 0.65 else "good"
     helper = dice.choice(["good", *HELPER_FAULTS]) if dice.random() < 0.25 else None
     return Scenario(
         seed=seed,

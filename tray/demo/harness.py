@@ -7,6 +7,7 @@ import subprocess
 import time
 import uuid
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
@@ -239,7 +240,13 @@ class Harness:
         )
 
     def wait_until_idle(self, session_id: str, seconds: float = 180) -> None:
-        wait_for(lambda: not self.is_running(session_id), "the turn to end", seconds)
+        def is_idle() -> bool:
+            # Each question costs DSH about 10 ms, so it is asked seldom while the agent has steps left.
+            with suppress(TimeoutError):
+                wait_for(lambda: not self.model.agent.has_work(session_id), seconds=0.5)
+            return not self.is_running(session_id)
+
+        wait_for(is_idle, "the turn to end", seconds)
 
     def say(self, session_id: str, text: str = "go on", tokens: int = 0, images: int = 0) -> None:
         """Runs one whole turn."""

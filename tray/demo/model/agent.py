@@ -33,6 +33,9 @@ class ScriptedAgent:
         else:
             self._steps.pop(session_id, None)
 
+    def has_work(self, session_id: str) -> bool:
+        return bool(self._steps.get(session_id))
+
     def next_calls(self, session_id: str, prompts: list[str]) -> tuple[ToolCall, ...]:
         """Nothing, once the work is done."""
         for prompt in prompts:

@@ -67,6 +67,7 @@ export class Bridge {
     compactor?.cancel()
     compactor?.close()
     this.trackers.delete(agent.id)
+    this.recall.forget(agent)
     this.faults.forget(agent.id)
     this.feed.touch(agent.id)
   }

@@ -103,25 +103,3 @@ export function isUntouchedCopy(agent, id, atSeq) {
   for (let seq = atSeq + 1; seq < session.seq; seq += 1) if (session.eventAt(seq).type === 'turn/start') return false
   return true
 }
-
-/**
- * Reads a session's log without opening the session.
- * @template T
- * @param {Context} ctx
- * @param {string} id
- * @param {(log: Log) => T} read
- * @returns {Promise<T | undefined>} undefined if DSH cannot give that session
- */
-export async function readStored(ctx, id, read) {
-  const stored = await ctx
-    .get('sessionQuery')
-    ?.observeSession(id)
-    .catch(() => undefined)
-  if (!stored) return undefined
-  try {
-    const { events } = stored
-    return read({ seq: events.length, eventAt: (seq) => events[seq] })
-  } finally {
-    stored[Symbol.dispose]()
-  }
-}

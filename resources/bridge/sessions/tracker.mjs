@@ -63,6 +63,7 @@ export class Tracker {
     const { bridge, compactor, facts } = this
     if (facts.changesPlan(event)) this.enforced = null
     const kind = facts.observe(event)
+    bridge.recall.observe(this.agent, event)
     if (this.state() === 'idle' || !facts.isReceipt(event)) bridge.feed.touch(this.agent.id)
     if (kind === 'shrink_start') compactor.watch(event.seq)
     // A trim has no last event of its own.

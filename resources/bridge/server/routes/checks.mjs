@@ -1,4 +1,5 @@
 // What the routes share: their type, and their refusals.
+import { storedLog } from '../../dsh/stored.mjs'
 import { HttpError } from '../http.mjs'
 
 /** @typedef {import('../../bridge.mjs').Bridge} Bridge */
@@ -19,6 +20,20 @@ export function trackerOf(bridge, id) {
   const tracker = bridge.trackers.get(id)
   if (!tracker) throw new HttpError(404, 'no_session', 'no open session has this id')
   return tracker
+}
+
+/** The log of an open or a closed session. @param {Bridge} bridge @param {string} id @returns {Promise<Log>} */
+export async function logOf(bridge, id) {
+  const log = bridge.trackers.get(id)?.agent.session ?? (await storedLog(bridge.ctx, id))
+  if (!log) throw new HttpError(404, 'no_session', 'no session has this id')
+  return log
+}
+
+/** @param {URLSearchParams} query @param {string} name @returns {number | undefined} */
+export function wholeNumberIn(query, name) {
+  const text = query.get(name)
+  check(text === null || /^\d+$/.test(text), `${name} must be a whole number`)
+  return text === null ? undefined : Number(text)
 }
 
 /** @param {string} name */

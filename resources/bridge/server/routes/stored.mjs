@@ -1,19 +1,18 @@
-// What is read from a session's log.
-import { readStored } from '../../dsh/agents.mjs'
+// What is read from a session's log, and the list of sessions that have one.
 import { checkpointTexts, timelineOf } from '../../dsh/log.mjs'
-import { check, trackerOf } from './checks.mjs'
+import { storedSessions } from '../../dsh/stored.mjs'
+import { logOf, trackerOf, unavailable, wholeNumberIn } from './checks.mjs'
 
 /** @type {Record<string, import('./checks.mjs').Handler>} */
 export const ROUTES = {
+  'GET /v1/sessions': (bridge) => {
+    if (!bridge.host.has('sessionController')) throw unavailable('sessionController')
+    return storedSessions(bridge.ctx)
+  },
+
   'GET /v1/sessions/:id/checkpoint': async (bridge, { query }, id) => {
-    const asked = query.get('end_seq')
-    check(asked === null || /^\d+$/.test(asked), 'end_seq must be a whole number')
-    /** @param {Log} log */
-    const read = (log) => ({
-      text: checkpointTexts(log, asked === null ? undefined : Number(asked))?.join('\n') ?? null,
-    })
-    const stored = asked !== null && !bridge.trackers.has(id) ? await readStored(bridge.ctx, id, read) : undefined
-    return stored ?? read(trackerOf(bridge, id).agent.session)
+    const endSeq = wholeNumberIn(query, 'end_seq')
+    return { text: checkpointTexts(await logOf(bridge, id), endSeq)?.join('\n') ?? null }
   },
 
   'GET /v1/sessions/:id/timeline': (bridge, _, id) => timelineOf(trackerOf(bridge, id).agent.session),

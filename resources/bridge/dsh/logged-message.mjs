@@ -1,0 +1,72 @@
+// A message of the log as plain text, for searching and reading.
+import { isToolCall } from './surface.mjs'
+
+export const TOOL_NAME = 'recall_earlier'
+const CALL_LENGTH = 120
+const TYPED = new Set(['user', 'user-question-reply'])
+/** DSH or the bridge writes these again whenever they are needed. */
+const REWRITTEN = /^(compact-checkpoint|compact-tray-.*|runtime-context|time-context|skill-catalog)$/
+const CHANGES_FILE = /write|edit/
+
+/**
+ * `label` is the call on one short line. `file` is the file that it names.
+ * @typedef {{id: string, name: string, label: string, text: string, file: string | null, changesFile: boolean}} Call
+ * `source` is DSH's word for the sender. `callId` names the call that a result answers.
+ * @typedef {object} LoggedMessage
+ * @property {'user' | 'assistant' | 'tool' | 'system'} role
+ * @property {string} source
+ * @property {string} text
+ * @property {Call[]} calls
+ * @property {string | undefined} callId
+ */
+
+/** Strings are not escaped, so that an exact search finds them. @param {unknown} value @returns {string} */
+function plainOf(value) {
+  if (typeof value !== 'object' || value === null) return String(value)
+  if (Array.isArray(value)) return value.map(plainOf).join('\n')
+  return Object.entries(value)
+    .map(([key, part]) => `${key}: ${plainOf(part)}`)
+    .join('\n')
+}
+
+/** @param {{id: string, name: string, arguments: string}} block @returns {Call} */
+function callOf({ id, name, arguments: json }) {
+  /** @type {any} */
+  let values = json
+  let text = json
+  try {
+    values = JSON.parse(json)
+    text = plainOf(values)
+  } catch {
+    // A model can write arguments that are not JSON.
+  }
+  const path = values?.file_path ?? values?.path
+  const subject = String(plainOf(values?.command ?? values?.pattern ?? path ?? text)).slice(0, CALL_LENGTH + 1)
+  const label = `${name} ${subject.slice(0, CALL_LENGTH).replace(/\s+/g, ' ')}${subject.length > CALL_LENGTH ? '…' : ''}`
+  const file = typeof path === 'string' ? path : null
+  const changesFile = CHANGES_FILE.test(name) && values?.command !== 'view'
+  return { id, name, label: label.trim(), text: `[calls ${name}]\n${text}`, file, changesFile }
+}
+
+/** Reasoning is left out. @param {any[]} blocks @returns {string} */
+export function plainTextOf(blocks) {
+  const parts = blocks.flatMap((block) => {
+    if (block.type === 'text') return block.text
+    if (block.type === 'tool-result') return plainTextOf(block.content) // as DSH 0.1 nests it
+    return block.attachment ? `[${block.type} ${block.attachment.name ?? block.attachment.attachmentId}]` : []
+  })
+  return parts.join('\n')
+}
+
+/** @param {SessionEvent} event @returns {LoggedMessage | null} null if it is no message of the conversation */
+export function loggedMessageOf({ type, data }) {
+  if (type !== 'user/message' && type !== 'assistant/message' && type !== 'tool/result') return null
+  const { content, source } = data.message ?? data
+  if (REWRITTEN.test(source?.kind)) return null
+  const written = TYPED.has(source?.kind) ? 'user' : 'system'
+  const role = type === 'user/message' ? written : type === 'tool/result' ? 'tool' : 'assistant'
+  /** @type {Call[]} */
+  const calls = content.filter(isToolCall).map(callOf)
+  const texts = [plainTextOf(content), ...calls.filter(({ name }) => name !== TOOL_NAME).map(({ text }) => text)]
+  return { role, source: source?.kind ?? '', text: texts.filter(Boolean).join('\n'), calls, callId: source?.callId }
+}

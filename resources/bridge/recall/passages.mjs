@@ -1,0 +1,134 @@
+// Cuts an archive's messages into overlapping passages, and scores them for a query with BM25.
+import { startOf } from '../tokens.mjs'
+import { countIn, termsOf, weightedTermsOf } from './terms.mjs'
+
+const PASSAGE_TOKENS = 140
+const OVERLAP = 0.15
+const MOST_TERMS = 64
+/** BM25's usual constants. */
+const [K1, B] = [1.2, 0.75]
+/** Passages to look at between pauses. */
+const BATCH = 32
+
+/** @typedef {import('./archive.mjs').Entry} Entry */
+/** @typedef {{entry: Entry, start: number, end: number, terms: Int32Array}} Passage */
+/**
+ * `scores` and `masks` are by passage. A mask has a bit for each of the first 31 terms, whose worth is in `weights`.
+ * `exactEnds` says where the whole query ends, for the passages in which it starts.
+ * @typedef {{scores: Float64Array, masks: Int32Array, weights: number[], exactEnds: Map<number, number>}} Scores
+ */
+
+/** Moves back from the middle of a character. @param {string} text @param {number} offset */
+export const wholeAt = (text, offset) => offset - Number((text.codePointAt(offset - 1) ?? 0) > 0xffff)
+
+/** The last start of a line, a sentence or a word in that range, or else its end. @type {(text: string, from: number, to: number) => number} */
+function breakIn(text, from, to) {
+  const range = text.slice(from, to)
+  const found = ['\n', '。', ' '].map((mark) => range.lastIndexOf(mark)).find((index) => index >= 0)
+  return found === undefined ? wholeAt(text, to) : from + found + 1
+}
+
+/** @param {string} text @param {number} start @returns {{end: number, next: number}} */
+function passageAt(text, start) {
+  const { length } = startOf(text.slice(start, start + 4 * PASSAGE_TOKENS), PASSAGE_TOKENS)
+  if (start + length === text.length) return { end: text.length, next: text.length }
+  const overlap = Math.floor(length * OVERLAP)
+  const end = breakIn(text, start + length - overlap, start + length)
+  return { end, next: breakIn(text, end - 2 * overlap, end - overlap) }
+}
+
+/** Finds the query as it was typed, less any quotes around it, in either case. @param {string} query */
+function literalOf(query) {
+  const text = query.trim().replace(/^["'`“「](.+)["'`”」]$/s, '$1')
+  return new RegExp(text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'), 'gi')
+}
+
+export class PassageIndex {
+  /** @param {Entry[]} entries a list that only grows */
+  constructor(entries) {
+    this.entries = entries
+    /** In the order of the log. @type {Passage[]} */
+    this.passages = []
+    this.termCount = 0
+    /** Where the next passage starts. */
+    this.position = 0
+    this.offset = 0
+  }
+
+  /** @returns {import('./slices.mjs').Work<void>} */
+  *update() {
+    while (this.position < this.entries.length) {
+      const entry = this.entries[this.position]
+      const start = this.offset
+      const { end, next } = passageAt(entry.text, start)
+      // A result is often asked for by its file or its command.
+      const terms = termsOf(`${entry.call ?? ''}\n${entry.text.slice(start, end)}`)
+      this.passages.push({ entry, start, end, terms })
+      this.termCount += terms.length
+      this.offset = next < entry.text.length ? next : 0
+      if (this.offset === 0) this.position += 1
+      yield
+    }
+  }
+
+  /** @param {string} query not blank @returns {import('./slices.mjs').Work<Scores>} */
+  *score(query) {
+    const { passages } = this
+    const wanted = weightedTermsOf(query).slice(0, MOST_TERMS)
+    /** For each term: a passage's number, how often it has the term, the next passage's number, and so on. @type {number[][]} */
+    const postings = wanted.map(() => [])
+    for (let index = 0; index < passages.length; index += 1) {
+      const { terms } = passages[index]
+      for (let place = 0; place < wanted.length; place += 1) {
+        const count = countIn(terms, wanted[place].term)
+        if (count > 0) postings[place].push(index, count)
+      }
+      if (index % BATCH === 0) yield
+    }
+
+    const scores = new Float64Array(passages.length)
+    const masks = new Int32Array(passages.length)
+    const usualLength = this.termCount / passages.length
+    const weights = wanted.map(({ weight }, place) => weight * this.rarityOf(postings[place].length / 2))
+    for (const [place, found] of postings.entries()) {
+      for (let at = 0; at < found.length; at += 2) {
+        const index = found[at]
+        const count = found[at + 1]
+        const damping = K1 * (1 - B + (B * passages[index].terms.length) / usualLength)
+        scores[index] += (weights[place] * count * (K1 + 1)) / (count + damping)
+        if (place < 31) masks[index] |= 1 << place
+        if (at % (32 * BATCH) === 0) yield
+      }
+    }
+
+    // No passage that has only the words outranks one that has the whole query.
+    const exactEnds = yield* this.findExact(literalOf(query))
+    const bonus = 2 * (K1 + 1) * weights.reduce((total, weight) => total + weight, 1)
+    for (const index of exactEnds.keys()) scores[index] += bonus
+    return { scores, masks, weights, exactEnds }
+  }
+
+  /** @param {number} holders */
+  rarityOf(holders) {
+    return Math.log(1 + (this.passages.length - holders + 0.5) / (holders + 0.5))
+  }
+
+  /** A match belongs to the last passage that starts before it. @param {RegExp} literal @returns {import('./slices.mjs').Work<Map<number, number>>} */
+  *findExact(literal) {
+    const { passages } = this
+    const ends = new Map()
+    /** @type {RegExpExecArray | null} */
+    let match = null
+    for (let index = 0; index < passages.length; index += 1) {
+      const { entry, start } = passages[index]
+      if (start === 0 || (match && match.index < start)) {
+        literal.lastIndex = start
+        match = literal.exec(entry.text)
+      }
+      const next = passages[index + 1]?.start || Infinity
+      if (match && match.index < next) ends.set(index, match.index + match[0].length)
+      if (index % BATCH === 0) yield
+    }
+    return ends
+  }
+}

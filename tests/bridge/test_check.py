@@ -49,6 +49,7 @@ CASES = {
     "a call as text": (CALL, HANDOFF, "SUMMARY_TOOL_CALL", ""),
     "a call as text for a custom prompt": (f"Checking.\n{CALL}", FREE, "SUMMARY_TOOL_CALL", "Checking."),
     "a summary, then a call as text": (f"{SUMMARY}\n\n{CALL}", HANDOFF, None, SUMMARY),
+    "copied records": (f"{SUMMARY}\n\n## The user's own words\n```\n## Mine\n```", HANDOFF, None, SUMMARY),
     "markup that it quotes": (QUOTING, HANDOFF, None, None),
     "a list and a question": (f"{STEPS}\n\nShall I go ahead?", HANDOFF, "SUMMARY_IS_REPLY", None),
     "a list and a question for a custom prompt": (f"{STEPS}\n\nShall I go ahead?", FREE, "SUMMARY_IS_REPLY", None),

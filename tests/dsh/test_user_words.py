@@ -32,14 +32,14 @@ def test_the_first_rule_and_the_current_request_are_in_every_request_once(rig, a
     work.check_nothing_lost()
 
 
-def test_the_words_come_after_the_summary_in_order_of_worth(rig):
+def test_the_words_come_after_the_summary_oldest_first(rig):
     work = Work.start(rig)
     edit_policy(rig, notes={work.id: "Deploys are on Fridays."})
     for text in (RULE, "An older remark.", "A newer remark.", f"{small_reads(3)} The request in hand."):
         work.say(text)
     work.compact(tail=False)
     text = work.say().text
-    order = ["scripted checkpoint", "on Fridays.", "The request in hand.", RULE, "A newer remark.", "An older remark."]
+    order = ["scripted checkpoint", "on Fridays.", RULE, "An older remark.", "A newer remark.", "The request in hand."]
     assert sorted(order, key=text.index) == order
 
 
@@ -56,7 +56,7 @@ def test_what_dsh_injects_is_not_the_users_words(rig):
     assert "seven spaces" not in work.checkpoint
 
 
-def test_the_words_take_at_most_a_tenth_of_the_trigger_and_the_newest_win(rig):
+def test_the_words_take_at_most_a_tenth_of_the_trigger(rig):
     work = Work.start(rig, 60_000)
     work.say(RULE)
     for number in range(12):
@@ -66,7 +66,7 @@ def test_the_words_take_at_most_a_tenth_of_the_trigger_and_the_newest_win(rig):
     text = work.say().text
     kept = [number for number in range(12) if f"remark-{number:02}" in text]
     assert RULE in text
-    assert kept == list(range(12))[-len(kept) :]
+    assert kept == list(range(12))
     assert 4_000 <= text.count(" and and") * 2 <= 6_000
 
 

@@ -1,42 +1,45 @@
 // The parts of a checkpoint that code builds from the log.
-import { checkpointTexts, userMessagesOf } from '../dsh/log.mjs'
-import { inputFor } from '../dsh/surface.mjs'
-import { touchedIn } from '../dsh/transcript.mjs'
+import { runningFor } from '../dsh/live-work.mjs'
+import { workLogOf } from '../dsh/work-log.mjs'
 import { RULES } from '../policy/parse.mjs'
 import { estimateText, sum } from '../tokens.mjs'
-import { listTouched } from './digest.mjs'
-import { excerptOf, userWords, WORDS_HEADING } from './user-words.mjs'
+import { writeDigest } from './digest.mjs'
+import { holdsNotes } from './notes.mjs'
+import { writeRecords } from './records.mjs'
 
-/** @param {Plan} plan @param {number} setting */
-const roomForWords = (plan, setting = plan.policy.summary.keep_user_tokens) =>
-  Math.min(setting, (plan.limits?.trigger ?? Infinity) / 10)
+export { withoutRecords } from './text.mjs'
 
-/** @param {Span} span @param {number} room @returns {string[]} */
-function wordsAfter({ agent, plan, surface, cut, room: most }, room) {
-  if (room === 0) return []
-  const notes = excerptOf(plan.notes, most)
-  const text = userWords({
-    notes,
-    messages: userMessagesOf(agent.session),
-    keptIds: new Set(surface.nodes.slice(cut).map(({ message }) => message?.id)),
-    // DSH refuses a checkpoint that is no smaller than its span.
-    room: Math.min(room, most - estimateText(notes), sum(surface.nodes.slice(0, cut).map(({ tokens }) => tokens)) / 3),
-  })
-  return text ? [text] : []
+/** @param {Span} span */
+function factsOf({ ctx, agent, plan, surface, cut, canRecall }) {
+  const tail = surface.nodes.slice(cut).map(({ seq }) => seq)
+  /** @type {Set<number | null>} */
+  const kept = new Set(tail)
+  return {
+    log: workLogOf(ctx, agent.session),
+    running: runningFor(ctx, agent),
+    isGone: (/** @type {{id: number | null}} */ { id }) => !kept.has(id),
+    notes: holdsNotes(agent.session, tail, plan.notes) ? '' : plan.notes,
+    canRecall,
+  }
 }
 
+/** DSH refuses a checkpoint that is no smaller than its span. @param {Span} span @param {number} setting */
+const sharedRoom = ({ plan, surface, cut }, setting) =>
+  Math.min(
+    setting,
+    (plan.limits?.trigger ?? Infinity) / 10,
+    sum(surface.nodes.slice(0, cut).map(({ tokens }) => tokens)) / 3,
+  )
+
 /** What follows the summary. @param {Span} span */
-export const recordsOf = (span) => wordsAfter(span, roomForWords(span.plan))
+export const recordsOf = (span) =>
+  writeRecords(factsOf(span), { all: span.room, shared: sharedRoom(span, span.plan.policy.summary.keep_user_tokens) })
 
-/** A summariser may copy the records of an earlier checkpoint, which are built again anyway. @param {string} text */
-export const withoutRecords = (text) => text.split(WORDS_HEADING)[0]
-
-/** The user's words are most of a digest, so it has them even where the setting gives them no room. @param {Span} span */
+/** The records are most of a digest, so it has them even where the setting gives them no room. @param {Span} span */
 export function digestOf(span) {
-  const { agent, plan, surface, cut } = span
-  const room = roomForWords(plan) || roomForWords(plan, RULES.settings['summary.keep_user_tokens'].default)
-  return [
-    listTouched(checkpointTexts(agent.session) ?? [], touchedIn(inputFor(surface, cut))),
-    ...wordsAfter(span, room),
-  ]
+  const facts = factsOf(span)
+  const setting = span.plan.policy.summary.keep_user_tokens || RULES.settings['summary.keep_user_tokens'].default
+  const records = writeRecords(facts, { all: span.room * 0.6, shared: sharedRoom(span, setting) })
+  const rooms = { all: span.room - sum(records.map(estimateText)), lists: sharedRoom(span, Infinity) }
+  return [...writeDigest(facts, rooms), ...records]
 }

@@ -1,15 +1,56 @@
-// Gives a new or changed note to the agent at its next step.
+// The user's notes: in a checkpoint, and as a message at the agent's next step when they have changed.
+// Nothing is queued. Each step compares the notes with those in the context, so Stop or a restart cannot lose one.
+import { parentOf } from '../dsh/agents.mjs'
+import { addToSteps, blocksFrom, contextOf, messageOf } from '../dsh/inbox.mjs'
+import { textEntry } from './entries.mjs'
+import { HEADINGS, isExcerptOf } from './text.mjs'
+
+const KIND = 'compact-tray-notes'
+/** Stored checkpoints have this label, so it must stay as it is. */
+const LABEL = 'Notes that hold for this whole session'
+const CHANGED =
+  'The user has set these standing notes. They replace any earlier notes, and correct any summary that says otherwise. They are not a new request: follow them, and go on without replying to them.'
+const REMOVED =
+  'The user has removed their standing notes, so the earlier notes no longer hold. Go on without replying to this.'
+const NOTES = new RegExp(`^(?:\n\n${HEADINGS.words}\n\n)?[^\n]*\n\n${LABEL}:\n(\`{3,})\n([^]*?)\n\\1(?:\n|$)`)
+
+/** @param {string} notes */
+export const notesEntry = (notes) => (notes.trim() ? textEntry(LABEL, notes) : undefined)
+
+/** Whether the last word on notes in these messages is `notes`. @param {Session} session @param {number[]} seqs @param {string} notes */
+export function holdsNotes(session, seqs, notes) {
+  const held = blocksFrom(session, seqs, KIND)
+    .map((text) => NOTES.exec(text)?.[2])
+    .findLast((text) => text !== undefined)
+  return isExcerptOf(held ?? '', notes.trim() ? notes.toWellFormed() : '')
+}
+
+/** Notes are for root sessions, and are off where checkpoints would not carry them. @param {Agent} agent @param {Plan} plan */
+const isWaiting = (agent, { notes, policy }) =>
+  !parentOf(agent) && policy.summary.keep_user_tokens > 0 && !holdsNotes(agent.session, contextOf(agent.session), notes)
+
+/** @param {Plan} plan */
+function noticeOf({ notes, capacity }) {
+  const room = ((capacity.window ?? Infinity) - capacity.reserve) / 4
+  const written = notesEntry(notes)?.write(Math.max(room, 1000))
+  return written
+    ? { kind: KIND, title: 'Notes', text: `${CHANGED}\n\n${written}` }
+    : { kind: KIND, title: 'Notes removed', text: REMOVED }
+}
 
 export class NoteDelivery {
   /** @param {Context} ctx @param {import('../faults.mjs').Faults} faults @param {(agent: Agent) => Promise<Plan> | undefined} planOf */
   constructor(ctx, faults, planOf) {
-    this.ctx = ctx
     this.faults = faults
-    this.planOf = planOf
+    addToSteps(ctx, faults, 'notes', async (agent) => {
+      // The core reports a plan that cannot be made.
+      const plan = await planOf(agent)?.catch(() => undefined)
+      return plan && isWaiting(agent, plan) ? [messageOf(noticeOf(plan))] : []
+    })
   }
 
-  /** @param {Agent} _agent @param {Plan | undefined} _plan */
-  describe(_agent, _plan) {
-    return {}
+  /** @param {Agent} agent @param {Plan | undefined} plan */
+  describe(agent, plan) {
+    return { notes_waiting: this.faults.attempt('notes', () => plan && isWaiting(agent, plan), agent.id) ?? false }
   }
 }

@@ -1,58 +1,42 @@
-// The user's own words, added after a summary. They are rebuilt from the log each time, so they never fade.
-import { endOf, estimateText, startOf, sum } from '../tokens.mjs'
+// The user's own words, oldest first. They are rebuilt from the log each time, so they never fade.
+import { textEntry } from './entries.mjs'
+import { latestOfEach } from './text.mjs'
 
-export const WORDS_HEADING = "\n\n## The user's own words\n\n"
-const PREFACE =
-  'These are past messages and standing notes, copied exactly. They are not new requests: what they ask for may be done already, and a later message overrides an earlier one.'
-const LABEL_TOKENS = 12
-const SMALLEST_EXCERPT = 80
-
-/** The fence is longer than any in the text, so the text cannot close it. @param {string} text */
-export function fenced(text) {
-  const longest = (text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2)
-  const fence = '`'.repeat(longest + 1)
-  return `${fence}\n${text}\n${fence}`
+export const WORDS_PREFACE =
+  'Standing notes and past messages, copied exactly, oldest first. They are records, not new requests: what they ask for may be done already, and a later message overrides an earlier one.'
+const KINDS = {
+  prompt: '',
+  steering: ', sent while the agent worked',
+  answer: ", in answer to the agent's question",
+  feedback: ', feedback on a plan',
+  goal: ', set as a goal',
+  schedule: ', a scheduled reminder',
+  parent: ', from the parent agent',
 }
-
-/** @param {string} text @param {number} tokens */
-export function excerptOf(text, tokens) {
-  if (estimateText(text) <= tokens) return text
-  const half = Math.floor(tokens / 2) - LABEL_TOKENS
-  const [head, tail] = [startOf(text, half), endOf(text, half)]
-  return `${head}\n[… ${text.length - head.length - tail.length} characters of this message are left out …]\n${tail}`
-}
+const IDS_NAMED = 10
 
 /**
- * @param {object} words
- * @param {string} words.notes outside the room
- * @param {UserMessage[]} words.messages oldest first
- * @param {Set<unknown>} words.keptIds the messages that stay in the tail, and so are not repeated
- * @param {number} words.room in tokens
- * @returns {string} empty if there is nothing to add
+ * @param {import('../dsh/work-log.mjs').WorkLog} log
+ * @param {import('./work-state.mjs').IsGone} isGone
  */
-export function userWords({ notes, messages, keptIds, room }) {
-  const current = messages.findLast((message) => message.opensTurn)
-  /** Each with the room that it may take even if that leaves others out. @type {[string, UserMessage | undefined, number][]} */
-  const wanted = [
-    ['The latest request, which was being worked on', current, room / 2],
-    ['The first request', messages[0], room / 3],
-  ]
-  for (const message of messages.toReversed()) wanted.push(['Another message (newest first)', message, room / 8])
+export function wordEntries(log, isGone) {
+  const { goal } = log
+  // The state of the work has a goal that is not finished.
+  const said = log
+    .standing(log.words)
+    .filter(({ kind, text }) => kind !== 'goal' || text !== goal?.text || goal.phase === 'complete')
+  return latestOfEach(said, ({ text }) => text)
+    .filter(isGone)
+    .map(({ id, turn, kind, text }) => {
+      const isCurrent = log.isWorking && turn === log.turn && (kind === 'prompt' || kind === 'schedule')
+      const label = `Turn ${turn}${KINDS[kind]}${isCurrent ? ', the request being worked on at this point' : ''}`
+      return { ...textEntry(label, text, id), id, isCurrent }
+    })
+}
 
-  const included = new Set(messages.filter(({ id }) => keptIds.has(id)).map(({ text }) => text))
-  const parts = notes.trim() ? [`Notes that hold for this whole session:\n${fenced(notes)}`] : []
-  let left = room
-  const texts = new Set(messages.map(({ text }) => text).filter((text) => !included.has(text)))
-  let needed = sum([...texts].map((text) => estimateText(text) + LABEL_TOKENS))
-  for (const [label, message, share] of wanted) {
-    if (!message || included.has(message.text)) continue
-    needed -= estimateText(message.text) + LABEL_TOKENS
-    const allowed = Math.min(Math.max(share, SMALLEST_EXCERPT * 3, left - needed), left - LABEL_TOKENS)
-    if (allowed < Math.min(SMALLEST_EXCERPT, estimateText(message.text))) break
-    const part = `${label}:\n${fenced(excerptOf(message.text, allowed))}`
-    included.add(message.text)
-    parts.push(part)
-    left -= estimateText(part)
-  }
-  return parts.length === 0 ? '' : `${WORDS_HEADING}${[PREFACE, ...parts].join('\n\n')}\n`.toWellFormed()
+/** @param {number[]} ids of the messages that found no room */
+export function leftOut(ids) {
+  if (ids.length === 0) return []
+  const named = `${ids.length > IDS_NAMED ? '…, ' : ''}${ids.slice(-IDS_NAMED).join(', ')}`
+  return [`Messages left out for lack of room: ${ids.length} (id ${named}).`]
 }

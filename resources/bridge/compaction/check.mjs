@@ -1,4 +1,5 @@
 // Whether a summary may replace history. The usual bad answer is the agent's next reply, from a model that went on working.
+import { withoutRecords } from '../checkpoint/text.mjs'
 import { estimateText } from '../tokens.mjs'
 import { coversTheWork, hasSections } from './sections.mjs'
 
@@ -70,10 +71,10 @@ function isReply(lines) {
  * `SUMMARY_NO_STRUCTURE` is given only to a summary with no other fault.
  * @param {{text: string, callsTool: boolean}} answer
  * @param {{instruction: string, spanTokens: number, isCustom: boolean}} asked `instruction` is empty if it is not known
- * @returns {{text: string, fault: {code: string, message: string} | null}} the summary without reasoning or calls, and why it is refused
+ * @returns {{text: string, fault: {code: string, message: string} | null}} the summary without reasoning, records or calls, and why it is refused
  */
 export function judge(answer, { instruction, spanTokens, isCustom }) {
-  const said = answer.text.replace(REASONING, '').replace(UNOPENED_REASONING, '')
+  const said = withoutRecords(answer.text.replace(REASONING, '').replace(UNOPENED_REASONING, ''))
   const markup = callMarkupIn(said)
   const text = markup < 0 ? said : said.slice(0, markup).trimEnd()
   const [lines, asked] = [proseOf(text), proseOf(instruction)]

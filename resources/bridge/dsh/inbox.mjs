@@ -74,3 +74,20 @@ export class Inbox {
     return queue
   }
 }
+
+/** The seqs of the messages in the context, in their order. @param {Session} session @returns {number[]} */
+export const contextOf = (session) => session.surface.nodes
+
+/**
+ * The text blocks of the last of these messages that is a checkpoint or a notice of this kind.
+ * @param {Log} log
+ * @param {number[]} seqs
+ * @param {string} kind
+ * @returns {string[]}
+ */
+export function blocksFrom(log, seqs, kind) {
+  const seq = seqs.findLast((each) => [kind, 'compact-checkpoint'].includes(log.eventAt(each).data.source?.kind))
+  /** @type {{text?: string}[]} */
+  const blocks = seq === undefined ? [] : log.eventAt(seq).data.content
+  return blocks.map(({ text }) => text ?? '')
+}

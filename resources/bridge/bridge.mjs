@@ -1,7 +1,7 @@
 // Holds the live sessions and what they share, and hands each engine call to its session.
 
 import { NoteDelivery } from './checkpoint/notes.mjs'
-import { DraftSlots } from './compaction/ahead.mjs'
+import { DraftSlots } from './compaction/drafts.mjs'
 import { Catalogue } from './dsh/catalogue.mjs'
 import { Engines } from './dsh/engines.mjs'
 import { Host } from './dsh/host.mjs'
@@ -46,14 +46,14 @@ export class Bridge {
   invalidatePlans() {
     this.revision += 1
     this.feed.touchAll()
-    for (const { compactor } of this.trackers.values()) if (compactor.ahead.draft) compactor.ahead.reviewSoon()
+    for (const { compactor } of this.trackers.values()) if (compactor.drafts.current) compactor.reviewSoon(false)
   }
 
   /** @param {Agent} agent @param {'new' | 'resumed' | 'earlier'} origin `earlier`: it was live before the bridge */
   track(agent, origin) {
     this.engines.adopt(agent)
     if (this.trackers.get(agent.id)?.agent === agent) return
-    this.trackers.get(agent.id)?.compactor.close()
+    this.trackers.get(agent.id)?.close()
     const tracker = new Tracker(this, agent, origin)
     this.trackers.set(agent.id, tracker)
     this.feed.touch(agent.id)
@@ -63,9 +63,8 @@ export class Bridge {
 
   /** @param {Agent} agent */
   forget(agent) {
-    const compactor = this.trackers.get(agent.id)?.compactor
-    compactor?.cancel()
-    compactor?.close()
+    this.trackers.get(agent.id)?.requests.cancelAll()
+    this.trackers.get(agent.id)?.close()
     this.trackers.delete(agent.id)
     this.recall.forget(agent)
     this.faults.forget(agent.id)
@@ -76,16 +75,15 @@ export class Bridge {
   async intercept(call) {
     const tracker = this.trackers.get(call.agent.id)
     const plan = tracker && (await this.faults.attemptAsync('trigger', () => tracker.planFor(call), call.agent.id))
-    return tracker && plan?.control ? tracker.compactor.handle(call, plan) : call.passOn()
+    return tracker && plan?.control ? tracker.compactor.handle(call, { ...plan, control: plan.control }) : call.passOn()
   }
 
   /** A compaction that has begun is left to finish, and is still recorded. */
   close() {
     this.engines.release()
     this.policyFile.close()
-    this.draftSlots.close()
     this.recall.close()
-    for (const { compactor } of this.trackers.values()) compactor.close()
+    for (const tracker of this.trackers.values()) tracker.close()
     this.feed.close()
   }
 }

@@ -3,8 +3,11 @@
 const ATTACHMENT_TOKENS = 1000
 const BLOCK_TOKENS = 4
 
-/** A quarter for a one-byte character, and one for a three-byte character. @param {string} text */
-export const estimateText = (text) => Math.ceil(text.length / 4 + (Buffer.byteLength(text) - text.length) * 0.375)
+/** What a text has on top of a quarter for each character, so that a three-byte character counts as one token. */
+export const wideTokens = (text = '') => (Buffer.byteLength(text) - text.length) * 0.375
+
+/** @param {string} text */
+export const estimateText = (text) => Math.ceil(text.length / 4 + wideTokens(text))
 
 /** @param {{text?: string, arguments?: string, attachment?: unknown}[]} blocks */
 export function estimateBlocks(blocks) {

@@ -21,6 +21,7 @@ type StockConfig = {
   retainRatio?: number
   summariser: ModelId | null
   auto: boolean
+  maxOverflowRetries: number
 }
 type Capacity = { window: number | null; reserve: number }
 type Limits = { trigger: number; ceiling: number; headroom: number; tail: number; limitedBy: 'setting' | 'window' }
@@ -33,7 +34,7 @@ type Control = {
   config: object
   summarisers: Summariser[]
   missing: string[]
-  cachedBy: string
+  dshSummariser: Summariser
 }
 type ControlledPlan = Plan & { control: Control }
 
@@ -43,14 +44,23 @@ type Occasion = { when: 'step' | 'overflow' | 'idle'; signal?: AbortSignal; rest
 type EngineCall = Occasion & { agent: Agent; switchTo?: Selection; passOn: () => any }
 
 type SummaryInput = { tools?: unknown[]; messages: Message[] }
-/** `opensCalls` is the number of tool calls in a reply, and -1 for a result. */
 type SurfaceNode = {
   seq: number
+  /** The seq that it had before any trim. */
+  origin: number
   message: Message | null
+  /** Its share of the measured size. It is 0 where `returns` is set, since no compaction frees that. */
   tokens: number
+  meterTokens: number
+  /** The number of tool calls in a reply, and -1 for a result. */
   opensCalls: number
   seen: boolean
+  /** DSH injects it again after a summary. */
+  returns: boolean
+  isReply: boolean
   isCheckpoint: boolean
+  /** A subagent got it from its parent. */
+  isInherited: boolean
 }
 /** `nodes` leaves out the system prompt, which is in `prefix`. `scale` is measured tokens for each estimated one. */
 type Surface = { tokens: number; scale: number; fixedTokens: number; prefix: SummaryInput; nodes: SurfaceNode[] }
@@ -58,6 +68,8 @@ type UserMessage = { id: string; text: string; opensTurn: boolean }
 /** A checkpoint replaces the nodes before `cut`. What code adds to it takes at most `room` tokens. */
 type Span = { ctx: Context; agent: Agent; plan: Plan; surface: Surface; cut: number; room: number; canRecall: boolean }
 type TokenUsage = { input_tokens: number; cache_read_tokens: number; output_tokens: number }
+type ShortRead = { model: string; tokens: number }
+type DraftOrigin = 'ahead' | 'asked' | 'edited'
 type Method = 'summary' | 'trim' | 'pieces' | 'digest'
 /** `call` is DSH's own result, where one call made the whole summary. */
 type Summary = { text: string; method: Method; model: ModelId; usage: TokenUsage | null; call: object | null }
@@ -70,6 +82,8 @@ type LoggedCompaction = {
   endedAt: number
   inTurn: boolean
   open: boolean
+  /** When a message of the user's began to wait for it. */
+  promptedAt?: number
   error: string | null
   trimmedNodes: number
   trimmedTokens: number
@@ -102,6 +116,7 @@ type CompactionRecord = {
   trimmed_tokens: number
   kept_nodes: number | null
   kept_tokens: number | null
+  estimated?: boolean
 }
 /** A record with DSH's own words, which may quote the conversation and so never reach the disk. */
 type LiveRecord = CompactionRecord & { error_text: string | null }

@@ -1,12 +1,14 @@
 // One session's compactions: when a job starts, that there is one at a time, and what follows from its result.
-
-import { readSurface } from '../dsh/surface.mjs'
-import { Trimmer } from '../dsh/trim.mjs'
+import { hasWaitingMessage, isArchived, parentOf } from '../dsh/agents.mjs'
+import { SessionEngine } from '../dsh/session-engine.mjs'
 import { keyOf } from '../models.mjs'
-import { Ahead } from './ahead.mjs'
 import { Breaker } from './breaker.mjs'
-import { atTrigger, onOverflow, onRequest } from './decision.mjs'
-import { CompactionJob } from './job.mjs'
+import { decide, leadOf } from './decision.mjs'
+import { Drafts } from './drafts.mjs'
+import { Job } from './job.mjs'
+import { Situation } from './situation.mjs'
+import { Watcher } from './watcher.mjs'
+import { WayOut } from './way-out.mjs'
 
 const DRIVEN = Symbol.for('compact-tray.driven')
 /** Sessions with a job, shared by the two bridges of an upgrade so that only one records it. @type {WeakSet<Session>} */
@@ -14,239 +16,232 @@ const driven = Reflect.get(globalThis, DRIVEN) ?? new WeakSet()
 Reflect.set(globalThis, DRIVEN, driven)
 /** A compaction that leaves this share of the trigger would be needed again within a few steps. */
 const INEFFECTIVE_SHARE = 0.9
+/** Long enough for `dsh headless` to exit first. */
+const AFTER_TURN_MS = 200
+
+/**
+ * @typedef {import('./job.mjs').Result} Result
+ * @typedef {Omit<import('./job.mjs').Order, 'timeoutMs'> & {timeoutMs?: number, refusal?: import('./situation.mjs').Refusal}} Order
+ * @typedef {(situation: Situation) => import('./decision.mjs').Decision} Decide
+ * @typedef {Pick<import('../bridge.mjs').Bridge, 'ctx' | 'catalogue' | 'recall' | 'faults' | 'feed' | 'history' | 'draftSlots'>} World
+ */
 
 export class Compactor {
-  /** @param {import('../sessions/tracker.mjs').Tracker} tracker */
-  constructor(tracker) {
-    this.tracker = tracker
-    this.bridge = tracker.bridge
+  /** @param {World} world @param {import('./situation.mjs').Watched & {plan: () => Promise<Plan>}} session */
+  constructor(world, session) {
+    const { id } = session.agent
+    this.world = world
+    this.session = session
+    this.touch = () => world.feed.touch(id)
     this.breaker = new Breaker()
-    this.ahead = new Ahead(this)
-    /** @type {CompactionJob | null} */
+    this.drafts = new Drafts({
+      onChange: this.touch,
+      onUnused: ({ summariser, attempts, usage }) =>
+        world.history.addUnused({ session_id: id, summariser, attempts, usage }),
+    })
+    this.watcher = new Watcher(session, (record) => {
+      const isRecorded = driven.has(session.agent.session) || world.history.lastRecordedSeq(id) > record.restore_seq
+      this.finish(record, !isRecorded)
+    })
+    this.wayOut = new WayOut(session, this.breaker, world.catalogue, {
+      look: (plan, refusal) => this.look(plan, refusal),
+      compact: (...args) => this.compact(...args),
+    })
+    /** @type {Job | null} */
     this.job = null
-    /** @type {import('./request.mjs').Request | null} */
-    this.request = null
+    /** Settles once the running job has been recorded. @type {Promise<Result> | null} */
+    this.running = null
     /** @type {LiveRecord | null} */
     this.last = null
+    /** The summariser that last proved to read only part of its input. @type {ShortRead | null} */
+    this.shortRead = null
     /** After an automatic compaction, the plan by which the next reply shows its effect. @type {Plan | null} */
     this.awaitedEffect = null
+    this.closed = false
   }
 
-  /** @param {EngineCall} call @param {Plan} anyPlan one with a `control` */
-  async handle(call, anyPlan) {
-    const plan = /** @type {ControlledPlan} */ (anyPlan)
-    if (call.when === 'idle') {
-      // DSH refuses a `/compact` at a busy time, in its own words.
-      if (this.tracker.state() !== 'idle') return call.passOn()
-      return this.runOnRequest(new CompactionJob(this, { cause: 'manual' }), plan, call)
-    }
-    if (this.job) return null
-    return call.when === 'step' ? this.beforeStep(plan, call) : this.recover(plan, call)
+  isBusy() {
+    return this.job !== null || this.watcher.isOpen
   }
 
-  /** @param {ControlledPlan} plan @param {Occasion} occasion */
-  async beforeStep(plan, occasion) {
-    const { usage, facts, agent } = this.tracker
-    // After a compaction the size is an estimate, which never fires.
-    if (plan.blockedBy || !plan.limits || facts.awaitsReply) return null
+  /** @param {ControlledPlan} plan @param {import('./situation.mjs').Refusal} [refusal] @returns {Situation | undefined} undefined after a fault */
+  look(plan, refusal) {
+    const { world, session, drafts } = this
+    drafts.follow(plan, plan.policy.summary.ahead)
+    const read = () => new Situation(world, session, plan, { drafts: drafts.all, refusal })
+    return world.faults.attempt('span', read, session.agent.id)
+  }
+
+  /** A call of DSH's to its engine. @param {EngineCall} call @param {ControlledPlan} plan */
+  async handle(call, plan) {
+    // DSH refuses a `/compact` at a busy time, in its own words.
+    if (call.when === 'idle' && (this.isBusy() || this.session.agent.status !== 'idle')) return call.passOn()
+    if (this.isBusy()) return null
+    const { value = null, error } = (await this.answer(call, plan)) ?? {}
+    if (error) throw error
+    return value
+  }
+
+  /** @param {Occasion} occasion @param {ControlledPlan} plan @returns {Promise<Result | undefined>} */
+  async answer(occasion, plan) {
+    if (occasion.when === 'idle') return this.compact(plan, occasion, { cause: 'manual' }, 'request')
+    if (occasion.when === 'overflow') return this.wayOut.afterRefusal(plan, occasion, true)
+    const { usage, facts } = this.session
+    if (plan.blockedBy || !plan.limits) return
     const tokens = usage.measure()
-    if (tokens !== null && tokens < plan.limits.trigger) {
-      this.bridge.faults.attempt('ahead', () => this.ahead.review(plan, true), agent.id)
-      return null
+    if (tokens !== null && tokens < plan.limits.trigger) return void this.review(plan, true)
+    const stuck = await this.wayOut.beforeRequest(plan, occasion)
+    // After a summary the size is an estimate, which never fires.
+    if (stuck || facts.isFreshlySummarised() || !this.breaker.allows(tokens ?? 0)) return stuck
+    return this.compact(plan, occasion, { cause: 'threshold' }, 'trigger')
+  }
+
+  /** @param {ControlledPlan} plan @param {Occasion} occasion @param {Order} order @param {import('./decision.mjs').RowName | Decide} how */
+  async compact(plan, occasion, order, how) {
+    const { agent } = this.session
+    const situation = this.look(plan, order.refusal)
+    const isPlain = !order.focus && order.model !== false
+    const choose = (/** @type {Situation} */ facts) => {
+      // A focus needs a new summary. Without a model, only the user's own finished one will do.
+      const drafts = facts.drafts.filter((draft) => isPlain || (!order.focus && draft.isUsers && draft.summary))
+      return typeof how === 'function' ? how(facts) : decide({ ...facts, drafts }, how)
     }
-    if (!this.breaker.allows(tokens ?? 0)) return null
-    return this.runJob(new CompactionJob(this, { cause: 'threshold' }), plan, occasion, atTrigger)
-  }
+    const decision = situation && this.world.faults.attempt('span', () => choose(situation), agent.id)
+    if (decision?.action === 'nothing') return { record: null, reason: decision.reason }
+    if (!decision && !isPlain) return { record: null, error: new Error('the session could not be measured') }
+    if (decision && decision.action !== 'trim')
+      this.drafts.drop((draft) => !draft.isUsers && !('draft' in decision && decision.draft === draft), null)
 
-  /** Summarises all but the last step. If that fails or leaves too much, it trims what is left. @param {ControlledPlan} plan @param {Occasion} occasion */
-  async recover(plan, occasion) {
-    const { usage, facts } = this.tracker
-    const refused = usage.measure()
-    if (refused !== null) this.bridge.catalogue.noteRefusal(plan.model, refused)
-    const safeTokens = Math.min(this.budgetOf(plan), facts.replyTokens ?? this.budgetOf(plan) / 2) * 0.9
-    const job = new CompactionJob(this, { cause: 'overflow' })
-    try {
-      return await this.drive(job, () => job.run(plan, occasion, (situation) => onOverflow(situation, safeTokens)))
-    } finally {
-      const enough = job.record?.ok && (usage.measure() ?? 0) <= safeTokens
-      if (plan.policy.safeguards && !enough && job.record?.error !== 'CANCELLED') {
-        const trim = new CompactionJob(this, { cause: 'overflow' })
-        await this.drive(trim, () =>
-          trim.run(plan, occasion, ({ surface }) => ({ action: 'trim', nodes: surface.nodes })),
-        )
-      }
+    const job = new Job(this.session, { timeoutMs: plan.policy.guard.compaction_timeout_ms, ...order }, occasion)
+    const result = await this.drive(job, () =>
+      decision
+        ? job.run(situation, decision)
+        : // A fault in the bridge leaves the compaction to DSH, at the same trigger.
+          job.runForeign((signal) => new SessionEngine(agent, plan.control).compactAsDsh({ ...occasion, signal })),
+    )
+    const { record } = result
+    if (record?.ok && order.cause === 'threshold') this.awaitedEffect = plan
+    // Stop ends the turn, but after Cancel the turn goes on, and its next step would compact again.
+    if (record && !record.ok && ['threshold', 'overflow'].includes(order.cause) && !occasion.signal?.aborted) {
+      this.pause('failed', record.error_text, plan)
+      // The provider has refused the draft and the job outright, so a third try would be refused too.
+      if (this.drafts.failedUnder && record.error === 'INVALID_REQUEST') this.breaker.earlyAt = Infinity
     }
+    return result
   }
 
-  /**
-   * @param {CompactionJob} job
-   * @param {ControlledPlan} plan
-   * @param {Occasion} occasion
-   * @param {{tail?: boolean, timeout_ms?: number}} options
-   */
-  runOnRequest(job, plan, occasion, { tail = true, timeout_ms } = {}) {
-    // A second press would summarise the tail that the first one kept.
-    const { facts } = this.tracker
-    const repeats = tail && !job.focus && plan.policy.safeguards && facts.isFreshlySummarised() && !facts.refused
-    /** @type {(situation: import('./decision.mjs').Situation) => import('./decision.mjs').Decision} */
-    const decide = (situation) =>
-      repeats ? { action: 'nothing', reason: 'just_compacted' } : onRequest(situation, tail)
-    return this.runJob(job, plan, occasion, decide, timeout_ms)
-  }
-
-  /**
-   * The breaker follows every job of the threshold: at a step, or between turns when the threshold was lowered.
-   * @param {CompactionJob} job
-   * @param {ControlledPlan} plan
-   * @param {Occasion} occasion
-   * @param {(situation: import('./decision.mjs').Situation) => import('./decision.mjs').Decision} decide
-   * @param {number} [timeoutMs]
-   */
-  async runJob(job, plan, occasion, decide, timeoutMs) {
-    try {
-      return await this.drive(job, () => job.run(plan, occasion, decide, timeoutMs))
-    } finally {
-      if (job.cause === 'threshold' && job.record) {
-        // Stop ends the turn, but after Cancel the turn goes on, and its next step would compact again.
-        if (job.record.ok) this.awaitedEffect = plan
-        else if (!occasion.signal?.aborted) this.pause('failed', job.record.error_text, plan)
-        // The provider has refused the draft and the job outright, so a third try would be refused too.
-        if (this.ahead.failedUnder && job.record.error === 'INVALID_REQUEST') this.breaker.earlyAt = Infinity
-      }
-    }
-  }
-
-  /** @template T @param {CompactionJob} job @param {() => Promise<T>} work @returns {Promise<T>} */
-  async drive(job, work) {
-    const { agent } = this.tracker
+  /** @param {Job} job @param {() => Promise<Result>} run @returns {Promise<Result>} */
+  drive(job, run) {
+    const { agent } = this.session
+    this.watcher.end()
     this.job = job
     driven.add(agent.session)
-    this.bridge.feed.touch(agent.id)
-    try {
-      return await work()
-    } finally {
-      driven.delete(agent.session)
-      this.job = null
-      this.bridge.faults.attempt('record', () => this.finish(job, true), agent.id)
-    }
+    this.touch()
+    this.running = run()
+      .then((result) => {
+        const { record } = result
+        if (record) this.world.faults.attempt('record', () => this.finish(record, true, job), agent.id)
+        return result
+      })
+      .finally(() => {
+        driven.delete(agent.session)
+        this.job = this.running = null
+        this.touch()
+      })
+    return this.running
   }
 
-  /** Follows a compaction that DSH, another plugin or another bridge runs. @param {number} firstSeq */
-  watch(firstSeq) {
-    this.job ??= new CompactionJob(this, {}, firstSeq)
-  }
-
-  endWatch() {
-    const { job, tracker, bridge } = this
-    if (!job || job.cause) return
-    this.job = null
-    const recorded =
-      driven.has(tracker.agent.session) || bridge.history.lastRecordedSeq(tracker.agent.id) >= job.firstSeq
-    this.finish(job, !recorded)
-  }
-
-  /** @param {CompactionJob} job @param {boolean} writes */
-  finish(job, writes) {
-    const record = job.finish()
-    this.bridge.feed.touch(this.tracker.agent.id)
-    if (!record) return
+  /** @param {LiveRecord} record @param {boolean} writes @param {Job} [job] */
+  finish(record, writes, job) {
+    const { drafts, world } = this
     this.last = record
-    if (writes) this.bridge.history.add(record)
-    this.bridge.feed.announce(record)
+    if (writes) world.history.add(record)
+    world.feed.announce(record)
+    this.touch()
+    if (record.method === 'trim') return
+    if (job && record.attempts > 0) this.shortRead = (job.draft ?? job).spending.shortRead
     if (record.ok) {
-      if (job.cause !== 'threshold') this.breaker.reset()
-      this.ahead.reset(job.draft)
-    } else if (record.error !== 'CANCELLED' || job.abort.signal.aborted || this.ahead.closed) {
-      this.ahead.drop() // after Stop, the next step can still use it
+      if (job?.order.cause !== 'threshold') this.breaker.reset()
+      drafts.drop(() => true, job ? 'passed_over' : 'changed', job?.draft)
+      drafts.failedUnder = ''
+    } else if (job) {
+      // After Stop, the next step can still use the draft. The user's finished one outlasts Cancel too.
+      const wasStopped = record.error === 'CANCELLED' && !job.abort.signal.aborted
+      const stays = (/** @type {import('./draft.mjs').Draft} */ draft) =>
+        !this.closed && (draft !== job.draft || wasStopped || (record.error === 'CANCELLED' && draft.summary))
+      drafts.drop((draft) => !stays(draft), 'failed')
     }
   }
 
   /** At a reply. What the model saw for the first time in it, such as a paste, is not the compaction's doing. */
   checkEffect() {
-    const { awaitedEffect: plan, tracker } = this
+    const { awaitedEffect: plan, session } = this
     if (!plan?.limits) return
     this.awaitedEffect = null
-    const tokens = tracker.facts.replyTokens ?? tracker.usage.measure() ?? 0
-    const left = tokens - tracker.facts.newlySeenTokens
+    const tokens = session.facts.replyTokens ?? session.usage.measure() ?? 0
+    const left = tokens - session.facts.newlySeenTokens
     if (tokens >= plan.limits.trigger && left >= plan.limits.trigger * INEFFECTIVE_SHARE)
       this.pause('ineffective', null, plan)
     else this.breaker.reset()
   }
 
   /** @param {'failed' | 'ineffective'} reason @param {string | null} error @param {Plan} plan */
-  pause(reason, error, plan) {
-    this.breaker.trip(reason, error, { tokens: this.tracker.usage.measure() ?? 0, budget: this.budgetOf(plan) })
+  pause(reason, error, { model, capacity: { window, reserve } }) {
+    const refusedAt = this.world.catalogue.refusedAt.get(keyOf(model)) ?? Infinity
+    const budget = Math.min((window ?? Infinity) - reserve, refusedAt)
+    this.awaitedEffect = null
+    this.breaker.trip(reason, error, { tokens: this.session.usage.measure() ?? 0, budget })
   }
 
-  /** The most that a request can hold. @param {Plan} plan */
-  budgetOf({ model, capacity: { window, reserve } }) {
-    return Math.min((window ?? Infinity) - reserve, this.bridge.catalogue.refusedAt.get(keyOf(model)) ?? Infinity)
+  /** The user reads and types for a while, which is time enough for a summary. */
+  afterTurn() {
+    if (!parentOf(this.session.agent)) setTimeout(this.reviewSoon, AFTER_TURN_MS).unref()
   }
 
-  /** @param {ControlledPlan} plan @returns {import('./decision.mjs').Situation} */
-  situationFor(plan) {
-    const { agent, usage, facts } = this.tracker
-    const tokens = usage.measure()
-    if (tokens === null) throw new RangeError('the meter failed')
-    const surface = readSurface(agent.session, tokens)
-    const trimmer = this.trimmerFor(plan)
-    return {
-      surface,
-      limits: plan.limits ?? { trigger: Infinity, tail: plan.policy.retain_tokens ?? Infinity },
-      safeguards: plan.policy.safeguards,
-      refused: facts.refused,
-      draft: this.ahead.usableDraft(plan, surface)?.describe((cut) => this.spanFor(plan, surface, cut)) ?? null,
-      trimmableShare: (message) => trimmer.trimmableShare(message),
+  reviewSoon = (mayStart = true) => {
+    const review = async () => this.review(await this.session.plan(), mayStart)
+    if (!this.closed) void this.world.faults.attemptAsync('ahead', review, this.session.agent.id)
+  }
+
+  /** Drops the drafts that are of no more use, and starts one near the trigger. @param {Plan} plan @param {boolean} mayStart */
+  review(plan, mayStart) {
+    const { world, session, drafts } = this
+    const { limits, control, policy } = plan
+    const look = () => {
+      const isWanted = policy.summary.ahead && !plan.blockedBy && !isArchived(world.ctx, session.agent)
+      drafts.follow(plan, Boolean(isWanted && control))
+      const isNear = isWanted && limits && (session.usage.measure() ?? 0) >= limits.trigger - leadOf(limits)
+      const situation = control && (isNear || drafts.current) && this.look({ ...plan, control })
+      if (!situation) return
+      drafts.check(situation)
+      if (isNear && mayStart && !situation.isFresh && !this.breaker.isOpen())
+        drafts.startAhead(situation, world.draftSlots, this.reviewSoon)
     }
-  }
-
-  /** @param {ControlledPlan} plan @param {Surface} surface */
-  assignmentFor({ control, policy, model }, surface) {
-    const { agent, usage } = this.tracker
-    // Where the meter only guesses, the bridge's own estimate is the safer one.
-    return { control, agent, policy, effort: model.reasoningEffort, scale: usage.isGuess ? 1 : surface.scale }
-  }
-
-  /** @param {ControlledPlan} plan */
-  trimmerFor(plan) {
-    const { agent } = this.tracker
-    return new Trimmer(agent, plan.control.engine, this.bridge.recall.isAvailable(agent, plan))
-  }
-
-  /** @param {Plan} plan @param {Surface} surface @param {number} cut @returns {Span} */
-  spanFor(plan, surface, cut) {
-    const { ctx, recall } = this.bridge
-    const { agent } = this.tracker
-    return { ctx, agent, plan, surface, cut, room: this.budgetOf(plan) / 4, canRecall: recall.isAvailable(agent, plan) }
+    if (!this.isBusy() && !this.closed) world.faults.attempt('ahead', look, session.agent.id)
   }
 
   /** What the present draft has cost so far. */
   draftSpending() {
-    return this.ahead.draft?.spending ?? null
+    return this.drafts.current?.spending ?? null
   }
 
   /** This session's compactions, for its report. */
   describe() {
+    const { job, watcher, drafts } = this
     return {
-      queued: this.request?.queued ?? false,
-      compacting_since: this.job?.startedAt ?? null,
-      compacting_cause: this.job?.cause ?? null,
-      ahead: this.ahead.state(),
+      compacting_since: job?.startedAt ?? (watcher.isOpen ? watcher.watched?.startedAt : null) ?? null,
+      compacting_cause: job?.order.cause ?? null,
+      message_waiting: this.isBusy() && hasWaitingMessage(this.session.agent),
+      ...drafts.describe(),
+      short_read: drafts.current?.spending.shortRead ?? this.shortRead,
       breaker: this.breaker.describe(),
       last: this.last,
     }
   }
 
-  /** @returns {boolean} whether there was something to cancel */
-  cancel({ requestOnly = false } = {}) {
-    const job = !requestOnly && this.job?.cause ? this.job : null
-    this.request?.cancel()
-    job?.cancel()
-    return Boolean(this.request ?? job)
-  }
-
+  /** A job that is waiting for a draft keeps it. */
   close() {
-    if (!this.job) this.request?.cancel()
-    this.ahead.close()
+    this.closed = true
+    this.drafts.drop((draft) => draft !== this.job?.draft, null)
   }
 }

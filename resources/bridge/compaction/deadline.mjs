@@ -13,11 +13,21 @@ export function untilAborted(work, signal) {
   })
 }
 
-/** @param {AbortController} abort @param {number} ms @returns {() => void} lifts the deadline */
-export function setDeadline(abort, ms) {
-  const timer = setTimeout(() => abort.abort(codedError('TIMEOUT', 'the summariser did not answer in time')), ms)
-  timer.unref()
-  return () => clearTimeout(timer)
+/**
+ * @template T
+ * @param {AbortSignal} signal
+ * @param {number} ms may be Infinity
+ * @param {(signal: AbortSignal, renew: () => void) => Promise<T>} work `renew` starts the time again
+ */
+export async function withDeadline(signal, ms, work) {
+  const deadline = new AbortController()
+  const expire = () => deadline.abort(codedError('TIMEOUT', 'the summariser did not answer in time'))
+  const timer = ms < Infinity ? setTimeout(expire, ms).unref() : undefined
+  try {
+    return await work(AbortSignal.any([signal, deadline.signal]), () => void timer?.refresh())
+  } finally {
+    clearTimeout(timer)
+  }
 }
 
 /** @param {AbortController} abort */

@@ -1,85 +1,195 @@
-// What one compaction will do: nothing, a trim, a summary of a span, or whatever DSH would do by itself.
-import { chooseCut, obstacleAt, tailBetweenTurns, tailOf, tokensOf, trimIsEnough } from './span.mjs'
+// What one compaction does: use a draft, trim, summarise, or nothing. Every function here is pure.
+import { sum } from '../tokens.mjs'
+import { chooseCut, lastStepOf, tailBetweenTurns, tailOf, tokensOf, usualStepOf } from './span.mjs'
+
+/** A compaction has made room once the session is within this share of its trigger. */
+const ROOM = 2 / 3
+/** A draft is not written again to free this share of the session. */
+const LITTLE_MORE = 1 / 10
+/** A draft keeps enough tail if it has this share of it. */
+const ENOUGH_TAIL = 3 / 4
+/** A draft starts one tail below the trigger, but no more than this share of the trigger below it. */
+const LEAD = 1 / 5
+/** Sizes are partly estimates, so a stuck session aims this far below its limit. */
+const MARGIN = 0.9
+/** Summarising to free less than this costs a call and gains nothing. */
+const SMALLEST_GAIN = 1000
+export const USUAL_SUMMARY_TOKENS = 2000
 
 /**
+ * @typedef {{cut: number, summaryTokens: number, isUsers: boolean}} DraftFacts
  * @typedef {{action: 'nothing', reason: string} | {action: 'as_dsh'} | {action: 'trim', nodes: SurfaceNode[]}
- *   | {action: 'summarise', cut: number, usesDraft: boolean}} Decision
+ *   | {action: 'summarise', cut: number, draft?: DraftFacts}} Decision
  *
- * @typedef {object} Situation
+ * @typedef {object} Facts
  * @property {Surface} surface
  * @property {Pick<Limits, 'trigger' | 'tail'>} limits
  * @property {boolean} safeguards
- * @property {boolean} refused whether the last turn ended with a request that was too large for the provider
- * @property {{cut: number, checkpointTokens: () => number} | null} draft a summary made ahead, whose span still stands
- * @property {(message: Message | null) => number} trimmableShare
+ * @property {boolean} isFresh no reply has come since the last summary
+ * @property {number | null} mustFit for a stuck session, the size that its next request has to be within
+ * @property {DraftFacts[]} drafts those whose span is still the start of the surface, newest first
+ * @property {(node: SurfaceNode) => number} trimmable the tokens that a trim would remove from a node
+ * @property {(cut: number) => number} recordTokens what code would add to a summary that ends here
+ *
+ * @typedef {object} Row
+ * @property {import('./span.mjs').Tail} tail what stays word for word
+ * @property {number} room the size at which a draft or a trim is enough
+ * @property {boolean} [mayTrim]
+ * @property {boolean} [takesUnseen] it may take what the model has not seen
+ * @property {boolean} [takesAll] it may take the last step too, if that alone does not fit
+ * @property {boolean} [leavesToDsh] with no draft, DSH chooses
+ * @property {boolean} [refusesRepeat] a second compaction in a row would only summarise the tail that the first one kept
  */
 
-/** @param {Surface} surface @param {number} cut @returns {Decision} */
-function summariseUpTo({ nodes, tokens }, cut, refused = false) {
-  const reason = obstacleAt(nodes, cut, refused ? tokens : Infinity)
-  return reason ? { action: 'nothing', reason } : { action: 'summarise', cut, usesDraft: false }
+/** @param {Facts} facts @param {number} tail @param {number} room @returns {Row} */
+const requested = ({ surface, safeguards, mustFit }, tail, room) => ({
+  tail: tailBetweenTurns(Math.min(safeguards ? tail : 0, (mustFit ?? Infinity) / 3), surface),
+  room: Math.min(room, mustFit ?? Infinity),
+  takesUnseen: !safeguards || mustFit !== null,
+  takesAll: mustFit !== null,
+})
+
+/** @satisfies {Record<string, (facts: Facts) => Row>} */
+const ROWS = {
+  trigger: ({ limits, safeguards }) => ({
+    tail: tailOf(limits.tail),
+    room: limits.trigger * ROOM,
+    mayTrim: true,
+    leavesToDsh: !safeguards,
+  }),
+  /** Compact now, `/compact`, the guard and a lowered threshold. */
+  request: (facts) => ({
+    ...requested(facts, facts.limits.tail, facts.limits.trigger * ROOM),
+    refusesRepeat: facts.safeguards && facts.mustFit === null,
+  }),
+  noTail: (facts) => requested(facts, 0, 0),
+  /** The provider has refused the request for its size. */
+  refusal: ({ mustFit, safeguards }) => ({
+    tail: tailOf(0),
+    room: mustFit ?? 0,
+    takesUnseen: true,
+    leavesToDsh: !safeguards,
+  }),
 }
 
-/** @param {Surface} surface @param {NonNullable<Situation['draft']>} draft */
-const leftBy = ({ tokens, nodes }, draft) => tokens - tokensOf(nodes.slice(0, draft.cut)) + draft.checkpointTokens()
+/** @typedef {keyof typeof ROWS} RowName */
 
-/**
- * A draft is cut for the tail that there will be at its trigger. Before that, it would keep too little.
- * @param {Surface} surface
- * @param {NonNullable<Situation['draft']>} draft
- * @param {number} cut where a new summary would end
- * @param {number} tail
- */
-const keepsTail = ({ nodes }, draft, cut, tail) => draft.cut <= cut || tokensOf(nodes.slice(draft.cut)) >= tail * 0.75
+/** The session's size after a summary that ends at `cut`. @param {Facts} facts @param {{cut: number, summaryTokens: number}} summary */
+export const leftBy = ({ surface, recordTokens }, { cut, summaryTokens }) =>
+  surface.tokens - tokensOf(surface.nodes.slice(0, cut)) + summaryTokens + recordTokens(cut)
 
-/** @param {Situation} situation @returns {Decision} */
-export function atTrigger({ surface, limits: { trigger, tail }, safeguards, draft, trimmableShare }) {
-  const { nodes, tokens } = surface
-  const cut = chooseCut(nodes, tailOf(tail))
-  if (draft && keepsTail(surface, draft, cut, tail)) {
-    // A draft that leaves much is still used when a new summary would free hardly more.
-    const gainOfNew = tokensOf(nodes.slice(draft.cut, cut))
-    if (leftBy(surface, draft) <= (trigger * 2) / 3 || gainOfNew <= trigger / 10)
-      return { action: 'summarise', cut: draft.cut, usesDraft: true }
-  }
-  if (!safeguards) return { action: 'as_dsh' }
+/** @param {Facts} facts @param {SurfaceNode[]} nodes */
+export const leftByTrim = ({ surface, trimmable }, nodes = surface.nodes) => surface.tokens - sum(nodes.map(trimmable))
+
+/** @param {Facts} facts @param {number} cut @returns {string | null} why a summary that ends here is not worth its cost */
+function obstacleAt({ surface: { nodes }, mustFit, recordTokens }, cut) {
+  // A checkpoint is only written again for a stuck session, where it may have been made for a larger window.
+  /** @param {SurfaceNode} node */
+  const freed = ({ isCheckpoint, tokens }) =>
+    isCheckpoint ? (mustFit === null ? 0 : Math.max(0, tokens - USUAL_SUMMARY_TOKENS)) : tokens
   const span = nodes.slice(0, cut)
-  if (trimIsEnough(span, { tokens, trigger }, trimmableShare)) return { action: 'trim', nodes: span }
-  return summariseUpTo(surface, cut)
+  if (sum(span.map(freed)) < SMALLEST_GAIN)
+    return tokensOf(nodes.filter((node) => !node.seen)) >= SMALLEST_GAIN ? 'unseen' : 'too_small'
+  return tokensOf(span) - recordTokens(cut) < SMALLEST_GAIN ? 'not_smaller' : null
 }
 
-/** Compact now, `/compact`, the guard and a lowered threshold. @param {Situation} situation @param {boolean} wantsTail @returns {Decision} */
-export function onRequest({ surface, limits, safeguards, refused, draft }, wantsTail) {
-  const tail = tailBetweenTurns(wantsTail && safeguards ? limits.tail : 0, surface)
-  const cut = chooseCut(surface.nodes, tail, safeguards && !refused)
-  const freesEnough = draft && (draft.cut >= cut || tokensOf(surface.nodes.slice(draft.cut)) <= tail.most)
-  if (freesEnough && keepsTail(surface, draft, cut, tail.wanted))
-    return { action: 'summarise', cut: draft.cut, usesDraft: true }
-  return summariseUpTo(surface, cut, refused)
+/** @param {Facts} facts @param {RowName} rowName @returns {Decision} */
+export function decide(facts, rowName) {
+  const { nodes, tokens, fixedTokens } = facts.surface
+  /** @type {Row} */
+  const row = ROWS[rowName](facts)
+  if (row.refusesRepeat && facts.isFresh) return { action: 'nothing', reason: 'just_compacted' }
+  const users = facts.drafts.find((draft) => draft.isUsers)
+  let cut = Math.max(chooseCut(nodes, row.tail, row.takesUnseen), users?.cut ?? 0)
+  if (row.takesAll && fixedTokens + tokensOf(nodes.slice(cut)) + USUAL_SUMMARY_TOKENS > (facts.mustFit ?? Infinity))
+    cut = nodes.length
+
+  const draft = facts.drafts.find((each) => {
+    const keepsTail = each.cut <= cut || tokensOf(nodes.slice(each.cut)) >= row.tail.wanted * ENOUGH_TAIL
+    const littleMore = Math.min(tokens, facts.limits.trigger) * LITTLE_MORE
+    return keepsTail && (tokensOf(nodes.slice(each.cut, cut)) <= littleMore || leftBy(facts, each) <= row.room)
+  })
+  if (draft) return { action: 'summarise', cut: draft.cut, draft }
+  if (row.leavesToDsh && !users) return { action: 'as_dsh' }
+  // A trim loses the provider's cache as a summary does, so it has to make the same room.
+  if (row.mayTrim && !users && leftByTrim(facts, nodes.slice(0, cut)) <= row.room)
+    return { action: 'trim', nodes: nodes.slice(0, cut) }
+  const reason = obstacleAt(facts, cut)
+  return reason ? { action: 'nothing', reason } : { action: 'summarise', cut }
 }
 
 /**
- * DSH tries a refused request only once more, so this leaves as little as it can.
- * @param {Situation} situation
- * @param {number} safeTokens a size that the provider is known to accept
- * @returns {Decision}
+ * The size that a stuck session aims for.
+ * @param {number} budget the most that the model is declared to take
+ * @param {{tokens: number, accepted: number, isCertain: boolean}} [refusal] `accepted` is the last size that got a reply.
+ *   `isCertain` is false if the provider did not say that the size was the cause
  */
-export function onOverflow({ surface, safeguards, draft }, safeTokens) {
-  if (draft && leftBy(surface, draft) <= safeTokens) return { action: 'summarise', cut: draft.cut, usesDraft: true }
-  return safeguards ? summariseUpTo(surface, chooseCut(surface.nodes, tailOf(0), false), true) : { action: 'as_dsh' }
+export function sizeToFit(budget, refusal) {
+  if (!refusal) return budget * MARGIN
+  const accepted = refusal.accepted < refusal.tokens ? refusal.accepted : 0
+  // A refusal for size is answered again and again, so it can go down by halves. A doubtful one is answered once.
+  return Math.min(budget, Math.max(accepted, refusal.isCertain ? refusal.tokens / 2 : 0)) * MARGIN
 }
 
-/** How far below the trigger the summary starts. @param {Situation['limits']} limits */
-export const leadOf = ({ trigger, tail }) => Math.min(tail, trigger / 5)
+/** Whether a trim alone may bring the session within a limit. @param {Facts} facts @param {number} limit */
+export const trimMayDo = (facts, limit) => leftByTrim(facts) <= limit * MARGIN
 
-/** @param {Situation} situation @returns {number | null} the cut that the trigger will need, or null if it will need no summary */
-export function cutAhead({ surface, limits, safeguards, trimmableShare }) {
-  const { nodes, tokens } = surface
-  const { trigger, tail } = limits
-  const toCome = Math.max(0, trigger - tokens)
-  const cut = chooseCut(nodes, { wanted: tail - toCome, most: tailOf(tail).most - toCome })
-  // The step that reaches the trigger passes it by some way, and a trim that then fell short would mean a wait.
-  const expected = Math.max(tokens, trigger + leadOf(limits) / 4)
-  if (safeguards && trimIsEnough(nodes.slice(0, cut), { tokens: expected, trigger }, trimmableShare)) return null
-  return obstacleAt(nodes, cut) ? null : cut
+/** No compaction helps a request whose last step alone is larger than the window. @param {Facts} facts @param {number} window */
+export function isHopeless({ surface: { nodes, fixedTokens }, trimmable }, window) {
+  return fixedTokens + sum(lastStepOf(nodes).map((node) => node.tokens - trimmable(node))) > window
+}
+
+/** The fewest results to trim for a stuck session: those that the model has seen first, and the largest first. @param {Facts} facts @returns {Decision} */
+export function decideTrim({ surface, mustFit, trimmable }) {
+  const order = surface.nodes.toSorted((a, b) => Number(b.seen) - Number(a.seen) || trimmable(b) - trimmable(a))
+  const chosen = new Set()
+  let left = surface.tokens
+  for (const node of order.filter(trimmable)) {
+    if (left <= (mustFit ?? Infinity)) break
+    chosen.add(node)
+    left -= trimmable(node)
+  }
+  const nodes = surface.nodes.filter((node) => chosen.has(node))
+  return nodes.length > 0 ? { action: 'trim', nodes } : { action: 'nothing', reason: 'too_small' }
+}
+
+/** How far below the trigger a draft starts. @param {Facts['limits']} limits */
+export const leadOf = ({ trigger, tail }) => Math.min(tail, trigger * LEAD)
+
+/**
+ * What the trigger will decide, if the session goes on in steps of this size.
+ * @param {Facts} facts
+ * @param {DraftFacts[]} drafts
+ * @param {number} step
+ */
+function decideAtTrigger(facts, drafts, step) {
+  const { surface, limits } = facts
+  const toCome = Math.max(0, limits.trigger - surface.tokens)
+  // The step that reaches the trigger passes it by some way.
+  const overshoot = Math.max(1, leadOf(limits) / 4)
+  const stride = Math.max(step, overshoot)
+  const growth = toCome && Math.max(toCome + overshoot, step && Math.ceil(toCome / step) * step)
+  const count = Math.ceil(growth / stride)
+  const next = { message: null, tokens: growth / count, opensCalls: 0, seen: true }
+  const seen = count > 0 ? surface.nodes.map((node) => ({ ...node, seen: true })) : surface.nodes
+  const nodes = [...seen, ...Array(count).fill(next)]
+  return decide({ ...facts, drafts, surface: { ...surface, nodes, tokens: surface.tokens + growth } }, 'trigger')
+}
+
+/** Whether the trigger can still use a draft that has been paid for. @param {Facts} facts @param {DraftFacts} draft */
+export const isWorthKeeping = (facts, draft) => 'draft' in decideAtTrigger(facts, [draft], 0)
+
+/** @param {Facts} facts @returns {number | null} where a draft started now should end, or null if none would be used */
+export function cutAhead(facts) {
+  const { surface, limits, drafts } = facts
+  const toCome = Math.max(0, limits.trigger - surface.tokens)
+  // A subagent that began nearly full usually ends its errand below the trigger.
+  if (tokensOf(surface.nodes.filter((node) => !node.isInherited)) < toCome) return null
+  const step = usualStepOf(surface.nodes)
+  const withoutIt = decideAtTrigger(facts, drafts, step)
+  if (withoutIt.action === 'trim' || 'draft' in withoutIt) return null
+  const tail = { wanted: limits.tail - toCome, most: tailOf(limits.tail).most - toCome }
+  const cut = Math.max(chooseCut(surface.nodes, tail), ...drafts.map((draft) => draft.cut))
+  const draft = { cut, summaryTokens: USUAL_SUMMARY_TOKENS, isUsers: false }
+  return !obstacleAt(facts, cut) && 'draft' in decideAtTrigger(facts, [draft], step) ? cut : null
 }

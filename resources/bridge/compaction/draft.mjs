@@ -1,61 +1,64 @@
-// A summary written in the background before the trigger. It lives in memory, and changes nothing in the session.
-
-import { recordsOf } from '../checkpoint/checkpoint.mjs'
-import { inputFor } from '../dsh/surface.mjs'
+// A summary that has not been committed. It lives in memory, and changes nothing in the session.
 import { estimateText } from '../tokens.mjs'
-import { setDeadline } from './deadline.mjs'
-import { tokensOf } from './span.mjs'
+import { USUAL_SUMMARY_TOKENS } from './decision.mjs'
 import { Spending } from './spending.mjs'
-import { writeSummary } from './summary-writer.mjs'
 
-const USUAL_SUMMARY_TOKENS = 2000
+/** It starts at the time, so that a window left open over a restart of DSH cannot match a new draft. */
+let lastRevision = Date.now()
 
-/** The notes and the room for the user's words are not here: they are applied when the draft is committed. @param {Policy} policy */
+/** The notes and the room for the records are not here: they are applied when the draft is committed. @param {Policy} policy */
 export const settingsOf = ({ safeguards, summary: { model, fallbacks, template, prompt, language } }) =>
   JSON.stringify([safeguards, model, fallbacks, template, prompt, language])
 
 export class Draft {
-  /** @param {import('./compactor.mjs').Compactor} compactor @param {ControlledPlan} plan @param {Surface} surface @param {number} cut */
-  constructor(compactor, plan, surface, cut) {
-    this.seqs = surface.nodes.slice(0, cut).map(({ seq }) => seq)
-    this.spanTokens = tokensOf(surface.nodes.slice(0, cut))
-    this.input = inputFor(surface, cut)
+  /** @param {import('./situation.mjs').Situation} situation @param {number} cut @param {DraftOrigin} origin */
+  constructor({ surface, plan }, cut, origin, focus = '') {
+    lastRevision += 1
+    this.revision = lastRevision
+    this.cut = cut
+    this.origin = origin
+    this.focus = focus
+    this.origins = surface.nodes.slice(0, cut).map((node) => node.origin)
     this.settings = settingsOf(plan.policy)
     this.spending = new Spending()
     this.abort = new AbortController()
     /** @type {Summary | null} */
     this.summary = null
+    /** @type {unknown} */
+    this.error = undefined
     this.durationMs = 0
-    const startedAt = Date.now()
-    const lift = setDeadline(this.abort, plan.policy.guard.compaction_timeout_ms)
-    const assignment = compactor.assignmentFor(plan, surface)
     /** Never rejects. */
-    this.settled = writeSummary(
-      { ...assignment, focus: '', spending: this.spending, signal: this.abort.signal },
-      this.input,
+    this.settled = Promise.resolve()
+  }
+
+  /** @param {import('./situation.mjs').Situation} situation */
+  write(situation) {
+    const { cut, focus, spending, abort } = this
+    const startedAt = Date.now()
+    const timeoutMs = situation.plan.policy.guard.compaction_timeout_ms
+    const terms = { focus, spending, signal: abort.signal, timeoutMs, startsAfresh: this.isUsers }
+    this.settled = situation.summarise(cut, terms).then(
+      (summary) => {
+        this.summary = summary
+        this.durationMs = Date.now() - startedAt
+      },
+      (error) => {
+        this.error = error
+      },
     )
-      .then(
-        (summary) => {
-          this.summary = summary
-          this.durationMs = Date.now() - startedAt
-        },
-        () => {}, // the job at the trigger tries again, and reports its own failure
-      )
-      .finally(lift)
+  }
+
+  /** Whether the user asked for it or edited it. */
+  get isUsers() {
+    return this.origin !== 'ahead'
+  }
+
+  get summaryTokens() {
+    return this.summary ? estimateText(this.summary.text) : USUAL_SUMMARY_TOKENS
   }
 
   /** Whether its span is still the start of the surface. @param {Surface} surface */
-  standsOn({ nodes }) {
-    return nodes.length > this.seqs.length && this.seqs.every((seq, index) => nodes[index].seq === seq)
-  }
-
-  /** The checkpoint's size is worked out only when asked for, since that reads the whole log. @param {(cut: number) => Span} spanAt */
-  describe(spanAt) {
-    const checkpointTokens = () => {
-      const words = recordsOf(spanAt(this.seqs.length))
-      const summaryTokens = this.summary ? estimateText(this.summary.text) : USUAL_SUMMARY_TOKENS
-      return summaryTokens + estimateText(words.join(''))
-    }
-    return { cut: this.seqs.length, checkpointTokens }
+  isPrefixOf({ nodes }) {
+    return nodes.length >= this.cut && this.origins.every((origin, index) => nodes[index].origin === origin)
   }
 }

@@ -1,23 +1,16 @@
 // A compaction's line in the history, made from what DSH logged and from what its job knows beside that.
-import { DIGEST } from '../dsh/log.mjs'
-import { classify } from '../dsh/summary-call.mjs'
+import { classify, codeOfWords } from '../dsh/failures.mjs'
+import { NO_MODEL } from '../dsh/log.mjs'
 import { keyOf } from '../models.mjs'
 
 const MAX_ERROR_LENGTH = 600
-/** Failures that the engine reports in words alone. */
-const WORDED_ERRORS = Object.entries({
-  NOT_SMALLER: /not smaller/,
-  CHANGED: /changed|rewritten|no longer/,
-  CANCELLED: /abort|cancel/i,
-})
 
 /** @param {string | null} text DSH's words @param {unknown} error the job's own, if it has one */
 function failureOf(text, error) {
   if (text === null) return { error: null, error_status: null, error_text: null }
   const { code, status } = classify(error)
-  const worded = WORDED_ERRORS.find(([, words]) => words.test(text))?.[0]
   return {
-    error: error ? code : (worded ?? 'FAILED'),
+    error: error ? code : codeOfWords(text),
     error_status: status,
     error_text: text.slice(0, MAX_ERROR_LENGTH),
   }
@@ -32,7 +25,8 @@ function failureOf(text, error) {
  */
 export function recordOf(sessionId, logged, known, error) {
   const { summary } = logged
-  const isDigest = summary !== null && keyOf(summary.model) === keyOf(DIGEST)
+  const isDigest = summary !== null && keyOf(summary.model) === keyOf(NO_MODEL.digest)
+  const hasModel = summary !== null && summary.model.provider !== NO_MODEL.digest.provider
   const isTrim = summary === null && logged.error === null
   const duration = Math.max(0, logged.endedAt - logged.startedAt)
   const given = Object.entries(known).filter(([, value]) => value !== undefined)
@@ -43,12 +37,12 @@ export function recordOf(sessionId, logged, known, error) {
     cause: logged.inTurn ? 'threshold' : 'manual',
     ok: logged.error === null,
     duration_ms: duration,
-    summariser: summary && !isDigest ? keyOf(summary.model) : null,
+    summariser: hasModel ? keyOf(summary.model) : null,
     restore_seq: logged.startSeq - 1,
     end_seq: logged.endSeq,
     method: isTrim ? 'trim' : isDigest ? 'digest' : 'summary',
-    waited_ms: logged.inTurn ? duration : 0,
-    attempts: isTrim || isDigest ? 0 : 1,
+    waited_ms: logged.inTurn ? duration : logged.endedAt - (logged.promptedAt ?? logged.endedAt),
+    attempts: hasModel || logged.error !== null ? 1 : 0,
     usage: summary?.usage ?? null,
     ahead: false,
     summarised_nodes: summary?.nodes ?? 0,

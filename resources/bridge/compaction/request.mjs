@@ -1,121 +1,165 @@
 // "Compact now": at most one request a session, which waits for the end of a running turn.
 import { setTimeout as sleep } from 'node:timers/promises'
+import { isBusy, isCancelled } from '../dsh/failures.mjs'
 import { cancel } from './deadline.mjs'
-import { CompactionJob } from './job.mjs'
+import { Job } from './job.mjs'
 
 /** A session that is still opening reports `idle` but refuses to compact. */
 const SETTLE_MS = 3000
 
-/** @typedef {{cause: Cause, wait: boolean, timeout_ms?: number, focus: string, tail: boolean, model: boolean}} Options */
-
 /**
- * A second request joins the first, if it asks for the same.
- * @param {import('./compactor.mjs').Compactor} compactor
- * @param {Options} options
- * @returns {Promise<Outcome>}
+ * @typedef {{cause: Cause, wait: boolean, timeout_ms?: number, focus: string, tail: boolean, model: boolean}} Options
+ * @typedef {object} Request
+ * @property {Options} options
+ * @property {LiveRecord | null} lastAtStart
+ * @property {AbortController} abort
+ * @property {PromiseWithResolvers<unknown>} wake ends the wait for an idle session
+ * @property {Promise<Outcome>} [early] set when it runs at the end of a turn, with another one queued
+ * @property {Promise<Outcome>} [outcome]
  */
-export async function requestCompaction(compactor, options) {
-  const { request } = compactor
-  if (!request) return new Request(compactor, options).outcome
-  const same = /** @type {const} */ (['focus', 'tail', 'model']).every((key) => request.options[key] === options[key])
-  return options.wait && same ? request.outcome : { status: 'busy' }
+
+/** @param {import('./job.mjs').Result} result @param {AbortSignal} [signal] @returns {Outcome} */
+function outcomeOf({ record, reason, error }, signal) {
+  if (!error) return record ? { status: 'done', record } : { status: 'nothing', reason }
+  if (isBusy(error)) return { status: 'busy' }
+  if (signal?.aborted || isCancelled(error) || record?.error === 'CANCELLED') return { status: 'cancelled', record }
+  return { status: 'failed', record, error: record?.error_text ?? String(error.message ?? error) }
 }
 
-export class Request {
-  /** @param {import('./compactor.mjs').Compactor} compactor @param {Options} options */
-  constructor(compactor, options) {
+export class Requests {
+  /**
+   * @param {Pick<import('../bridge.mjs').Bridge, 'faults' | 'engines' | 'policyFile'>} world
+   * @param {import('./compactor.mjs').Compactor} compactor
+   */
+  constructor(world, compactor) {
+    this.world = world
     this.compactor = compactor
-    this.tracker = compactor.tracker
-    this.options = options
+    this.session = compactor.session
+    /** @type {Request | null} */
+    this.request = null
     this.queued = false
-    this.turnsAtStart = this.tracker.facts.turns
-    this.lastAtStart = compactor.last
-    this.abort = new AbortController()
-    /** Set when it runs at the end of a turn, with another one queued. @type {Promise<Outcome> | null} */
-    this.early = null
-    /** Ends the wait for an idle session. @type {(value?: unknown) => void} */
-    this.wake = () => {}
-    this.woken = new Promise((resolve) => {
-      this.wake = resolve
-    })
-    compactor.request = this
-    /** @type {Promise<Outcome>} */
-    this.outcome = this.run().finally(() => {
-      compactor.request = null
-      this.setQueued(false)
+  }
+
+  /** A second request joins the first if it asks for the same. One without a model takes over. @param {Options} options @returns {Promise<Outcome>} */
+  async submit(options) {
+    const { request, compactor } = this
+    if (!options.model && compactor.job && compactor.running) {
+      compactor.job.goOnWithoutModel()
+      const taken = outcomeOf(await compactor.running)
+      const fits = taken.record?.ok && !this.session.facts.refused
+      if (fits) return taken
+    }
+    if (request && request === this.request) {
+      const keys = /** @type {const} */ (['focus', 'tail', 'model'])
+      if (options.wait && request.outcome && keys.every((key) => request.options[key] === options[key]))
+        return request.outcome
+      if (options.model) return { status: 'busy' }
+      this.withdraw()
+      await request.outcome
+      return this.submit(options)
+    }
+    return this.start({
+      options,
+      lastAtStart: compactor.last,
+      abort: new AbortController(),
+      wake: Promise.withResolvers(),
     })
   }
 
-  cancel() {
-    cancel(this.abort)
-    this.wake()
+  /** @param {Request} request */
+  start(request) {
+    this.request = request
+    request.outcome = this.run(request).finally(() => {
+      this.request = null
+      this.setQueued(false)
+    })
+    return request.outcome
+  }
+
+  /** @returns {boolean} whether there was a request */
+  withdraw() {
+    const { request } = this
+    if (request) cancel(request.abort)
+    request?.wake.resolve(null)
+    return request !== null
+  }
+
+  /** Ends the request, the running job, and a draft that the user is waiting for. @returns {boolean} whether there was any */
+  cancelAll() {
+    const { job, drafts } = this.compactor
+    const awaited = drafts.all.filter((draft) => draft.isUsers && !draft.summary)
+    const hadRequest = this.withdraw()
+    job?.cancel()
+    drafts.drop((draft) => awaited.includes(draft), null)
+    return hadRequest || job !== null || awaited.length > 0
   }
 
   /** @param {boolean} queued */
   setQueued(queued) {
     this.queued = queued
-    this.tracker.bridge.feed.touch(this.tracker.agent.id)
+    this.compactor.touch()
   }
 
-  /** @returns {Promise<Outcome>} */
-  async run() {
-    const { tracker } = this
-    const { wait } = this.options
+  isIdle() {
+    return !this.compactor.isBusy() && this.session.agent.status === 'idle'
+  }
+
+  /** @param {Request} request @returns {Promise<Outcome>} */
+  async run(request) {
+    const { agent, facts } = this.session
+    const { wait } = request.options
+    const { turns } = facts
     for (;;) {
-      if (tracker.state() !== 'idle' && !wait) return { status: 'busy' }
-      this.setQueued(tracker.agent.status === 'running')
+      if (!this.isIdle() && !wait) return { status: 'busy' }
+      this.setQueued(agent.status === 'running')
       const patience = wait ? [] : [sleep(SETTLE_MS, null, { ref: false })]
-      await Promise.race([tracker.agent.whenIdle(), this.woken, ...patience])
-      if (this.early) return this.early
+      await Promise.race([agent.whenIdle(), request.wake.promise, ...patience])
+      if (request.early) return request.early
       this.setQueued(false)
-      if (!wait && tracker.facts.turns !== this.turnsAtStart) return { status: 'busy' }
-      const outcome = await this.compact({ when: 'idle', signal: this.abort.signal })
-      if (!wait || outcome.status !== 'busy' || tracker.state() === 'idle') return outcome
+      if (!wait && facts.turns !== turns) return { status: 'busy' }
+      const outcome = await this.compact(request, { when: 'idle', signal: request.abort.signal })
+      if (!wait || outcome.status !== 'busy' || this.isIdle()) return outcome
       await sleep(0) // a turn or another compaction got in first
     }
   }
 
   /** A session with queued turns is not idle between them. @param {AbortSignal} turnSignal */
   async runBeforeNextTurn(turnSignal) {
-    if (!this.queued) return
-    if (!(await this.tracker.plan()).control || !this.queued) return
+    const { request } = this
+    if (!request || !this.queued || !(await this.session.plan()).control || !this.queued) return
     this.setQueued(false)
-    this.early = this.compact({ when: 'step', signal: AbortSignal.any([turnSignal, this.abort.signal]) })
-    this.wake()
-    await this.early
+    request.early = this.compact(request, { when: 'step', signal: AbortSignal.any([turnSignal, request.abort.signal]) })
+    request.wake.resolve(null)
+    await request.early
   }
 
-  /** @param {Occasion & {signal: AbortSignal}} occasion @returns {Promise<Outcome>} */
-  async compact(occasion) {
-    const { compactor, tracker, options } = this
-    const { bridge, agent } = tracker
-    const plan = await bridge.faults.attemptAsync('trigger', () => tracker.plan(), agent.id)
+  /** @param {Request} request @param {Occasion & {signal: AbortSignal}} occasion @returns {Promise<Outcome>} */
+  async compact({ options, lastAtStart }, occasion) {
+    const { compactor, session, world } = this
+    const { agent } = session
+    const { cause, focus, model, tail } = options
+    const plan = await world.faults.attemptAsync('trigger', () => session.plan(), agent.id)
     if (occasion.signal.aborted) return { status: 'cancelled' }
-    if (compactor.job || (occasion.when === 'idle' && tracker.state() !== 'idle')) return { status: 'busy' }
-    const isPlain = options.model && !options.focus
+    if (occasion.when === 'idle' ? !this.isIdle() : compactor.isBusy()) return { status: 'busy' }
+    const isPlain = model && !focus
     // A compaction that ended during the wait, with no reply since, is the one that was asked for.
-    if (isPlain && options.tail && compactor.last !== this.lastAtStart && tracker.facts.isFreshlySummarised())
+    if (isPlain && tail && compactor.last !== lastAtStart && session.facts.isFreshlySummarised())
       return { status: 'done', record: compactor.last }
-    const service = bridge.engines.serviceFor(agent)
-    if (!service) return { status: 'failed', error: 'this session has no compaction engine' }
-    if (!plan?.control && !isPlain)
-      return { status: 'failed', error: "this session's engine takes no focus, and cannot work without a model" }
-
-    const job = new CompactionJob(compactor, options)
-    const timeoutMs = options.timeout_ms ?? bridge.policyFile.current().guard.compaction_timeout_ms
-    try {
-      await (plan?.control
-        ? compactor.runOnRequest(job, { ...plan, control: plan.control }, occasion, options)
-        : compactor.drive(job, () =>
-            job.within(occasion.signal, timeoutMs, (signal) => service.compactNow(agent, signal)),
-          ))
-      return job.record ? { status: 'done', record: job.record } : { status: 'nothing', reason: job.reason }
-    } catch (/** @type {any} */ error) {
-      const { record } = job
-      if (error?.code === 'busy') return { status: 'busy' }
-      if (occasion.signal.aborted || error?.code === 'cancelled' || record?.error === 'CANCELLED')
-        return { status: 'cancelled', record }
-      return { status: 'failed', record, error: record?.error_text ?? String(error?.message ?? error) }
+    const timeoutMs = options.timeout_ms ?? world.policyFile.current().guard.compaction_timeout_ms
+    const order = { cause, focus, model, timeoutMs }
+    if (plan?.control) {
+      const controlled = { ...plan, control: plan.control }
+      return outcomeOf(
+        await compactor.compact(controlled, occasion, order, tail ? 'request' : 'noTail'),
+        occasion.signal,
+      )
     }
+    const service = world.engines.serviceFor(agent)
+    if (!service) return { status: 'failed', error: 'this session has no compaction engine' }
+    if (!isPlain)
+      return { status: 'failed', error: "this session's engine takes no focus, and cannot work without a model" }
+    const job = new Job(session, order, occasion)
+    const run = () => job.runForeign(async (signal) => service.compactNow(agent, signal))
+    return outcomeOf(await compactor.drive(job, run), occasion.signal)
   }
 }

@@ -3,11 +3,6 @@ import { sum } from '../tokens.mjs'
 
 /** The step at the tail's edge stays whole if the tail grows no more than this by it. A larger one is summarised. */
 const EDGE_ALLOWANCE = 1.25
-/** Summarising less than this costs a call and frees nothing. */
-const SMALLEST_SPAN = 1000
-const TRIM_LEAVES_AT_MOST = 0.6
-/** A checkpoint with this share of a refused request was made for a larger window. */
-const OUTGROWN_SHARE = 0.25
 
 /** @typedef {{wanted: number, most: number}} Tail */
 
@@ -22,19 +17,18 @@ export const tailBetweenTurns = (tail, { tokens, fixedTokens }) =>
   tailOf(Math.max(0, Math.min(tail, (tokens - fixedTokens) / 3)), tokens / 3)
 
 /**
- * The last step, and whatever the model has not seen, are kept however large they are.
+ * The last step is kept however large it is. So is whatever the model has not seen, unless `takesUnseen` is set.
  * @param {SurfaceNode[]} nodes
  * @param {Tail} tail
- * @param {boolean} sparesUnseen false only to recover from an overflow
  * @returns {number} the index of the first node kept. No tool call is ever parted from its result
  */
-export function chooseCut(nodes, { wanted, most }, sparesUnseen = true) {
+export function chooseCut(nodes, { wanted, most }, takesUnseen = false) {
   const total = tokensOf(nodes)
   const cuts = []
   let [openCalls, before] = [0, 0]
   for (const [index, node] of nodes.entries()) {
-    if (openCalls === 0) cuts.push({ index, kept: total - before })
-    if (sparesUnseen && !node.seen) break
+    if (openCalls === 0 && !node.returns) cuts.push({ index, kept: total - before })
+    if (!takesUnseen && !node.seen && !node.returns) break
     openCalls += node.opensCalls
     before += node.tokens
   }
@@ -46,26 +40,12 @@ export function chooseCut(nodes, { wanted, most }, sparesUnseen = true) {
   return cut.index
 }
 
-/**
- * @param {SurfaceNode[]} nodes
- * @param {number} cut
- * @param {number} refusedTokens the size of the request, if the provider has refused it
- * @returns {'unseen' | 'too_small' | null} why not to summarise up to here
- */
-export function obstacleAt(nodes, cut, refusedTokens = Infinity) {
-  const shrinks = (/** @type {SurfaceNode} */ node) =>
-    !node.isCheckpoint || node.tokens > refusedTokens * OUTGROWN_SHARE
-  if (tokensOf(nodes.slice(0, cut).filter(shrinks)) >= SMALLEST_SPAN) return null
-  return tokensOf(nodes.filter((node) => !node.seen)) >= SMALLEST_SPAN ? 'unseen' : 'too_small'
-}
+/** @param {SurfaceNode[]} nodes */
+export const lastStepOf = (nodes) => nodes.slice(chooseCut(nodes, tailOf(0), true))
 
-/**
- * A trim costs the provider's cache as a summary does, so one that leaves little room is not worth it.
- * @param {SurfaceNode[]} span
- * @param {{tokens: number, trigger: number}} size
- * @param {(message: Message | null) => number} trimmableShare
- */
-export function trimIsEnough(span, { tokens, trigger }, trimmableShare) {
-  const saving = sum(span.map((node) => node.tokens * trimmableShare(node.message)))
-  return tokens - saving <= trigger * TRIM_LEAVES_AT_MOST
+/** The median growth from one reply to the next, over the latest few. @param {SurfaceNode[]} nodes */
+export function usualStepOf(nodes) {
+  const starts = nodes.flatMap((node, index) => (node.isReply ? index : [])).slice(-5)
+  const sizes = starts.map((start, index) => tokensOf(nodes.slice(start, starts[index + 1])))
+  return sizes.sort((a, b) => a - b)[Math.floor(sizes.length / 2)] ?? 0
 }

@@ -6,6 +6,8 @@ export class Spending {
     this.usage = null
     /** The model last called. @type {string | null} */
     this.summariser = null
+    /** Set when a summariser proves to read only part of its input. @type {ShortRead | null} */
+    this.shortRead = null
   }
 
   /** @param {Partial<TokenUsage> | null} more */

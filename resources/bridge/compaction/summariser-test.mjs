@@ -1,33 +1,34 @@
 // One small real summary of built-in text, made and checked as a compaction's is. No session is involved.
-import { classify, NO_AGENT } from '../dsh/summary-call.mjs'
+import { classify } from '../dsh/failures.mjs'
+import { NO_AGENT } from '../dsh/summary-call.mjs'
 import { inputOfText } from '../dsh/transcript.mjs'
 import { keyOf } from '../models.mjs'
-import { setDeadline } from './deadline.mjs'
 import { PROMPTS } from './instruction.mjs'
 import { Spending } from './spending.mjs'
 import { writeSummary } from './summary-writer.mjs'
 
 /** @param {Engine} engine @param {Summariser} summariser @param {Policy} policy @param {string | undefined} effort */
 export async function testSummariser(engine, summariser, policy, effort) {
-  const abort = new AbortController()
-  const lift = setDeadline(abort, policy.guard.compaction_timeout_ms)
   const spending = new Spending()
   const startedAt = Date.now()
   const assignment = {
-    control: { engine, summarisers: [summariser], cachedBy: '' },
+    control: { engine, summarisers: [summariser] },
     agent: NO_AGENT,
     policy: { ...policy, safeguards: true },
     effort,
     focus: '',
+    cached: undefined,
     scale: 1,
+    largest: summariser.cap,
+    isStuck: false,
     spending,
-    signal: abort.signal,
+    signal: new AbortController().signal,
+    timeoutMs: policy.guard.compaction_timeout_ms,
   }
   const error = await writeSummary(assignment, inputOfText(PROMPTS.test)).then(
     () => null,
     (failure) => failure,
   )
-  lift()
   return {
     model: keyOf(summariser),
     ok: !error,

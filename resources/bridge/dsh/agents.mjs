@@ -13,6 +13,9 @@ export const sourceOf = (agent) => (parentOf(agent) ? null : (agent.session.head
 /** @param {Agent} agent @returns {string | null} the folder that the session was started in */
 export const folderOf = (agent) => agent.session.header.cwd ?? null
 
+/** Whether a prompt waits for a compaction between turns to end. @param {Agent} agent */
+export const hasWaitingMessage = (agent) => agent.status === 'idle' && agent.inbox.nextTurn.length > 0
+
 /** A session's ancestors never change. @type {WeakMap<Agent, string[]>} */
 const lineages = new WeakMap()
 
@@ -72,7 +75,6 @@ export function detailsOf(ctx, agent) {
   const sums = projectionsOf(ctx, agent.session, ['title', 'subagent', 'contextBreakdown', 'contextPressure'])
   const parts = sums?.contextBreakdown
   return {
-    sums,
     title: sums?.title ?? null,
     task: sums?.subagent?.label ?? null,
     archived: isArchived(ctx, agent),

@@ -1,4 +1,5 @@
 // Wires DSH's events to the bridge.
+import { dropRefusedThinking } from './thinking.mjs'
 
 /** @param {Context} ctx @param {import('../bridge.mjs').Bridge} bridge @param {import('./rescue-command.mjs').RescueCommand} rescue */
 export function listen(ctx, bridge, rescue) {
@@ -56,10 +57,21 @@ export function listen(ctx, bridge, rescue) {
   )
   // By its first step the next turn has taken its prompt from the queue, and Stop would lose that.
   ctx.on('agent/turn-stopping', async (/** @type {any} */ { agent, signal }) => {
-    const request = trackers.get(agent.id)?.compactor.request
-    const run = async () => agent.inbox.nextTurn.length > 0 && request?.runBeforeNextTurn(signal)
-    if (request) await faults.attemptAsync('sessions', run, agent.id)
+    const requests = trackers.get(agent.id)?.requests
+    const run = async () => agent.inbox.nextTurn.length > 0 && requests?.runBeforeNextTurn(signal)
+    if (requests?.queued) await faults.attemptAsync('sessions', run, agent.id)
   })
+  // DSH recovers from an overflow once, and only where it knows the provider's words for one.
+  ctx.on(
+    'agent/request-error',
+    async (/** @type {any} */ { agent, failure, signal }, /** @type {() => any} */ next) => {
+      const action = await next()
+      if (action || signal.aborted) return action
+      const recover = async () => trackers.get(agent.id)?.recover(failure, signal)
+      return (await faults.attemptAsync('span', recover, agent.id)) ? { kind: 'retry' } : action
+    },
+  )
+  dropRefusedThinking(ctx, faults, () => bridge.policyFile.current().safeguards)
 
   for (const agent of ctx.get('agents')?.list() ?? []) {
     faults.attempt('sessions', () => bridge.track(agent, 'earlier'), agent.id)

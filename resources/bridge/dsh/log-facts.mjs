@@ -1,5 +1,6 @@
 // What a session's events say about its activity, its growth and its compactions.
-import { findLast, isSummary, tokensAfter } from './log.mjs'
+import { classify } from './failures.mjs'
+import { findLast, isPrompt, isSummary, tokensAfter } from './log.mjs'
 import { estimateMessage } from './surface.mjs'
 
 const TURNS_KEPT = 8
@@ -8,10 +9,7 @@ export const EVENTS_REPLAYED = 4000
 const REPLANNING = new Set(['model/selection', 'request/header', 'turn/end', 'agent-preset/selected'])
 
 /** A prompt or a slash command. @param {SessionEvent} event */
-function isTyped({ type, data }) {
-  const inputs = type === 'agent/inbox/spliced' ? data.inserted : type === 'command/run' ? [data] : []
-  return inputs.some((/** @type {any} */ input) => input.source?.kind === 'user')
-}
+const isTyped = (event) => isPrompt(event) || (event.type === 'command/run' && event.data.source?.kind === 'user')
 
 export class LogFacts {
   /** @param {Session} session */
@@ -26,9 +24,9 @@ export class LogFacts {
     this.refused = false
     /** Tokens added by each recent turn that had no compaction. @type {number[]} */
     this.turnGrowth = []
-    /** The latest reply since the last compaction. @type {{message: any, usage?: {outputTokens: number}} | null} */
-    this.reply = null
-    /** @type {number | null} */
+    /** The model that gave the latest reply. @type {ModelId | null} */
+    this.repliedBy = null
+    /** The size after the latest reply, if there has been no compaction since. @type {number | null} */
     this.replyTokens = null
     /** @type {number | null} */
     this.tokensAtTurnStart = null
@@ -72,7 +70,7 @@ export class LogFacts {
     return event.type === 'session-log-deepseek/delivery-accepted'
   }
 
-  /** @param {SessionEvent} event @returns {'reply' | 'turn_end' | 'step' | 'shrink_start' | 'shrink_end' | null} */
+  /** @param {SessionEvent} event @returns {'reply' | 'turn_end' | 'trim' | 'transaction_start' | 'transaction_end' | null} */
   observe(event) {
     const { type, data, time } = event
     if (isTyped(event)) this.typedAt = time
@@ -85,9 +83,7 @@ export class LogFacts {
       case 'step/start':
         if (this.turnStartedAt !== null) this.preStepMs = time - this.turnStartedAt
         this.turnStartedAt = null
-        return 'step'
-      case 'request/header':
-        return 'step'
+        return null
       case 'user/message':
       case 'tool/result':
         if (event.surfaceOp === 'append') this.unseenTokens += estimateMessage(data.message ?? data)
@@ -95,7 +91,7 @@ export class LogFacts {
       case 'assistant/message':
         this.awaitsReply = this.refused = false
         this.repliedSeq = event.seq
-        this.reply = data
+        this.repliedBy = data.message.source
         this.replyTokens = tokensAfter(event)
         this.newlySeenTokens = this.unseenTokens + estimateMessage(data.message)
         this.unseenTokens = 0
@@ -104,7 +100,7 @@ export class LogFacts {
         const growth = (this.replyTokens ?? 0) - (this.tokensAtTurnStart ?? Infinity)
         if (growth > 0) this.turnGrowth = [...this.turnGrowth, growth].slice(-TURNS_KEPT)
         this.activeAt = time
-        this.refused ||= data.reason?.error?.code === 'CONTEXT_WINDOW_EXCEEDED'
+        this.refused ||= classify(data.reason?.error).kind === 'too_large'
         return 'turn_end'
       }
       case 'model/selection':
@@ -113,15 +109,15 @@ export class LogFacts {
         return null
       case 'compaction/prune':
         this.forgetReply()
-        return 'shrink_start'
+        return 'trim'
       case 'compaction/start':
-        return 'shrink_start'
+        return 'transaction_start'
       case 'compaction/summary':
         this.compactedSeq = event.seq
         this.forgetReply()
         return null
       case 'compaction/end':
-        return 'shrink_end'
+        return 'transaction_end'
       default:
         return null
     }
@@ -130,6 +126,6 @@ export class LogFacts {
   forgetReply() {
     this.awaitsReply = true
     this.refused = false
-    this.reply = this.replyTokens = this.tokensAtTurnStart = null
+    this.replyTokens = this.tokensAtTurnStart = null
   }
 }

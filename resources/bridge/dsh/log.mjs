@@ -1,12 +1,15 @@
 // Reads a session's log. Nothing here writes to it.
 
 import { usageOf } from './summary-call.mjs'
-import { estimateMessage } from './surface.mjs'
+import { estimateMessage, isInjectedAgain } from './surface.mjs'
 import { textOf } from './transcript.mjs'
 
 const TIMELINE_POINTS = 600
-/** What a checkpoint made with no model names as its model. */
-export const DIGEST = { provider: 'compact-tray', model: 'digest' }
+/** What a checkpoint that no model wrote names as its model. */
+export const NO_MODEL = {
+  digest: { provider: 'compact-tray', model: 'digest' },
+  user: { provider: 'compact-tray', model: 'user' },
+}
 
 /** @param {SessionEvent} event @returns {number | null} the context's size after a reply, as the provider counted it */
 export function tokensAfter(event) {
@@ -24,6 +27,10 @@ export function findLast(log, matches, { from = 0, to = log.seq - 1 } = {}) {
   }
   return null
 }
+
+/** A message of the user's has joined the agent's queue. @param {SessionEvent} event */
+export const isPrompt = ({ type, data }) =>
+  type === 'agent/inbox/spliced' && data.inserted.some((/** @type {any} */ input) => input.source?.kind === 'user')
 
 /** @param {SessionEvent} event */
 export const isSummary = (event) => event.type === 'compaction/summary'
@@ -87,6 +94,8 @@ export function readCompaction(log, from) {
       Object.assign(found, { endSeq: seq, endedAt: time })
     } else if (type === 'compaction/start') {
       Object.assign(found, { open: true, inTurn: data.turn !== null })
+    } else if (found.open && isPrompt(log.eventAt(seq))) {
+      found.promptedAt ??= time
     } else if (type === 'compaction/summary') {
       found.summary = {
         model: { provider: data.provider, model: data.model },
@@ -105,6 +114,34 @@ export function readCompaction(log, from) {
     }
   }
   return found
+}
+
+/** By how much an event changes the context, as far as the log tells. @param {SessionEvent} event */
+function growthBy({ type, data }) {
+  if (type === 'compaction/prune' || type === 'compaction/summary') return -data.shadowedTokenCount
+  return type === 'user/message' || type === 'tool/result' ? estimateMessage(data.message ?? data) : 0
+}
+
+/** Estimates from the nearest replies, whose sizes the provider counted. @param {Log} log @param {LoggedCompaction} compaction */
+export function sizesAround(log, { startSeq, endSeq, error }) {
+  const reply = findLast(log, tokensAfter, { to: startSeq })
+  if (!reply) return { before: null, after: null }
+  /** @param {number} end */
+  const sizeAt = (end) => {
+    let tokens = tokensAfter(reply) ?? 0
+    for (let seq = reply.seq + 1; seq < end; seq += 1) tokens += growthBy(log.eventAt(seq))
+    return Math.max(0, tokens)
+  }
+  const before = sizeAt(startSeq)
+  if (error !== null) return { before, after: null }
+  let added = 0
+  for (let seq = endSeq + 1; seq < log.seq && growthBy(log.eventAt(seq)) >= 0; seq += 1) {
+    const event = log.eventAt(seq)
+    const tokens = tokensAfter(event)
+    if (tokens) return { before, after: Math.max(0, tokens - event.data.usage.outputTokens - added) }
+    if (!isInjectedAgain(event.data)) added += growthBy(event)
+  }
+  return { before, after: sizeAt(endSeq + 1) }
 }
 
 /** Those in the last `events` events, less what a fork has inherited. @param {Session} session @param {number} events */

@@ -3,6 +3,9 @@
 
 /** @typedef {(input: SummaryInput, signal?: AbortSignal) => Promise<Checkpoint>} Supplier */
 
+/** Between turns DSH always keeps the last node. To take that one too, its choice is shown one more. */
+const PLACEHOLDER = { seq: -1, type: 'user/message' }
+
 /** @param {object} base @param {Record<string, unknown>} values */
 export const viewOf = (base, values) =>
   Object.create(base, Object.fromEntries(Object.entries(values).map(([key, value]) => [key, { value }])))
@@ -54,17 +57,32 @@ export class SessionEngine {
     const [first, last] = [span[0].seq, span[span.length - 1].seq]
     if (when !== 'idle') return view.compactRegion(first, last, this.agent, signal)
     // Between turns DSH keeps the last nodes whose prices first add up to 0 or more, so these prices choose the cut.
+    const { session } = this.agent
+    const cut = session.surface.nodes.indexOf(last) + 1
+    const takesAll = cut === session.surface.nodes.length
     /** @type {number[]} */
-    const seqs = this.agent.session.surface.nodes
-    const cut = seqs.indexOf(last) + 1
+    const seqs = takesAll ? [...session.surface.nodes, PLACEHOLDER.seq] : session.surface.nodes
     const nodes = seqs.map((seq, index) => ({ seq, tokens: Number(index === cut) - Number(index === seqs.length - 1) }))
     const meter = this.engine.ctx.tokenMeter
-    const tokenMeter = { measure: (/** @type {Session} */ session) => ({ ...meter.measure(session), nodes }) }
+    const eventAt = (/** @type {number} */ seq) => (seq === PLACEHOLDER.seq ? PLACEHOLDER : session.eventAt(seq))
+    const shown = {
+      session: { surface: { nodes: seqs }, eventAt },
+      runMaintenance: this.agent.runMaintenance.bind(this.agent),
+    }
     const priced = viewOf(view, {
-      ctx: viewOfContext(this.engine.ctx, { tokenMeter }),
-      regionDependencies: () => view.regionDependencies(), // the transaction itself sees the true meter
+      ctx: viewOfContext(this.engine.ctx, { tokenMeter: { measure: () => ({ ...meter.measure(session), nodes }) } }),
+      // The transaction itself sees the true meter and the true session.
+      regionDependencies: () => {
+        shown.session = session
+        return view.regionDependencies()
+      },
     })
-    return this.methods.compactNow.call(priced, this.agent, signal, ...rest)
+    return this.methods.compactNow.call(
+      priced,
+      takesAll ? viewOfContext(this.agent, shown) : this.agent,
+      signal,
+      ...rest,
+    )
   }
 }
 

@@ -2,39 +2,11 @@
 import { withSummariser } from './engine-config.mjs'
 import { viewOf, viewOfContext } from './session-engine.mjs'
 
-const PASSING = [
-  'RATE_LIMIT',
-  'SERVER',
-  'TIMEOUT',
-  'TRANSPORT',
-  'EMPTY_RESPONSE',
-  'STREAM_CLOSED',
-  'MALFORMED_RESPONSE',
-]
-/** Some adapters give no status, only these words. */
-const TOO_LARGE = /\b413\b|(payload|request|entity|body).{0,12} too large/i
+/** The size of DSH's own instruction to a summariser. */
+export const INSTRUCTION_TOKENS = 700
 
 /** For a summary of text that belongs to no session. */
-export const NO_AGENT = { options: {}, session: { requestHeader() {}, toolHistory() {} } }
-
-/**
- * @param {any} error
- * @returns {{kind: 'passing' | 'cut_off' | 'too_large' | 'for_dsh' | 'final', code: string, status: number | null, retryAfterMs: number}}
- *   `for_dsh`: DSH can mend the cause, and then asks again
- */
-export function classify(error) {
-  const code = /^[A-Z_]{1,40}$/.test(error?.code ?? '') ? error.code : 'FAILED'
-  const status = error?.failure?.status ?? null
-  /** @type {[ReturnType<typeof classify>['kind'], boolean][]} */
-  const kinds = [
-    ['for_dsh', code === 'IMAGE_OFFLOAD_REQUIRED'],
-    ['cut_off', code === 'MAX_TOKENS'],
-    ['too_large', code === 'CONTEXT_WINDOW_EXCEEDED' || status === 413 || TOO_LARGE.test(error?.failure?.message)],
-    ['passing', PASSING.includes(code) || status === 408],
-  ]
-  const kind = kinds.find(([, applies]) => applies)?.[0] ?? 'final'
-  return { kind, code, status, retryAfterMs: error?.failure?.providerRetryAfterMs ?? 0 }
-}
+export const NO_AGENT = { options: {}, session: { requestHeader() {}, toolHistory() {}, snapshotEvents: () => [] } }
 
 /** @param {any} usage DSH's counts @returns {TokenUsage} */
 export const usageOf = (usage) => ({
@@ -50,6 +22,7 @@ export const usageOf = (usage) => ({
  * @property {string | undefined} effort
  * @property {(native: string) => string} instruct
  * @property {(usage: TokenUsage) => void} onUsage called for a failed call too
+ * @property {(textTokens: number) => void} onProgress called whenever text or reasoning arrives, with the text's size so far
  * @property {AbortSignal} signal
  */
 
@@ -61,18 +34,22 @@ export const usageOf = (usage) => ({
  * @returns {Promise<{text: string, callsTool: boolean, instruction: string, result: object | null}>}
  */
 export async function callSummariser(engine, agent, input, options) {
-  const { summariser, maxTokens, effort, instruct, onUsage, signal } = options
+  const { summariser, maxTokens, effort, instruct, onUsage, onProgress, signal } = options
   let instruction = ''
   let callsTool = false
+  let characters = 0
+  let finish = ''
 
   /** @param {any} request */
-  function adjust({ maxTokens: _, messages, ...request }) {
+  function adjust({ maxTokens: _, messages, toolHistory, ...request }) {
     // A patched `summarize` may send anything last, the transcript included.
     const isDshRequest = messages.length === input.messages.length + 1 && messages.at(-2) === input.messages.at(-1)
     if (isDshRequest) instruction = instruct(messages.at(-1).content[0].text)
     const last = isDshRequest ? { ...messages.at(-1), content: [{ type: 'text', text: instruction }] } : messages.at(-1)
     return {
       ...request,
+      // With a tool history and no tools, DSH sends an empty list of tools, which some providers refuse.
+      ...(request.tools && { toolHistory }),
       messages: [...messages.slice(0, -1), last],
       ...(maxTokens !== null && { maxTokens }),
       ...(effort && { reasoningEffort: effort }),
@@ -84,6 +61,9 @@ export async function callSummariser(engine, agent, input, options) {
     for await (const chunk of engine.ctx.llm.stream(adjust(request))) {
       if (chunk.type === 'usage') onUsage(usageOf(chunk.usage))
       if (chunk.blockType === 'tool-call' || chunk.block?.type === 'tool-call') callsTool = true
+      if (chunk.type === 'finish') finish = chunk.reason.kind
+      if (chunk.type === 'text-delta') characters += chunk.text.length
+      if (chunk.type.endsWith('-delta')) onProgress(characters / 4)
       yield chunk
     }
   }
@@ -97,8 +77,8 @@ export async function callSummariser(engine, agent, input, options) {
     const text = result.summary.map((/** @type {{text: string}} */ block) => block.text).join('')
     return { text, callsTool, instruction, result }
   } catch (/** @type {any} */ error) {
-    // DSH refuses an answer with no text, and a bare tool call is one.
-    if (callsTool && !error?.code) return { text: '', callsTool, instruction, result: null }
+    // DSH throws an error with no code for a whole answer that has no text, such as a bare tool call.
+    if (finish && !error?.code) return { text: '', callsTool, instruction, result: null }
     throw error
   }
 }

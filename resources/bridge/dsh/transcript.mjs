@@ -1,5 +1,5 @@
 // DSH's messages as plain text, and text as a summariser's input.
-import { isToolCall } from './surface.mjs'
+import { asCheckpoint, isToolCall } from './surface.mjs'
 
 const SPEAKERS = /** @type {Record<string, string>} */ ({ assistant: 'Assistant', tool: 'Tool result', user: 'User' })
 
@@ -21,11 +21,10 @@ export const transcriptOf = ({ messages }) =>
     .map(({ role, content }) => `[${SPEAKERS[role]}]\n${content.flatMap(lineOf).join('\n')}`)
     .join('\n\n')
 
-/** @param {string} transcript @param {string} earlier a summary, in the tags by which DSH's instruction knows one @returns {SummaryInput} */
+/** @param {string} transcript @param {string} earlier the summary so far @returns {SummaryInput} */
 export function inputOfText(transcript, earlier = '') {
-  const checkpoint =
-    earlier && `A checkpoint of the conversation so far:\n<compacted-summary>\n${earlier}\n</compacted-summary>\n\n`
-  const text = `${checkpoint}The conversation${earlier ? ' goes on' : ''}:\n\n${transcript}\n\n`.toWellFormed()
+  const text =
+    `${earlier && asCheckpoint(earlier)}The conversation${earlier ? ' goes on' : ''}:\n\n${transcript}\n\n`.toWellFormed()
   return { messages: [{ role: 'user', content: [{ type: 'text', text }] }] }
 }
 

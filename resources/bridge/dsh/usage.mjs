@@ -1,11 +1,10 @@
-// One session's size. DSH's meter is linear in the context, so a running session is measured only now and then.
-// In between, the same total comes from DSH's running sums, for as long as those agree with the meter.
+// One session's size. DSH's meter is linear in the context, so between its steps a running session is measured only
+// now and then.
 import { projectionsOf } from './agents.mjs'
+import { tokensToReturn } from './surface.mjs'
 
-/** While a turn runs, measuring takes at most one part in this many of DSH's time. */
-const DUTY = { alone: 80, checking: 400 }
-
-/** @typedef {{contextPressure?: {projectedTokens?: number}, contextBreakdown?: Record<string, number>}} Sums */
+/** While a turn runs, measuring for reports takes at most one part in this many of DSH's time. */
+const DUTY = 200
 
 export class Usage {
   /** @param {import('../bridge.mjs').Bridge} bridge @param {Session} session @param {import('./log-facts.mjs').LogFacts} facts */
@@ -19,11 +18,10 @@ export class Usage {
     /** @type {number | null} */
     this.nodes = null
     this.measuredSeq = -1
-    /** @type {unknown} */
-    this.header = undefined
+    /** The meter's size for each node. @type {readonly {tokens: number}[]} */
+    this.nodeSizes = []
     this.measuredAt = 0
     this.costMs = 0
-    this.sumsAgree = false
     /** The meter has no count from the provider to go by, and takes four characters for a token. */
     this.isGuess = false
   }
@@ -33,28 +31,12 @@ export class Usage {
   }
 
   restLeft() {
-    const duty = this.sumsAgree ? DUTY.checking : DUTY.alone
-    return Math.max(0, this.measuredAt + this.costMs * duty - performance.now())
+    return Math.max(0, this.measuredAt + this.costMs * DUTY - performance.now())
   }
 
-  /** The size to report. @param {Sums | undefined} sums @param {boolean} running @returns {number | null} */
-  latest(sums, running) {
-    const summed = (sums && this.faults.attempt('details', () => this.totalOf(sums), this.session.id)) ?? null
-    // Under a new request header, as after a change of effort, the meter drops the provider's count.
-    if (running && !this.isCurrent() && this.restLeft() > 0 && this.header === this.session.requestHeader())
-      return (this.sumsAgree && !this.isGuess ? summed : null) ?? this.tokens
-    this.sumsAgree = this.measure() === summed && summed !== null
-    return this.tokens
-  }
-
-  /** As the meter has it: the provider's last count plus what has come since, or DSH's own guess if that is more. @param {Sums} sums */
-  totalOf({ contextPressure, contextBreakdown: parts }) {
-    const { reply } = this.facts
-    if (!reply?.usage || !parts || contextPressure?.projectedTokens === undefined) return null
-    // The projection holds a guess of the reply's size, where the meter takes the provider's count.
-    const correction = reply.usage.outputTokens - this.ctx.get('tokenMeter').estimateMessage(reply.message)
-    const guess = parts.systemTokens + parts.toolsTokens + parts.messageTokens
-    return Math.max(contextPressure.projectedTokens + correction, guess)
+  /** The size to report. @param {boolean} running @returns {number | null} */
+  latest(running) {
+    return running && this.restLeft() > 0 ? this.tokens : this.measure()
   }
 
   /** @returns {number | null} null if the meter failed */
@@ -71,17 +53,18 @@ export class Usage {
     if (this.measuredSeq >= 0) this.costMs = performance.now() - started
     this.measuredAt = started
     const tokens = this.facts.awaitsReply ? this.estimate(measurement) : measurement.totalTokens
+    this.nodeSizes = measurement.nodes
     this.nodes = measurement.nodes.length
     this.isGuess = measurement.baseline.kind === 'estimated'
     if (!Number.isFinite(tokens)) throw new RangeError('the meter gave no number')
     this.measuredSeq = this.session.seq
-    this.header = this.session.requestHeader()
     return tokens
   }
 
   /**
    * After a compaction the meter subtracts a 4-characters-a-token guess from the provider's real count, which leaves
    * far too much for Chinese text. Scaling the messages' real count by the share that remains comes closer.
+   * What DSH will inject again with the next step is counted already.
    * @param {{baseline: {tokens: number}, surfaceTokens: number, surfaceDeltaTokens: number, totalTokens: number}} measurement
    */
   estimate({ baseline, surfaceTokens, surfaceDeltaTokens, totalTokens }) {
@@ -90,6 +73,8 @@ export class Usage {
     const fixed = systemTokens + toolsTokens
     const remaining = surfaceTokens - systemTokens
     const share = remaining / Math.max(1, remaining - surfaceDeltaTokens)
-    return Math.min(totalTokens, Math.round(fixed + (baseline.tokens - fixed) * share))
+    const { facts, session } = this
+    const returning = facts.isFreshlySummarised() ? tokensToReturn(session, facts.compactedSeq ?? 0) : 0
+    return Math.round(Math.min(totalTokens, fixed + (baseline.tokens - fixed) * share) + returning)
   }
 }

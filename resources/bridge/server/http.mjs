@@ -2,7 +2,8 @@
 import { randomBytes, timingSafeEqual } from 'node:crypto'
 import http from 'node:http'
 
-const MAX_BODY_BYTES = 128 * 1024
+/** Only an edited summary may be long. One that is too long is told the size that is allowed, so it has to arrive. */
+const MAX_BODY_BYTES = { draft: 16 * 1024 * 1024, other: 128 * 1024 }
 
 export class HttpError extends Error {
   /** @param {number} status @param {string} code @param {string} message */
@@ -41,12 +42,13 @@ function authorise({ headers, socket }, token) {
 
 /** @param {http.IncomingMessage} request */
 async function bodyOf(request) {
-  const tooLarge = () => new HttpError(413, 'too_large', `a body may have at most ${MAX_BODY_BYTES} bytes`)
-  if (Number(request.headers['content-length']) > MAX_BODY_BYTES) throw tooLarge()
+  const most = MAX_BODY_BYTES[request.url?.endsWith('/draft') ? 'draft' : 'other']
+  const tooLarge = () => new HttpError(413, 'too_large', `a body may have at most ${most} bytes`)
+  if (Number(request.headers['content-length']) > most) throw tooLarge()
   let bytes = Buffer.alloc(0)
   for await (const chunk of request.iterator({ destroyOnReturn: false })) {
     bytes = Buffer.concat([bytes, chunk])
-    if (bytes.length > MAX_BODY_BYTES) throw tooLarge()
+    if (bytes.length > most) throw tooLarge()
   }
   try {
     return bytes.length === 0 ? {} : (JSON.parse(bytes.toString()) ?? {})

@@ -40,7 +40,7 @@ export async function planFor({ ctx, catalogue, policy: whole }, agent, engine, 
   const stock = stockConfigFor(engine, model)
   const { window, reserve } = capacity
   const limits = window ? limitsFor({ window, reserve }, threshold, stock, policy) : null
-  const { summarisers, missing } = await summarisersFor(catalogue, policy, stock, models)
+  const { summarisers, missing, dshSummariser } = await summarisersFor(catalogue, policy, stock, models)
   const config = configFor(engine, model, { limits, summariser: summarisers[0], seen: await capacityOf(models.last) })
   /** @type {[string, boolean][]} */
   const obstacles = [
@@ -55,6 +55,6 @@ export async function planFor({ ctx, catalogue, policy: whole }, agent, engine, 
     threshold: { ...threshold, percent: threshold.percent ?? ownPercent },
     blockedBy: obstacles.find(([, applies]) => applies)?.[0] ?? null,
     limits,
-    control: { engine, stock, config, summarisers, missing, cachedBy: keyOf(models.last) },
+    control: { engine, stock, config, summarisers, missing, dshSummariser },
   }
 }

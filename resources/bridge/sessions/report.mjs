@@ -11,14 +11,14 @@ function measured({ ctx, faults }, tracker) {
   const { agent, usage, facts } = tracker
   const details = faults.attempt('details', () => detailsOf(ctx, agent), agent.id)
   // Measuring a cold session is pre-warming, which the user may have switched off.
-  const tokens = tracker.isWarm() ? usage.latest(details?.sums, tracker.state() === 'running') : null
+  const tokens = tracker.isWarm() ? usage.latest(tracker.state() === 'running') : null
   return {
     title: details?.title ?? null,
     task: details?.task ?? null,
     archived: details?.archived ?? false,
     used_tokens: tokens ?? details?.projectedTokens ?? null,
     estimated: facts.awaitsReply || tokens === null || usage.isGuess,
-    just_compacted: facts.awaitsReply,
+    just_compacted: facts.isFreshlySummarised(),
     nodes: usage.nodes,
     breakdown: details?.breakdown ?? null,
   }
@@ -91,6 +91,7 @@ export async function reportOf(bridge, tracker) {
     source_id: sourceOf(agent),
     cwd: folderOf(agent),
     state: tracker.state(),
+    queued: tracker.requests.queued,
     ...compactor.describe(),
     ...bridge.recall.describe(agent),
     ...bridge.notes.describe(agent, plan),

@@ -1,7 +1,8 @@
 // All that the bridge remembers about one live session.
 import { Compactor } from '../compaction/compactor.mjs'
-import { recordOf } from '../compaction/record.mjs'
-import { findLast, ownCompactions, tokensAfter } from '../dsh/log.mjs'
+import { Requests } from '../compaction/request.mjs'
+import { rebuiltRecordOf } from '../compaction/watcher.mjs'
+import { ownCompactions } from '../dsh/log.mjs'
 import { EVENTS_REPLAYED, LogFacts } from '../dsh/log-facts.mjs'
 import { Usage } from '../dsh/usage.mjs'
 import { planFor } from './plan.mjs'
@@ -13,7 +14,8 @@ export class Tracker {
     this.agent = agent
     this.facts = new LogFacts(agent.session)
     this.usage = new Usage(bridge, agent.session, this.facts)
-    this.compactor = new Compactor(this)
+    this.compactor = new Compactor(bridge, { agent, facts: this.facts, usage: this.usage, plan: () => this.plan() })
+    this.requests = new Requests(bridge, this.compactor)
     this.resumed = origin === 'resumed'
     /** @type {number} */
     this.loadedSeq = agent.session.seq
@@ -27,7 +29,7 @@ export class Tracker {
     /** Compactions from before the bridge took the session on. */
     this.earlier = ownCompactions(agent.session, EVENTS_REPLAYED)
     const running = this.earlier.at(-1)
-    if (running?.open) this.compactor.watch(running.startSeq)
+    if (running?.open) this.compactor.watcher.begin(running.startSeq, true)
   }
 
   /** Records the compactions that no bridge saw, and has the meter replay the log. */
@@ -36,11 +38,7 @@ export class Tracker {
     const ended = this.earlier.splice(0).filter(({ open }) => !open)
     const recordedTo = ended.length > 0 ? bridge.history.lastRecordedSeq(agent.id) : 0
     for (const logged of ended.filter(({ endSeq }) => endSeq > recordedTo)) {
-      const reply = findLast(agent.session, tokensAfter, { to: logged.startSeq })
-      const before = reply && tokensAfter(reply)
-      const freed = logged.trimmedTokens + (logged.summary ? logged.summary.tokens - logged.summary.addedTokens : 0)
-      const after = before !== null && logged.error === null ? Math.max(0, before - freed) : null
-      const record = recordOf(agent.id, logged, { before_tokens: before, after_tokens: after })
+      const record = rebuiltRecordOf(agent, logged)
       bridge.history.add(record)
       this.compactor.last = record
     }
@@ -55,7 +53,7 @@ export class Tracker {
 
   /** @returns {'idle' | 'running' | 'compacting'} */
   state() {
-    return this.compactor.job ? 'compacting' : this.agent.status
+    return this.compactor.isBusy() ? 'compacting' : this.agent.status
   }
 
   /** @param {SessionEvent} event */
@@ -65,13 +63,31 @@ export class Tracker {
     const kind = facts.observe(event)
     bridge.recall.observe(this.agent, event)
     if (this.state() === 'idle' || !facts.isReceipt(event)) bridge.feed.touch(this.agent.id)
-    if (kind === 'shrink_start') compactor.watch(event.seq)
+    if (kind === 'reply') {
+      compactor.checkEffect()
+      if (facts.repliedBy) bridge.catalogue.noteAccepted(facts.repliedBy, facts.replyTokens ?? 0)
+    }
+    if (kind === 'turn_end') compactor.afterTurn()
+    if (compactor.job) return
+    const { watcher } = compactor
+    if (kind === 'trim' || kind === 'transaction_start') watcher.begin(event.seq, kind !== 'trim')
+    if (kind === 'transaction_end' || kind === 'turn_end') watcher.end()
     // A trim has no last event of its own.
-    if (kind === 'shrink_end' || kind === 'step' || kind === 'turn_end') compactor.endWatch()
-    if (kind === 'turn_end') compactor.ahead.afterTurn()
-    if (kind !== 'reply') return
-    compactor.checkEffect()
-    if (facts.reply) bridge.catalogue.noteAccepted(facts.reply.message.source, facts.replyTokens ?? 0)
+    const endTrim = () => watcher.isOpen || watcher.end()
+    if (kind === 'trim') setImmediate(() => bridge.faults.attempt('record', endTrim, this.agent.id))
+  }
+
+  /** After a failed request. @param {unknown} failure @param {AbortSignal} signal @returns {Promise<boolean>} whether to send it again */
+  async recover(failure, signal) {
+    const { control, ...plan } = await this.plan()
+    if (!control || this.compactor.isBusy()) return false
+    return this.compactor.wayOut.afterFailure({ ...plan, control }, failure, signal)
+  }
+
+  /** A compaction that has begun is left to finish. */
+  close() {
+    if (!this.compactor.job) this.requests.withdraw()
+    this.compactor.close()
   }
 
   /** Within a turn, one plan serves each step and each report until something changes. @param {Selection} [switchTo] */

@@ -1,5 +1,6 @@
 // What the routes share: their type, and their refusals.
 import { storedLog } from '../../dsh/stored.mjs'
+import { accepts, RULES } from '../../policy/parse.mjs'
 import { HttpError } from '../http.mjs'
 
 /** @typedef {import('../../bridge.mjs').Bridge} Bridge */
@@ -13,6 +14,12 @@ export function check(holds, message) {
 /** @param {Record<string, unknown>} flags */
 export function checkFlags(flags) {
   for (const [name, value] of Object.entries(flags)) check(typeof value === 'boolean', `${name} must be true or false`)
+}
+
+/** @param {any} focus @returns {string} */
+export function focusOf(focus = '') {
+  check(accepts(RULES.notes, focus), `focus must be text of at most ${RULES.notes.max} characters`)
+  return focus.trim()
 }
 
 /** @param {Bridge} bridge @param {string} id */

@@ -1,5 +1,4 @@
 // Starting and cancelling a compaction, trying a summariser, and restoring a session as a copy.
-import { requestCompaction } from '../../compaction/request.mjs'
 import { testSummariser } from '../../compaction/summariser-test.mjs'
 import { summariserOf } from '../../compaction/summarisers.mjs'
 import { defaultModel, fork, isArchived, isUntouchedCopy, nameCopy } from '../../dsh/agents.mjs'
@@ -7,7 +6,7 @@ import { isStock, lacksOf, loadedEngines } from '../../dsh/engine-check.mjs'
 import { stockConfigFor } from '../../dsh/engine-config.mjs'
 import { keyOf, modelOf } from '../../models.mjs'
 import { accepts, RULES } from '../../policy/parse.mjs'
-import { check, checkFlags, trackerOf, unavailable } from './checks.mjs'
+import { check, checkFlags, focusOf, trackerOf, unavailable } from './checks.mjs'
 
 const DAY_MS = 86_400_000
 
@@ -29,21 +28,21 @@ export const ROUTES = {
   },
 
   'POST /v1/sessions/:id/compact': (bridge, { body }, id) => {
-    const { cause = 'manual', wait = true, timeout_ms, focus = '', tail = true, model = true } = body
+    const { cause = 'manual', wait = true, timeout_ms, focus, tail = true, model = true } = body
     check(['manual', 'threshold', 'guard'].includes(cause), 'cause must be manual, threshold or guard')
     checkFlags({ wait, tail, model })
-    check(accepts(RULES.notes, focus), `focus must be text of at most ${RULES.notes.max} characters`)
     check(
       timeout_ms === undefined || accepts({ min: 1, max: DAY_MS }, timeout_ms),
       `timeout_ms must be from 1 to ${DAY_MS}`,
     )
-    const options = { cause, wait, timeout_ms, focus: focus.trim(), tail, model }
-    return requestCompaction(trackerOf(bridge, id).compactor, options)
+    const options = { cause, wait, timeout_ms, focus: focusOf(focus), tail, model }
+    return trackerOf(bridge, id).requests.submit(options)
   },
 
-  'DELETE /v1/sessions/:id/compact': (bridge, { query }, id) => ({
-    cancelled: trackerOf(bridge, id).compactor.cancel({ requestOnly: query.get('only') === 'request' }),
-  }),
+  'DELETE /v1/sessions/:id/compact': (bridge, { query }, id) => {
+    const { requests } = trackerOf(bridge, id)
+    return { cancelled: query.get('only') === 'request' ? requests.withdraw() : requests.cancelAll() }
+  },
 
   'POST /v1/sessions/:id/fork': async (bridge, { body: { at_seq, title_prefix, reuse = false } }, id) => {
     check(Number.isInteger(at_seq) && at_seq >= 0, 'at_seq must be a whole number')

@@ -1,0 +1,94 @@
+// What a stuck session does: summarise, then trim, then leave it to DSH, each only as far as is needed.
+import { stockTriggerOf } from '../dsh/engine-config.mjs'
+import { classify } from '../dsh/failures.mjs'
+import { decideTrim, isHopeless, trimMayDo } from './decision.mjs'
+import { asDshWould } from './summarisers.mjs'
+
+/**
+ * @typedef {import('./job.mjs').Result} Result
+ * @typedef {import('./situation.mjs').Refusal} Refusal
+ * @typedef {Pick<import('./compactor.mjs').Compactor, 'look' | 'compact'>} Means
+ */
+
+export class WayOut {
+  /**
+   * @param {import('./situation.mjs').Watched} session
+   * @param {import('./breaker.mjs').Breaker} breaker
+   * @param {import('../dsh/catalogue.mjs').Catalogue} catalogue
+   * @param {Means} means
+   */
+  constructor(session, breaker, catalogue, means) {
+    this.session = session
+    this.breaker = breaker
+    this.catalogue = catalogue
+    this.means = means
+    /** Both DSH's engine and the bridge hear of a refusal. This is the log's length after the last one was answered. */
+    this.answeredAt = -1
+  }
+
+  /** A request that is known to be over the budget is not sent as it is. @param {ControlledPlan} plan @param {Occasion} occasion @returns {Promise<Result | undefined>} undefined if it fits */
+  async beforeRequest(plan, occasion) {
+    const situation = plan.policy.safeguards ? this.means.look(plan) : undefined
+    if (!situation || situation.surface.tokens <= situation.budget) return
+    return this.shrink(situation, occasion, situation.budget)
+  }
+
+  /**
+   * After a failed request that nobody else will try again. A provider may refuse a size in any words. Where stock DSH
+   * would have compacted by now, an unexplained refusal is therefore taken for one of size.
+   * @param {ControlledPlan} plan
+   * @param {unknown} failure
+   * @param {AbortSignal} signal
+   * @returns {Promise<boolean>} whether the session has shrunk
+   */
+  async afterFailure(plan, failure, signal) {
+    const { stock } = plan.control
+    const { kind } = classify(failure)
+    const trigger = Math.min(plan.limits?.trigger ?? Infinity, stockTriggerOf(stock, plan.capacity))
+    const isSuspect = kind === 'refused' && !plan.blockedBy && (this.session.usage.measure() ?? 0) >= trigger
+    if (!plan.policy.safeguards || !stock.auto || stock.maxOverflowRetries === 0) return false
+    if (kind !== 'too_large' && !isSuspect) return false
+    return Boolean((await this.afterRefusal(plan, { when: 'overflow', signal }, !isSuspect))?.record?.ok)
+  }
+
+  /** @param {ControlledPlan} plan @param {Occasion} occasion @param {boolean} isCertain @returns {Promise<Result | undefined>} */
+  async afterRefusal(plan, occasion, isCertain) {
+    const { agent, usage, facts } = this.session
+    if (agent.session.seq === this.answeredAt) return
+    const tokens = usage.measure()
+    if (tokens !== null && isCertain) this.catalogue.noteRefusal(plan.model, tokens)
+    const refusal = { tokens: tokens ?? Infinity, accepted: facts.replyTokens ?? 0, isCertain }
+    const situation = plan.policy.safeguards ? this.means.look(plan, refusal) : undefined
+    const result = await (situation
+      ? this.shrink(situation, occasion, Math.min(situation.budget, refusal.tokens), refusal)
+      : this.means.compact(plan, occasion, { cause: 'overflow', refusal }, 'refusal'))
+    this.answeredAt = agent.session.seq
+    return result
+  }
+
+  /**
+   * @param {import('./situation.mjs').Situation} situation
+   * @param {Occasion} occasion
+   * @param {number} limit a size that is known to be too large
+   * @param {Refusal} [refusal]
+   * @returns {Promise<Result>} that of the last step that shrank the session, or else of the last one tried
+   */
+  async shrink(situation, occasion, limit, refusal) {
+    const { plan } = situation
+    const { compact } = this.means
+    const order = { cause: /** @type {Cause} */ (refusal ? 'overflow' : 'threshold'), refusal }
+    if (isHopeless(situation, plan.capacity.window ?? Infinity)) return { record: null }
+    // Where a trim may do, nobody waits past the deadline, or pays again for a summariser that has just failed.
+    const isPatient = !trimMayDo(situation, limit)
+    const summary =
+      isPatient || !this.breaker.isOpen()
+        ? await compact(plan, occasion, { ...order, isPatient }, refusal ? 'refusal' : 'trigger')
+        : { record: null }
+    if (summary.record?.error === 'CANCELLED') return summary
+    const trim = await compact(plan, occasion, order, decideTrim)
+    if (trim.record?.ok) return trim
+    // Only the provider can tell that all else has failed. DSH's own handling has no check and no deadline.
+    if (!refusal || summary.record?.ok !== false) return summary
+    return compact(asDshWould(plan), occasion, { ...order, timeoutMs: Infinity }, () => ({ action: 'as_dsh' }))
+  }
+}

@@ -1,0 +1,26 @@
+// Reading, asking for, editing and discarding a session's draft.
+import { askForDraft, readDraft, replaceDraft } from '../../compaction/draft-editing.mjs'
+import { check, checkFlags, focusOf, trackerOf } from './checks.mjs'
+
+/** @type {Record<string, import('./checks.mjs').Handler>} */
+export const ROUTES = {
+  'GET /v1/sessions/:id/draft': (bridge, _, id) => readDraft(trackerOf(bridge, id).compactor),
+
+  'POST /v1/sessions/:id/draft': (bridge, { body: { focus, rewrite = false } }, id) => {
+    checkFlags({ rewrite })
+    return askForDraft(trackerOf(bridge, id).compactor, { focus: focusOf(focus), rewrite })
+  },
+
+  'PUT /v1/sessions/:id/draft': (bridge, { body: { text, revision } }, id) => {
+    check(typeof text === 'string', 'text must be text')
+    check(Number.isInteger(revision ?? 0), 'revision must be a whole number')
+    return replaceDraft(trackerOf(bridge, id).compactor, text.toWellFormed(), revision ?? undefined)
+  },
+
+  'DELETE /v1/sessions/:id/draft': (bridge, _, id) => {
+    const { compactor } = trackerOf(bridge, id)
+    if (compactor.isBusy()) return { status: 'busy' }
+    compactor.drafts.discard()
+    return { status: 'none' }
+  },
+}

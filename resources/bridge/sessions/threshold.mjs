@@ -1,5 +1,4 @@
 // Says what a change of the threshold would do to a session, and makes the change.
-import { requestCompaction } from '../compaction/request.mjs'
 import { folderOf } from '../dsh/agents.mjs'
 import { keyOf } from '../models.mjs'
 import { storeChange } from '../policy/change.mjs'
@@ -57,6 +56,6 @@ export async function apply(bridge, { tracker, target, change }, compact, abando
   const effect = await effectUnder(tracker, policyFile.current(), before)
   const compacting = compact && effect.compacts && tracker.state() === 'idle'
   const options = { cause: /** @type {Cause} */ ('threshold'), wait: false, focus: '', tail: true, model: true }
-  if (compacting) faults.attemptAsync('trigger', () => requestCompaction(tracker.compactor, options), tracker.agent.id)
+  if (compacting) faults.attemptAsync('trigger', () => tracker.requests.submit(options), tracker.agent.id)
   return { ...edited, ...effect, compacting }
 }

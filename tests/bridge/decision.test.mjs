@@ -19,7 +19,12 @@ const trimmable = ({ kind, tokens }) => (kind === 'result' && tokens > 2_048 ? t
 function factsOf(nodes, limits, more = {}) {
   const lastReply = nodes.findLastIndex(({ kind }) => kind === 'reply')
   for (const [seq, node] of nodes.entries())
-    Object.assign(node, { seq, seen: seq <= lastReply, isReply: node.kind === 'reply', opensCalls: node.opensCalls ?? 0 })
+    Object.assign(node, {
+      seq,
+      seen: seq <= lastReply,
+      isReply: node.kind === 'reply',
+      opensCalls: node.opensCalls ?? 0,
+    })
   const surface = { nodes, tokens: FIXED + tokensOf(nodes), fixedTokens: FIXED }
   return { surface, limits, safeguards: true, mustFit: null, drafts: [], trimmable, recordTokens: () => 0, ...more }
 }

@@ -17,7 +17,6 @@ from tray.settings.preferences import Preferences
 from tray.settings.projects import path_within
 from tray.settings.rules import POLICY_RULES
 from tray.settings.scopes import resolve, session_scopes
-from tray.settings.thresholds import DSH_PERCENT
 
 Tone = Literal["plain", "good", "warning", "error"]
 _ESSENTIAL_SERVICES = {"agents", "llm", "tokenMeter"}
@@ -225,8 +224,7 @@ class Snapshot:
         """What the controls show for a scope. Where that rules a session, it is what the bridge reports."""
         if session := self.current if target == self.applied_target() else self.session(target.key):
             return Threshold(session.threshold.enabled, session.threshold.percent, session.threshold.tokens)
-        found = resolve(self.policy.at, self.scopes_from(target)).threshold
-        return found if found.percent or found.tokens else Threshold(found.enabled, DSH_PERCENT)
+        return resolve(self.policy.at, self.scopes_from(target)).threshold
 
     def edited_target(self, session: Session | None) -> Target:
         """What the slider and the switch change while they show this session."""

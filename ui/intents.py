@@ -6,6 +6,7 @@ from typing import Any, Protocol
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 
+from tray.actions.compaction import CompactionFailed
 from tray.bridge.wire import Compaction, Outcome
 from tray.controller import Controller
 from tray.i18n import message
@@ -56,16 +57,20 @@ class IntentHandler:
             Intent.USE_HOME: lambda: controller.connection.choose_home(value),
             Intent.IMPORT: self._import,
             Intent.RESET: controller.settings.reset,
+            Intent.RESTORE_RECOMMENDED: lambda: controller.settings.reset_recommended(value),
             Intent.SET_AUTOSTART: lambda: controller.settings.configure("autostart", value),
             Intent.SET_THRESHOLD: lambda: self._set_threshold(
                 value, controller.snapshot.edited_target(controller.snapshot.current)
             ),
             Intent.CHANGE_THRESHOLD: lambda: self._set_threshold(*value),
             Intent.CLEAR_OVERRIDE: lambda: self._set_threshold("default", value),
+            Intent.CLEAR_SETTING: lambda: controller.settings.clear_overrides([value[0]], value[1]),
+            Intent.KEEP_WITH_PROVIDER: lambda: controller.settings.keep_with_provider(value),
             Intent.COMPACT: lambda: self._compact(value),
             Intent.CANCEL_COMPACTION: lambda: controller.compaction.cancel(value),
             Intent.UNDO: lambda: controller.restore.as_copy(value),
             Intent.KEEP_NOTES: lambda: controller.settings.set_notes(*value),
+            Intent.KEEP_PROJECT_NOTES: lambda: controller.settings.set_project_notes(*value),
             Intent.TEST_NOTIFICATION: self._windows.send_test_notification,
         }
         return work[intent]() if intent in work else None
@@ -110,6 +115,6 @@ class IntentHandler:
 
     def _report(self, outcome: Outcome) -> None:
         if outcome.status == "failed":
-            raise Problem("compact.failed", cause=outcome.error)
+            raise CompactionFailed(outcome)
         if outcome.status == "done" and outcome.record:
             self._windows.show_result(outcome.record)

@@ -2,7 +2,7 @@ import json
 
 import pytest
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
-from PySide6.QtGui import QAccessible, QMouseEvent, QWheelEvent
+from PySide6.QtGui import QAccessible, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QWidget
 
@@ -81,7 +81,7 @@ def test_escape_abandons_a_drag(rig, app, session):
     assert stored(rig)["threshold"]["percent"] == 40
 
 
-def test_keys_and_the_wheel_apply_only_at_rest(rig, app, session):
+def test_keys_apply_only_at_rest(rig, app, session):
     slider = app.popover().threshold.slider
     applied = []
     slider.committed.connect(applied.append)
@@ -89,11 +89,7 @@ def test_keys_and_the_wheel_apply_only_at_rest(rig, app, session):
         QTest.keyClick(slider, key)
     trigger_becomes(rig, session, 678_464)
     until(lambda: app.snapshot.preview_percent is None)
-    notch = QPointF(), QPointF(), QPoint(), QPoint(0, -120), Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
-    for _ in range(19):
-        QApplication.sendEvent(slider, QWheelEvent(*notch, Qt.ScrollPhase.NoScrollPhase, False))
-    trigger_becomes(rig, session, 600_000)
-    assert applied == [79, 60]
+    assert applied == [79]
     assert rig.summaries(session) == []
 
 
@@ -222,7 +218,7 @@ def test_the_picker_changes_the_session_and_titles_stay_text(rig, app, session):
 def test_a_change_from_the_command_line_or_an_editor_shows_at_once(rig, app, session):
     panel = app.popover()
     rig.cli("set", "70%")
-    shows(panel, "Fires at 68%")
+    shows(panel, "Set to 70%, but this model's window allows 68%.")
     rig.home.policy_file.write_text('{"version": 1, "threshold": {"percent": 55}}')
     shows(panel, "550,000")
     rig.home.policy_file.write_text('{"version": 1, "threshold": {"percent": 5}}')

@@ -2,10 +2,10 @@ import sys
 import threading
 
 import pytest
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QAccessible
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QAccessible, QWheelEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QComboBox, QSlider, QWidget
 
 from tests.support.app import click, press, shows, until
 
@@ -28,6 +28,31 @@ def test_every_page_fits_its_window_and_names_its_controls(rig, app, language):
             for control in filter(QWidget.isVisible, controls):
                 spoken = QAccessible.queryAccessibleInterface(control).text(QAccessible.Text.Name)
                 assert spoken, (name, control)
+
+
+def test_scrolling_changes_no_setting_in_any_window(rig, app):
+    app.follow(rig.session(12_000, turns=2))
+    tried = set()
+
+    def value_of(control):
+        return control.currentIndex() if isinstance(control, QComboBox) else control.value()
+
+    def scroll_over(window):
+        for control in (each for kind in (QSlider, QComboBox, QAbstractSpinBox) for each in window.findChildren(kind)):
+            before = value_of(control)
+            control.setFocus()
+            for angle in (-120, 240):
+                keys = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
+                notch = QPointF(), QPointF(), QPoint(), QPoint(0, angle), *keys, Qt.ScrollPhase.NoScrollPhase, False
+                QApplication.sendEvent(control, QWheelEvent(*notch))
+                assert value_of(control) == before, control.accessibleName()
+            tried.add(type(control).__name__)
+
+    scroll_over(app.popover())
+    for window, names in PAGES.items():
+        for name in names:
+            scroll_over(app.page(window, name))
+    assert tried >= {"RestingSlider", "Choice"}
 
 
 def test_a_redraw_opens_no_file_and_starts_no_program(rig, app):
@@ -58,7 +83,7 @@ def test_the_pill_compacts_opens_the_popover_and_remembers_its_place(rig, app):
     switch = app.page("settings", "general").rows["pill"].control
     click(switch)
     pill = until(lambda: app.shell.pill)
-    shows(pill, "Auto-compact 80%")
+    shows(pill, "Auto-compact 68%")
 
     right = pill.geometry().right()
     rig.cli("set", "80%", "--session", session)

@@ -1,13 +1,16 @@
-"""Every control that would compact says so before the click."""
+"""Every control that would compact says so before the click, and the number on screen is the number that fires."""
 
 import pytest
 
+from tests.support.choices import a_reported_session, reported
 from tests.support.facts import NOW, a_session, a_snapshot
 from tray.bridge.wire import AppliedThreshold
 from tray.i18n import Translator, message
-from tray.labels.controls import Hint, hint_for
+from tray.labels.controls import hint_for
+from tray.labels.icon import icon_of
 from tray.labels.menu import menu_of
 from tray.labels.notes import override_note
+from tray.labels.pill import pill_of
 from tray.labels.settings import override_notes
 from tray.labels.view import describe
 from tray.settings.policy import Threshold
@@ -32,43 +35,45 @@ def warned_rows(session, **changes):
     ],
 )
 def test_the_menus_presets(facts, percents):
-    assert warned_rows(a_session(**facts)) == [f"{each}% (compacts now)" for each in percents]
+    assert warned_rows(a_reported_session(**facts)) == [f"{each}% (compacts now)" for each in percents]
 
 
 @pytest.mark.parametrize(("percent", "warns"), [(20, True), (40, False)])
 def test_switching_on(percent, warns):
-    session = a_session(
-        threshold=AppliedThreshold(False, percent, scope="global"), trigger_tokens=None, blocked_by="off"
-    )
     policy = {"threshold": {"enabled": False, "percent": percent}}
+    session = a_reported_session(policy)
     controls = describe(a_snapshot(session, policy=policy), session, NOW).controls
     assert (controls.hint.warns, bool(controls.switch_warning)) == (warns, warns)
     assert ("Off (switching on compacts now)" in warned_rows(session, policy=policy)) == warns
 
 
-@pytest.mark.parametrize(("wider", "label"), [(20, "Clear and compact"), (40, "Clear")])
-def test_clearing_an_override(wider, label):
-    session = a_session(threshold=AppliedThreshold(percent=60, scope="session", owner=ID), trigger_tokens=600_000)
-    snapshot = a_snapshot(session, policy={"threshold": {"percent": wider}, "sessions": {ID: {"percent": 60}}})
-    assert override_note(snapshot, session).actions[0].label == label
+@pytest.mark.parametrize(
+    ("wider", "dsh_ratio", "label"),
+    [({"percent": 20}, 0.8, "Clear and compact"), ({"percent": 40}, 0.2, "Clear"), (None, 0.2, "Clear and compact")],
+)
+@pytest.mark.parametrize("scope", ["session", "project"])
+def test_clearing_an_override(wider, dsh_ratio, label, scope, tmp_path):
+    policy = {"threshold": wider, f"{scope}s": {ID if scope == "session" else str(tmp_path): {"percent": 60}}}
+    snapshot, session = reported(policy, dsh_ratio=dsh_ratio, cwd=str(tmp_path))
+    (action,) = override_note(snapshot, session).actions
+    assert (action.label, action.value.scope) == (label, scope)
 
 
 @pytest.mark.parametrize(("wider", "label"), [(20, "Clear and compact"), (40, "Clear")])
 @pytest.mark.parametrize(("scope", "key"), [("session", ID), ("model", "deepseek-official/deepseek-flash")])
 @pytest.mark.parametrize("pinned_id", [ID, "other"])
 def test_clearing_an_override_in_settings(wider, label, scope, key, pinned_id):
-    session = a_session(threshold=AppliedThreshold(percent=60, scope=scope, owner=key), trigger_tokens=600_000)
     other = a_session(id="other", model="other", used_tokens=1000)
     policy = {"threshold": {"percent": wider}, f"{scope}s": {key: {"percent": 60}}}
+    session = a_reported_session(policy)
     (note,) = override_notes(a_snapshot(session, other, policy=policy, pinned_id=pinned_id))
     assert note.actions[0].label == label
 
 
 @pytest.mark.parametrize(("scope", "key"), [("session", ID), ("model", "deepseek-official/deepseek-flash")])
 def test_clearing_an_override_compacts_no_archived_session(scope, key):
-    applied = AppliedThreshold(percent=60, scope=scope, owner=key)
-    session = a_session(threshold=applied, trigger_tokens=600_000, archived=True)
     policy = {"threshold": {"percent": 20}, f"{scope}s": {key: {"percent": 60}}}
+    session = a_reported_session(policy, archived=True)
     assert override_notes(a_snapshot(session, policy=policy))[0].actions[0].label == "Clear"
 
 
@@ -84,7 +89,8 @@ def test_a_fork_cannot_clear_its_sources_threshold():
     [
         (20, False, "Compacts now: 262K is over a 200K trigger."),
         (20, True, "Compacts now. 20% 200000 True"),
-        (80, True, "80% 678464 False"),
+        (80, True, "68% 678464 False"),
+        (70, False, "Fires at 68%, the most that this model allows."),
         (30, False, ""),
     ],
 )
@@ -92,19 +98,45 @@ def test_the_line_for_a_preset_under_the_pointer(percent, advised, text):
     def advise(session, trigger_tokens, value, *, brief):
         return message("text", text=f"{value} {trigger_tokens} {brief}") if advised else None
 
-    hint = hint_for(Translator("en"), a_session(), Threshold(percent=percent), advise)
+    hint = hint_for(Translator("en"), a_reported_session(), Threshold(percent=percent), advise)
     assert (hint.text, hint.warns) == (text, percent == 20)
 
 
-def test_dshs_own_settings_raise_no_note():
-    session = a_session(threshold=AppliedThreshold(percent=80), trigger_tokens=678_464, limited_by="window")
-    view = describe(a_snapshot(session, policy={}, preferences={"page_pill_offered": True}), session, NOW)
-    assert view.notes == ()
-    assert view.controls.hint == Hint(
-        "Fires at 68%, the most that this model allows.", False, view.controls.hint.detail
-    )
+SMALL = {"window_tokens": 131_072, "reserve_tokens": 32_768, "used_tokens": 1000}
+
+
+@pytest.mark.parametrize(
+    ("threshold", "facts", "icon", "title", "hint"),
+    [
+        (None, {}, "68", "68%", "DSH's own is 80%, but the window allows 68%."),
+        ({"percent": 80}, SMALL, "56", "56%", "Set to 80%, but this model's window allows 56%."),
+        ({"tokens": 5_000_000}, SMALL, "74K", "74K", "Set to 5M, but this model's window allows 74K."),
+        ({"percent": 68}, {}, "68", "68%", "Set to 68%, but this model's window allows 678,464."),
+    ],
+)
+def test_every_surface_shows_what_fires(threshold, facts, icon, title, hint):
+    snapshot, session = reported({"threshold": threshold}, **facts)
+    view = describe(snapshot, session, NOW)
+    assert icon_of(snapshot, session).text == icon
+    assert view.title == pill_of(snapshot, session, NOW).title == f"Auto-compact {title}"
+    assert (view.controls.hint.text, view.notes) == (hint, ())
+
+
+def test_the_menu_marks_the_presets_that_the_window_makes_equal():
+    snapshot, session = reported(**SMALL)
+    labels = [row.label for row in menu_of(snapshot, session)[1]]
+    assert labels[3:7] == ["50%", *(f"{each}% (fires at 56%)" for each in (60, 70, 80))]
+
+
+def test_with_no_session_no_number_is_guessed_for_dshs_own_threshold():
+    snapshot = a_snapshot(policy={})
+    assert (describe(snapshot, None, NOW).title, icon_of(snapshot, None).text) == ("Auto-compact", "ON")
+
+
+def test_an_older_bridge_gives_no_preview_and_the_hint_says_so():
+    hint = hint_for(Translator("en"), a_session(), Threshold(percent=20), lambda *_, **__: None)
+    assert (hint.text, hint.warns) == ("A lower value may compact this session now.", True)
 
 
 def test_the_token_field_starts_from_the_trigger():
-    session = a_session(threshold=AppliedThreshold(percent=20, scope="global"), trigger_tokens=200_000)
-    assert describe(a_snapshot(session), session, NOW).controls.tokens == 200_000
+    assert describe(*reported({"threshold": {"percent": 20}}), NOW).controls.tokens == 200_000

@@ -2,6 +2,7 @@ from datetime import timedelta
 
 import pytest
 
+from tests.support.choices import a_reported_session
 from tests.support.facts import NOW, a_compaction, a_session, a_snapshot
 from tray.bridge.wire import AppliedThreshold, Breaker, Process, Sample
 from tray.i18n import Translator
@@ -94,11 +95,12 @@ def test_an_estimate_agrees_with_itself():
 
 
 @pytest.mark.parametrize(
-    ("percent", "trigger", "warning"), [(20, "200,000", "release to compact"), (50, "500,000", ""), (80, "678,464", "")]
+    ("percent", "fires", "trigger", "warning"),
+    [(20, 20, "200,000", "release to compact"), (50, 50, "500,000", ""), (80, 68, "678,464", "")],
 )
-def test_a_preview(percent, trigger, warning):
-    view = view_of(a_snapshot(a_session(), preview_percent=percent))
-    assert (view.title, view.usage.trigger, view.usage.forecast) == (f"Auto-compact {percent}%", trigger, warning)
+def test_a_preview(percent, fires, trigger, warning):
+    view = view_of(a_snapshot(a_reported_session(), preview_percent=percent))
+    assert (view.title, view.usage.trigger, view.usage.forecast) == (f"Auto-compact {fires}%", trigger, warning)
 
 
 def test_editing_a_wider_scope_leaves_the_override_on_screen():

@@ -1,7 +1,9 @@
 """The list of sessions, the icon's mark, and the words for a session's state."""
 
 import pytest
+from msgspec.structs import replace
 
+from tests.support.choices import a_reported_session
 from tests.support.facts import NOW, a_compaction, a_session, a_snapshot
 from tray.bridge.wire import Breaker, Process, Summariser
 from tray.labels.icon import icon_of, tooltip_of
@@ -125,7 +127,8 @@ def test_a_failure_offers_a_digest(facts):
     ],
 )
 def test_a_providers_lower_limit_offers_a_threshold_until_the_model_has_one(used, trigger, label):
-    session = a_session(refused_at_tokens=65_400, window_tokens=262_144, used_tokens=used, trigger_tokens=trigger)
+    sizes = {"window_tokens": 262_144, "reserve_tokens": 8_192, "used_tokens": used}
+    session = replace(a_reported_session({"threshold": {"tokens": trigger}}, **sizes), refused_at_tokens=65_400)
     (note,) = view_of(session).notes
     (offer,) = note.actions
     assert ("refused a request of about 65K" in note.text, offer.label) == (True, label)

@@ -29,7 +29,7 @@ class Selection:
     def full_id(self, typed: str) -> str:
         """Takes the short id that `history` shows too, where only one known session has it."""
         now = self._store.snapshot
-        known = {*(each.id for each in now.sessions), *now.results, *now.policy.sessions, *now.policy.notes}
+        known = {*(each.id for each in now.sessions), *now.results, *now.policy.owners("session")}
         matches = [each for each in known if short_id(each) == typed]
         return matches[0] if len(matches) == 1 else typed
 

@@ -1,7 +1,7 @@
 """Reading and changing every setting but the threshold."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from tray.actions.connection import ConnectionActions
@@ -99,8 +99,11 @@ class SettingsActions:
     async def reset(self) -> None:
         await self._reset(reset_to_stock, message("reset.done"))
 
-    async def reset_recommended(self) -> None:
-        await self._reset(reset_to_recommended, message("reset.recommended"))
+    async def reset_recommended(self, keys: Iterable[str] | None = None) -> None:
+        """With no keys, every setting."""
+        await self._reset(
+            lambda stored: reset_to_recommended(stored, keys or POLICY_RULES), message("reset.recommended")
+        )
 
     async def _reset(self, change: Callable[[Stored], None], done: Message) -> None:
         self._store.set_notice(None)

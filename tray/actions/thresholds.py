@@ -37,12 +37,12 @@ class ThresholdActions:
         subject = self._store.snapshot.session_under(target)
         try:
             async with self._turn:
-                before = self._store.snapshot.session(subject and subject.id)
+                before = self._store.snapshot.session(subject.id) if subject else None
                 reply = await self._ask_bridge(change, target, before)
                 await (self._files.confirm_policy() if reply else self._edit_file(change, target))
         finally:
             self._store.update(preview_percent=None)
-        after = self._store.snapshot.session(before and before.id)
+        after = self._store.snapshot.session(before.id) if before else None
         if not (compact and before and after and after.state == "idle"):
             return None
         is_due = reply.compacts if reply else after.falls_due_from(before)

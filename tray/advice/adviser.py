@@ -23,7 +23,7 @@ def own_prices_file(controller: Controller) -> Path:
 
 
 async def estimate_for(controller: Controller, session: Session, prices: Prices) -> Estimate:
-    ledger, policy = await controller.queries.ledger(session), controller.snapshot.policy
+    ledger, policy = await controller.queries.ledger(session), controller.snapshot.policy_of(session)
     summariser = session.summariser.model if session.summariser else None
     setup = Setup(summariser if summariser != session.model_key else None, policy.safeguards, policy.summary.ahead)
 
@@ -57,7 +57,7 @@ class Adviser:
         if session.id != self._session_id:
             self._session_id, self._estimate, self.problem = session.id, None, None
             self.expire()
-        policy = self._controller.snapshot.policy
+        policy = self._controller.snapshot.policy_of(session)
         settings = policy.safeguards, policy.retain_tokens, policy.summary, session.model_key, session.ceiling_tokens
         wanted = session.last, session.ahead, session.seq if session.state == "idle" else None, settings
         if not self._loading and (wanted != self._asked_for or time.monotonic() - self._asked_at > _FRESH_SECONDS):

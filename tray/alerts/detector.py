@@ -39,7 +39,7 @@ def _for_compaction(snapshot: Snapshot, record: Compaction) -> Alert | None:
 
 def is_nearing(snapshot: Snapshot, session: Session) -> bool:
     """The warning is a chance to compact at a good moment. With a summary written ahead there is no wait to avoid."""
-    if session.ahead or snapshot.policy.summary.ahead or session.parent_id or session.archived:
+    if session.ahead or snapshot.policy_of(session).summary.ahead or session.parent_id or session.archived:
         return False
     return session.state != "compacting" and session.has_reached(NEAR_SHARE) and not session.has_reached()
 

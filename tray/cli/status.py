@@ -24,7 +24,7 @@ from tray.labels.reports import (
     guard_row,
     size_of,
 )
-from tray.labels.sessions import heading_of, title_of, turns_to_go
+from tray.labels.sessions import heading_for, limited_trigger, title_of, turns_to_go, value_of
 from tray.labels.state_card import why_unsupported
 from tray.labels.summariser import other_provider_lines
 from tray.labels.usage import usage_of
@@ -80,6 +80,10 @@ def _started_in(snapshot: Snapshot, session: Session) -> str:
     return "" if session.cwd == session.project else snapshot.translator("row.started_in", folder=session.cwd)
 
 
+def _set_to(snapshot: Snapshot, session: Session) -> str:
+    return snapshot.translator("row.set_to", value=value_of(session.threshold)) if limited_trigger(session) else ""
+
+
 def _overrides(snapshot: Snapshot, session: Session) -> Iterator[str]:
     values = snapshot.policy_of(session).values
     for key in SCOPED_RULES:
@@ -97,7 +101,7 @@ def _print_session(terminal: Terminal, snapshot: Snapshot, session: Session, gua
     rows = {
         "project": [session.project or "", _started_in(snapshot, session)],
         "model": [session.model_key, *map(t, _states_of(session))],
-        "threshold": [t(heading_of(session.threshold)), t(f"scope.{scope}")],
+        "threshold": [t(heading_for(snapshot, session)), _set_to(snapshot, session), t(f"scope.{scope}")],
         "overrides": list(_overrides(snapshot, session)),
         "usage": [f"{usage.used} / {usage.window}", usage.share, usage.forecast],
         "limits": [effective_limits(t, session)],

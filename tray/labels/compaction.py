@@ -113,6 +113,7 @@ def keep_view(snapshot: Snapshot, session: Session) -> KeepView | None:
     """None for a subagent, whose checkpoints have no notes."""
     if session.parent_id:
         return None
-    t, text, ignored = snapshot.translator, snapshot.notes_of(session), snapshot.policy.summary.keep_user_tokens == 0
+    t, text = snapshot.translator, snapshot.notes_of(session)
+    ignored = snapshot.policy_of(session).summary.keep_user_tokens == 0
     link = t("keep.edit" if text else "keep.add")
     return KeepView(session.id, text, link, t("keep.ignored" if ignored else "keep.hint"), ignored)

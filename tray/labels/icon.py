@@ -6,7 +6,8 @@ from typing import Literal
 from tray.bridge.wire import Session
 from tray.labels.activity import ahead_of, attention_elsewhere, needs_attention, trouble_of
 from tray.labels.numbers import icon_count
-from tray.labels.sessions import NEAR_SHARE, heading_of, threshold_of
+from tray.labels.sessions import NEAR_SHARE, fired_percent, heading_for, limited_trigger, threshold_of
+from tray.settings.policy import Threshold
 from tray.state import Connection, Snapshot
 
 Look = Literal["normal", "near", "compacting", "trouble", "off", "disconnected"]
@@ -36,12 +37,20 @@ def _look_and_fill(session: Session) -> tuple[Look, float]:
     return "near" if session.has_reached(NEAR_SHARE) else "normal", fill
 
 
+def _text_of(threshold: Threshold, session: Session | None) -> str:
+    """What fires, in the unit that was set."""
+    if not threshold.enabled:
+        return "OFF"
+    if session and (trigger := limited_trigger(session)):
+        return icon_count(trigger) if threshold.tokens else str(fired_percent(session, trigger))
+    return icon_count(threshold.tokens) if threshold.tokens else str(threshold.percent or "ON")
+
+
 def icon_of(snapshot: Snapshot, session: Session | None) -> IconView:
     if not snapshot.installed:
         return IconView()
     threshold = threshold_of(snapshot, session)
-    digits = icon_count(threshold.tokens) if threshold.tokens else str(threshold.percent or "--")
-    text = digits if threshold.enabled else "OFF"
+    text = _text_of(threshold, session)
     if snapshot.connection != Connection.CONNECTED:
         return IconView(text)
     marked = any(map(needs_attention, snapshot.sessions))
@@ -53,7 +62,7 @@ def icon_of(snapshot: Snapshot, session: Session | None) -> IconView:
 def headline_of(snapshot: Snapshot, session: Session | None) -> str:
     """It names a threshold alone only when that threshold is in force."""
     t, scope = snapshot.translator, snapshot.target_of(session).scope
-    parts = [t(heading_of(threshold_of(snapshot, session)) if snapshot.installed else "title.bare")]
+    parts = [t(heading_for(snapshot, session))]
     if scope != "global":  # the menu's presets change this scope alone
         parts.append(t(f"title.{scope}"))
     if session and session.id == snapshot.pinned_id:

@@ -23,6 +23,7 @@ class Intent(Enum):
     IMPORT = auto()
     DECLINE_IMPORT = auto()
     RESET = auto()
+    RESTORE_RECOMMENDED = auto()  # carries the keys of the settings, or None for all
 
     PIN_SESSION = auto()
     CHOOSE_SCOPE = auto()
@@ -30,10 +31,13 @@ class Intent(Enum):
     SET_THRESHOLD = auto()  # for the scope that the controls show
     CHANGE_THRESHOLD = auto()  # carries a ThresholdChange
     CLEAR_OVERRIDE = auto()
+    CLEAR_SETTING = auto()  # carries a key and a Target
+    KEEP_WITH_PROVIDER = auto()  # carries a session's id
     COMPACT = auto()  # carries a CompactRequest
     CANCEL_COMPACTION = auto()
     UNDO = auto()
     KEEP_NOTES = auto()  # carries a session's id and its notes
+    KEEP_PROJECT_NOTES = auto()  # carries a project's folder and its notes
 
     READ_AUTOSTART = auto()
     SET_AUTOSTART = auto()

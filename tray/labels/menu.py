@@ -2,7 +2,7 @@
 
 from tray.bridge.wire import Session
 from tray.labels.compaction import cancel_action, compact_action
-from tray.labels.controls import would_compact
+from tray.labels.controls import change_label
 from tray.labels.icon import tooltip_of
 from tray.labels.intents import Action, Intent, ThresholdChange
 from tray.labels.session_list import unpin_action
@@ -20,8 +20,7 @@ def _threshold_rows(snapshot: Snapshot, session: Session | None) -> Group:
     t, shown, target = snapshot.translator, threshold_of(snapshot, session), snapshot.target_of(session)
 
     def row(label: str, change: Change, checked: bool) -> Action:
-        if would_compact(snapshot, session, change, target):
-            label = t("menu.on_compacts" if change == "on" else "menu.compacts", label=label)
+        label = change_label(t, label, session, change, target)
         return Action(label, Intent.CHANGE_THRESHOLD, ThresholdChange(change, target), checked)
 
     presets = (

@@ -9,13 +9,15 @@ from tray.bridge.wire import Model, Session
 from tray.i18n import Message, Translator, message
 from tray.labels.activity import has_failed, was_cancelled
 from tray.labels.compaction import can_compact
-from tray.labels.controls import would_compact
+from tray.labels.effects import would_compact
 from tray.labels.intents import Action, CompactRequest, Intent
 from tray.labels.numbers import clock_time, short_count
+from tray.labels.projects import folder_name
 from tray.labels.provider_limit import provider_limit_of
 from tray.labels.sessions import value_of, window_limit
 from tray.labels.state_card import why_unsupported
 from tray.labels.summariser_problems import summariser_problems
+from tray.settings.edits import is_reset, left_off
 from tray.settings.policy import SummarySettings, Target
 from tray.state import Connection, Snapshot, Tone
 from tray.text import one_line
@@ -93,7 +95,7 @@ def session_problems(snapshot: Snapshot, session: Session, now: datetime) -> Ite
         yield Note(t("note.no_turn"))
     if failure := _failure_note(t, session, now):
         yield failure
-    for problem, tone in summariser_problems(t, session, snapshot.policy):
+    for problem, tone in summariser_problems(t, session, snapshot.policy_of(session)):
         yield Note(t(problem), tone, () if tone == "plain" else (_choose_summariser(t),))
     if limit := provider_limit_of(snapshot, session):
         yield Note(limit.text, "warning", (limit.offer,))
@@ -107,30 +109,39 @@ def session_notes(snapshot: Snapshot, session: Session, now: datetime) -> Iterat
 
 
 def clear_action(snapshot: Snapshot, target: Target, sessions: Iterable[Session | None]) -> Action:
-    compacts = any(would_compact(snapshot, session, "default", target) for session in sessions)
+    compacts = any(would_compact(session, "default", target) for session in sessions)
     label = snapshot.translator("action.clear_and_compact" if compacts else "action.clear")
     return Action(label, Intent.CLEAR_OVERRIDE, target)
 
 
 def override_note(snapshot: Snapshot, session: Session | None) -> Note | None:
-    if session is None or session.threshold.scope not in ("session", "model"):
+    if session is None or (source := snapshot.source_of(session, "threshold")).scope == "global":
         return None
     t, applied, target = snapshot.translator, session.threshold, snapshot.target_of(session)
-    value = value_of(applied) if applied.enabled else t("off")
-    if target.key != applied.owner:  # clearing it here would change the fork's source
+    value = (value_of(applied) or t("on")) if applied.enabled else t("off")
+    if target != source:  # clearing it here would change the fork's source
         return Note(t("override.source", value=value))
-    whose = "parent" if applied.scope == "session" and applied.owner != session.id else applied.scope
-    text = t(f"override.{whose}", value=value, model=session.model)
+    whose = "parent" if source.scope == "session" and source.key != session.id else source.scope
+    text = t(f"override.{whose}", value=value, model=session.model, project=folder_name(source.key))
     return Note(text, "plain", (clear_action(snapshot, target, [session]),))
 
 
 def still_on_note(snapshot: Snapshot) -> Note | None:
     """Off for all sessions does not reach those with a threshold of their own."""
     policy, t = snapshot.policy, snapshot.translator
-    count = sum(entry.enabled for entry in (*policy.models.values(), *policy.sessions.values()))
+    count = sum(
+        entry.enabled for entry in (*policy.models.values(), *policy.projects.values(), *policy.sessions.values())
+    )
     if not count or policy.threshold is None or policy.threshold.enabled:
         return None
     return Note(t("override.still_on", count=count), "warning", (Action(t("action.view"), Intent.SETTINGS),))
+
+
+def reset_note(snapshot: Snapshot) -> Note | None:
+    """Its link switches on only what is off, because it asks no question first."""
+    t, policy = snapshot.translator, snapshot.policy
+    restore = Action(t("action.restore_recommended"), Intent.RESTORE_RECOMMENDED, tuple(left_off(policy)))
+    return Note(t("note.reset"), "warning", (restore,)) if snapshot.installed and is_reset(policy) else None
 
 
 def unavailable_parts(snapshot: Snapshot) -> str:

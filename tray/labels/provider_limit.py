@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from tray.bridge.wire import Session
-from tray.labels.controls import would_compact
+from tray.labels.effects import effect_of, would_compact
 from tray.labels.intents import Action, Intent, ThresholdChange
 from tray.labels.numbers import short_count
 from tray.labels.sessions import value_of
@@ -29,12 +29,11 @@ def provider_limit_of(snapshot: Snapshot, session: Session) -> ProviderLimit | N
     safe = max(int(refused * _SAFE_SHARE) // _ROUND_TO * _ROUND_TO, TOKENS.min)
     t, target = snapshot.translator, Target("model", session.model_key)
     own = snapshot.policy.at(target)
-    if own and 0 < (own.tokens or window * (own.percent or 0) // 100) <= safe:
+    effect = effect_of(session, own) if own else None
+    if own and (effect.trigger_tokens if effect else own.tokens or window) <= safe:
         return None
     offered = Threshold(tokens=max(min(safe, session.trigger_tokens or safe), TOKENS.min))
-    key = (
-        "action.limit_model_and_compact" if would_compact(snapshot, session, offered, target) else "action.limit_model"
-    )
+    key = "action.limit_model_and_compact" if would_compact(session, offered, target) else "action.limit_model"
     return ProviderLimit(
         t("note.refused", refused=short_count(refused), model=session.model, window=short_count(window)),
         Action(t(key, value=value_of(offered)), Intent.CHANGE_THRESHOLD, ThresholdChange(offered, target)),

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from tray.bridge.wire import Session
 from tray.labels.activity import attention_elsewhere, needs_attention, status_of
 from tray.labels.intents import Action, Intent
+from tray.labels.projects import project_of
 from tray.labels.sessions import title_of
 from tray.labels.usage import Bar, bar_of, used_of
 from tray.state import Snapshot
@@ -25,6 +26,7 @@ class SessionView:
 @dataclass(frozen=True)
 class SessionRow(Action):
     depth: int = 0
+    project: str = ""
     status: str = ""
     attention: bool = False
     used: str = ""
@@ -42,7 +44,7 @@ def session_view(snapshot: Snapshot, session: Session | None) -> SessionView | N
     if session is None:
         return None
     unpin = unpin_action(snapshot, session)
-    details = t("session.pinned") if unpin else "", session.model, t(f"activity.{session.state}")
+    details = t("session.pinned") if unpin else "", project_of(session), session.model, t(f"activity.{session.state}")
     return SessionView(
         title=t(title_of(session)),
         detail=" · ".join(filter(None, details)),
@@ -77,6 +79,7 @@ def session_choices(snapshot: Snapshot) -> tuple[Action, ...]:
             session.id,
             checked=session.id == snapshot.pinned_id,
             depth=depth,
+            project="" if depth else project_of(session),
             status=t(status_of(session)),
             attention=needs_attention(session),
             used=used_of(session),

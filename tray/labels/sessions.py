@@ -6,9 +6,8 @@ from statistics import fmean
 from tray.bridge.failures import failure_of
 from tray.bridge.wire import AppliedThreshold, Compaction, Session
 from tray.i18n import Message, message
-from tray.labels.numbers import exact_count, percent_of, short_count
-from tray.settings.policy import Target, Threshold
-from tray.settings.thresholds import DSH_PERCENT
+from tray.labels.numbers import exact_count, short_count
+from tray.settings.policy import Threshold
 from tray.state import Snapshot
 from tray.text import one_line, short_id
 
@@ -24,35 +23,62 @@ def title_of(session: Session) -> Message:
 
 
 def value_of(threshold: Threshold | AppliedThreshold) -> str:
-    return exact_count(threshold.tokens) if threshold.tokens else f"{threshold.percent or DSH_PERCENT}%"
+    """As it was set. Empty for DSH's own threshold, where no bridge has said what that is."""
+    return exact_count(threshold.tokens) if threshold.tokens else f"{threshold.percent}%" if threshold.percent else ""
 
 
 def threshold_of(snapshot: Snapshot, session: Session | None) -> Threshold:
     """The one that rules this session, as the bridge reports it, else the one for all sessions."""
     if session is None:
-        return snapshot.threshold_at(Target())
+        return snapshot.policy.threshold or Threshold()
     return Threshold(session.threshold.enabled, session.threshold.percent, session.threshold.tokens)
 
 
+def fired_percent(session: Session, trigger_tokens: int) -> int:
+    """Halves go up, as in the bridge's `trigger_percent`, which an older bridge does not send."""
+    return math.floor(trigger_tokens * 100 / (session.window_tokens or trigger_tokens) + 0.5)
+
+
+def fired_value(session: Session, threshold: Threshold | AppliedThreshold, trigger_tokens: int) -> str:
+    """A trigger in the unit that the threshold was set in."""
+    return short_count(trigger_tokens) if threshold.tokens else f"{fired_percent(session, trigger_tokens)}%"
+
+
+def limited_trigger(session: Session | None) -> int | None:
+    """The trigger, if the window holds it below what was set."""
+    return session.trigger_tokens if session and session.limited_by == "window" else None
+
+
 def window_limit(session: Session) -> Message | None:
-    if session.limited_by != "window" or not session.trigger_tokens or not session.window_tokens:
+    trigger = limited_trigger(session)
+    if trigger is None:
         return None
     return message(
         "note.window_limit" if session.reserve_tokens else "note.window_limit.no_reserve",
-        percent=percent_of(session.trigger_tokens, session.window_tokens),
+        percent=fired_percent(session, trigger),
         reserve=short_count(session.reserve_tokens),
         headroom=short_count(session.headroom_tokens or 0),
     )
 
 
 def heading_of(threshold: Threshold | AppliedThreshold) -> Message:
-    return message("title.on", value=value_of(threshold)) if threshold.enabled else message("title.off")
+    """What was set. `heading_for` says what fires."""
+    if not threshold.enabled:
+        return message("title.off")
+    return message("title.on", value=value) if (value := value_of(threshold)) else message("title.bare")
+
+
+def heading_for(snapshot: Snapshot, session: Session | None) -> Message:
+    """What fires for this session. With no session, what was set for all of them."""
+    if session and (trigger := limited_trigger(session)):
+        return message("title.on", value=fired_value(session, session.threshold, trigger))
+    return heading_of(threshold_of(snapshot, session)) if snapshot.installed else message("title.bare")
 
 
 def change_of(record: Compaction) -> str:
-    return " → ".join(
-        "?" if count is None else short_count(count) for count in (record.before_tokens, record.after_tokens)
-    )
+    """Sizes that were rebuilt from the log are marked as estimates."""
+    sizes = ("?" if count is None else short_count(count) for count in (record.before_tokens, record.after_tokens))
+    return "≈" * record.estimated + " → ".join(sizes)
 
 
 def method_of(record: Compaction) -> Message | None:

@@ -8,6 +8,7 @@ from resources import BRIDGE
 from tray.bridge.failures import failure_of
 from tray.bridge.wire import Model, Session, SummariserTest
 from tray.i18n import Message, Translator, message
+from tray.labels.intents import Action, Intent
 from tray.labels.notes import Note
 from tray.labels.numbers import seconds_of, short_count
 from tray.settings.policy import SummarySettings
@@ -38,6 +39,17 @@ def _sent_elsewhere(sessions: Iterable[Session]) -> Iterator[tuple[Session, Mess
         if session.other_providers:
             names = {"model": one_line(session.model_key), "others": one_line(", ".join(session.other_providers))}
             yield session, message("provider.other", **names)
+
+
+def other_provider_notes(t: Translator, sessions: Iterable[Session]) -> list[Note]:
+    return [
+        Note(
+            t(fact),
+            "warning",
+            (Action(t("provider.keep", model=session.model), Intent.KEEP_WITH_PROVIDER, session.id),),
+        )
+        for session, fact in _sent_elsewhere(sessions)
+    ]
 
 
 def other_provider_lines(sessions: Iterable[Session]) -> list[Message]:

@@ -7,17 +7,19 @@ from datetime import datetime
 from msgspec.structs import replace
 
 from tray.bridge.wire import Session
-from tray.i18n import Translator
+from tray.i18n import Translator, message
 from tray.labels.activity import has_failed
 from tray.labels.compaction import CompactView, KeepView, ResultView, compact_view, keep_view, result_view
-from tray.labels.controls import ControlsView, controls_of, trigger_under
-from tray.labels.notes import Note, app_notes, notice_notes, override_note, session_problems, still_on_note
+from tray.labels.controls import ControlsView, controls_of
+from tray.labels.effects import Effect, effect_of
+from tray.labels.notes import Note, app_notes, notice_notes, override_note, reset_note, session_problems, still_on_note
 from tray.labels.offers import demo_offer, import_offer, page_pill_offer
 from tray.labels.session_list import SessionView, session_view
-from tray.labels.sessions import heading_of, threshold_of
+from tray.labels.sessions import fired_value, heading_for, heading_of
 from tray.labels.state_card import StateCard, card_of
+from tray.labels.summariser import other_provider_notes
 from tray.labels.usage import UsageView, usage_of
-from tray.settings.policy import Target, Threshold
+from tray.settings.policy import Target
 from tray.state import Connection, Snapshot, Tone
 
 _STATUS_TONES: dict[Connection, Tone] = {
@@ -50,25 +52,30 @@ def _notes(snapshot: Snapshot, session: Session | None, target: Target, now: dat
         notes[:0] = notice_notes(snapshot)
     still_on = still_on_note(snapshot) if target == Target() else None
     offer = import_offer(snapshot) or page_pill_offer(snapshot)
-    return *notes, *filter(None, (override_note(snapshot, session), still_on, offer, demo_offer(snapshot)))
+    notes += other_provider_notes(snapshot.translator, [session] if session else [])
+    return *notes, *filter(
+        None, (override_note(snapshot, session), still_on, reset_note(snapshot), offer, demo_offer(snapshot))
+    )
 
 
-def _previewed(t: Translator, session: Session, threshold: Threshold) -> UsageView:
-    previewed = replace(session, trigger_tokens=trigger_under(session, threshold), blocked_by=None)
-    forecast = t("forecast.on_release") if previewed.falls_due_from(session) else ""
+def _previewed(t: Translator, session: Session, effect: Effect) -> UsageView:
+    previewed = replace(session, trigger_tokens=effect.trigger_tokens, blocked_by=None)
+    forecast = t("forecast.on_release") if effect.compacts else ""
     return dataclasses.replace(usage_of(t, previewed), forecast=forecast, forecast_detail="")
 
 
 def describe(snapshot: Snapshot, session: Session | None, now: datetime) -> View:
     t, connection, target = snapshot.translator, snapshot.connection, snapshot.edited_target(session)
     controls = controls_of(snapshot, session, target) if snapshot.installed else None
-    shown, usage = threshold_of(snapshot, session), usage_of(t, session) if session else None
+    title, usage = heading_for(snapshot, session), usage_of(t, session) if session else None
     # Dragging "All sessions" moves nothing for a session that has a threshold of its own.
     if controls and controls.previewing and (controls.affected or session is None):
-        shown = controls.threshold
-        usage = _previewed(t, session, shown) if session else None
+        title = heading_of(controls.threshold)
+        if session and (effect := effect_of(session, controls.threshold)):
+            title = message("title.on", value=fired_value(session, controls.threshold, effect.trigger_tokens))
+            usage = _previewed(t, session, effect)
     return View(
-        title=t(heading_of(shown) if snapshot.installed else "title.bare"),
+        title=t(title),
         card=None if session and connection == Connection.CONNECTED else card_of(snapshot),
         session=session_view(snapshot, session),
         usage=usage,

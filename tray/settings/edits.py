@@ -80,9 +80,9 @@ def reset_to_stock(stored: Stored) -> None:
         clear_settings(stored, stock, target)
 
 
-def reset_to_recommended(stored: Stored) -> None:
-    """Gives each setting for all sessions its default. Thresholds, overrides and what the user wrote stay."""
-    clear_settings(stored, (key for key, rule in POLICY_RULES.items() if rule.type != "text"), Target())
+def reset_to_recommended(stored: Stored, keys: Iterable[str]) -> None:
+    """Gives these settings their defaults for all sessions. Thresholds, overrides and what the user wrote stay."""
+    clear_settings(stored, (key for key in keys if POLICY_RULES[key].type != "text"), Target())
 
 
 def left_off(policy: Policy) -> list[str]:

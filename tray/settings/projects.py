@@ -1,7 +1,7 @@
 """Reading a project's folder as the user typed it. The bridge decides which sessions a project covers."""
 
 # pathlib raises for a folder that it may not read, or an unknown `~user`. os.path does not.
-# ruff: noqa: PTH
+# ruff: noqa: PTH110, PTH111, PTH112, PTH117, PTH121
 import os
 import sys
 import unicodedata

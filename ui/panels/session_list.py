@@ -50,7 +50,11 @@ def _paint_session(painter: QPainter, line: QRect, row: SessionRow) -> None:
     if row.depth:
         _paint_stroke(painter, line.topLeft(), [(-13, 2), (-13, 11), (-6, 11)], theme.faint, 1)
     used_width = _paint_text(painter, line, _RIGHT, row.used, theme.text, 13)
-    _paint_text(painter, line.adjusted(0, 0, -used_width - 10, 0), _LEFT, row.label, theme.text, 14)
+    words = line.adjusted(0, 0, -used_width - 10, 0)
+    project_width = _paint_text(
+        painter, words.adjusted(words.width() * 3 // 5, 0, 0, 0), _RIGHT, row.project, theme.muted, 13
+    )
+    _paint_text(painter, words.adjusted(0, 0, -project_width - 8, 0), _LEFT, row.label, theme.text, 14)
     below = QRect(line.x(), line.bottom(), line.width(), 18)
     bar = QRect(below.x(), below.y() + 5, below.width() - _STATUS_WIDTH, 10)
     paint_bar(painter, bar, row.bar, 2)
@@ -116,9 +120,9 @@ class SessionList(QListWidget):
         self._delegate.rows = rows
         self.addItems([""] * (len(rows) - self.count()))
         for index, row in enumerate(rows):
-            details = (row.status, row.used) if isinstance(row, SessionRow) else ()
-            self.item(index).setText(", ".join((row.label, *details)))  # for screen readers
-            self.item(index).setToolTip(plain_tooltip(row.label) if details else "")
+            details = (row.project, row.status, row.used) if isinstance(row, SessionRow) else ()
+            self.item(index).setText(", ".join(filter(None, (row.label, *details))))  # for screen readers
+            self.item(index).setToolTip(plain_tooltip(f"{row.label}\n{details[0]}".strip()) if details else "")
         self._place()
         self.viewport().update()
 

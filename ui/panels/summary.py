@@ -25,7 +25,7 @@ class SummaryPanel(QWidget):
         self.picker = SessionPicker(t, choices, emit)
         self.usage = UsagePanel(t)
         self._divider = divider()
-        self.threshold = ThresholdPanel(t, emit, advise, free_wheel=True)
+        self.threshold = ThresholdPanel(t, emit, advise)
         self.notes = Notes(emit)
         self.compact = CompactRow(t, emit)
         self.result, self._result_links, self.keep = ResultRow(emit), Links(emit), KeepPanel(t, emit)

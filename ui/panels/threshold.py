@@ -4,7 +4,8 @@ from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QPushButton, QStackedWidget, QWidget
 
 from tray.i18n import Translator
-from tray.labels.controls import Advise, ControlsView, Hint, compacts_under, hint_for
+from tray.labels.controls import Advise, ControlsView, Hint, hint_for, limit_of
+from tray.labels.effects import effect_of
 from tray.labels.intents import Intent
 from tray.labels.numbers import full_count
 from tray.labels.sessions import value_of
@@ -36,7 +37,7 @@ class TitleRow(QWidget):
 class ThresholdPanel(QWidget):
     """Choosing a unit only shows its controls: nothing is applied until a value is chosen."""
 
-    def __init__(self, t: Translator, emit: Emit, advise: Advise, *, free_wheel: bool) -> None:
+    def __init__(self, t: Translator, emit: Emit, advise: Advise) -> None:
         super().__init__()
         self._t, self._emit, self._advise = t, emit, advise
         self._view: ControlsView | None = None
@@ -46,7 +47,7 @@ class ThresholdPanel(QWidget):
         self.scope = button("", "drop", self._drop_scopes, DropButton)
         self.units = {unit: self._unit_button(unit) for unit in ("percent", "tokens")}
 
-        self.slider = RestingSlider(t("name.slider"), PERCENT.min, PERCENT.max, free_wheel=free_wheel)
+        self.slider = RestingSlider(t("name.slider"), PERCENT.min, PERCENT.max)
         self.slider.previewed.connect(lambda percent: emit(Intent.PREVIEW, percent))
         self.slider.sliderPressed.connect(self.show_hint)
         self.slider.sliderReleased.connect(self.show_hint)
@@ -88,12 +89,15 @@ class ThresholdPanel(QWidget):
             segment.setChecked(name == unit)
         self._editors.setCurrentIndex(list(self.units).index(unit))
         self.slider.show_value(view.slider, dimmed=not (threshold.enabled and threshold.percent))
+        self.slider.show_limit(view.limited_from)
         self.field.show_value(full_count(view.tokens))
         for preset, chip in self.presets.items():
             chip.setChecked(preset == threshold)
-            compacts = view.affected is not None and compacts_under(view.affected, preset)
-            set_role(chip, "chip-compacts" if compacts else "chip")
-            chip.setAccessibleDescription(self._t("threshold.compacts.spoken") if compacts else "")
+            effect, limit = effect_of(view.affected, preset), limit_of(self._t, view.affected, preset)
+            compacts = effect is not None and effect.compacts
+            set_role(chip, "chip" + "-limited" * bool(limit) + "-compacts" * compacts)
+            chip.setToolTip(plain_tooltip(limit))
+            chip.setAccessibleDescription(self._t("threshold.compacts.spoken") if compacts else limit)
         self.show_hint()
 
     def start_afresh(self) -> None:

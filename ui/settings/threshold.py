@@ -28,7 +28,7 @@ class ThresholdPage(SettingsPage):
         self.picker = SessionPicker(t, lambda: session_choices(self.controller.snapshot), emit)
         self.usage = UsagePanel(t)
         adviser = Adviser(self.controller, lambda: self.threshold.show_hint() if isValid(self) else None)
-        self.threshold = ThresholdPanel(t, emit, adviser.line, free_wheel=False)
+        self.threshold = ThresholdPanel(t, emit, adviser.line)
         self.limits = label(role="muted", wrap=True)
         self.overrides = Notes(emit)
         self.clear_closed = button(t("action.clear_closed"), "link", self._confirm_clearing)

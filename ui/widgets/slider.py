@@ -19,16 +19,17 @@ from ui.theme import colours
 REST_MS = 700
 # Each end lies over the middle of its preset.
 _INSET = 21
+_DOT_GAP = 7
 
 
 class RestingSlider(QSlider):
-    """A move ends on release, or when keys or the wheel come to rest. One that ends where it began changes nothing."""
+    """A move ends on release, or when the keys come to rest. One that ends where it began changes nothing."""
 
     previewed = Signal(int)
     committed = Signal(int)
     abandoned = Signal()
 
-    def __init__(self, name: str, low: int, high: int, *, free_wheel: bool) -> None:
+    def __init__(self, name: str, low: int, high: int) -> None:
         super().__init__(Qt.Orientation.Horizontal)
         self.setRange(low, high)
         self.setAccessibleName(name)
@@ -36,10 +37,9 @@ class RestingSlider(QSlider):
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.dimmed = False
-        self._free_wheel = free_wheel
+        self.limited_from: int | None = None
         self._start: int | None = None
         self._shown = low
-        self._wheel_angle = 0
         self._pressed_at = float("-inf")
         self._rest = QTimer(self, singleShot=True, interval=REST_MS)
         self._rest.timeout.connect(self._finish)
@@ -51,6 +51,12 @@ class RestingSlider(QSlider):
             self.blockSignals(True)
             self.setValue(value)
             self.blockSignals(False)
+            self.update()
+
+    def show_limit(self, limited_from: int | None) -> None:
+        """From this value on the track is dotted, because moving along it changes nothing."""
+        if limited_from != self.limited_from:
+            self.limited_from = limited_from
             self.update()
 
     def abandon(self) -> None:
@@ -113,13 +119,7 @@ class RestingSlider(QSlider):
             self._rest.start()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
-        if not (self._free_wheel or self.hasFocus()):  # scrolling a page must not change a threshold
-            event.ignore()
-            return
-        self._wheel_angle += event.angleDelta().y()
-        notches = int(self._wheel_angle / 120)
-        self._wheel_angle -= notches * 120
-        self.setValue(self.value() + notches)
+        event.ignore()  # the wheel scrolls the window, and never changes a setting
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         if not self.isSliderDown():
@@ -136,11 +136,15 @@ class RestingSlider(QSlider):
         ink = QColor(theme.faint if self.dimmed and self._start is None else theme.accent)
         y = self.height() / 2
         left, handle, right = (QPointF(self.x_of(value), y) for value in (self.minimum(), self.value(), self.maximum()))
+        limit = QPointF(self.x_of(max(self.limited_from - 1, self.minimum())), y) if self.limited_from else right
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for colour, end in ((QColor(theme.track), right), (ink, handle)):
+            for colour, end in ((QColor(theme.track), limit), (ink, min(handle, limit, key=QPointF.x))):
                 painter.setPen(QPen(colour, 4, c=Qt.PenCapStyle.RoundCap))
                 painter.drawLine(left, end)
+            painter.setPen(QPen(QColor(theme.faint), 3, c=Qt.PenCapStyle.RoundCap))
+            for x in range(round(right.x()), round(limit.x()) + 4, -_DOT_GAP):
+                painter.drawPoint(QPointF(x, y))
             if self.hasFocus():
                 painter.setPen(QPen(QColor(theme.text), 1))
                 painter.drawEllipse(handle, 12, 12)

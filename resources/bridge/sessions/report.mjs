@@ -47,7 +47,7 @@ function scoped(plan) {
 }
 
 /** @param {Bridge} bridge @param {Plan} plan @param {ReturnType<typeof measured>} size */
-function planned({ catalogue }, plan, size) {
+export function planned({ catalogue }, plan, size) {
   const { policy, model, capacity, blockedBy, limits, control } = plan
   const trigger = blockedBy ? null : (limits?.trigger ?? null)
   const refused = catalogue.refusedAt.get(keyOf(model)) ?? Infinity

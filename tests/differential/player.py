@@ -117,9 +117,9 @@ class Player:
         provider.steps = list(turn.steps)
         self.rig.model.prompted_session = session
         try:
-            if turn.command:
-                answer = self._typist.submit(dsh.command, session, turn.command).result(_PATIENCE_SECONDS)
-                assert turn.command == "/compact" or answer["result"]["kind"] == "success", answer
+            for command in turn.commands:
+                answer = self._typist.submit(dsh.command, session, command).result(_PATIENCE_SECONDS)
+                assert command == "/compact" or answer["result"]["kind"] == "success", answer
             dsh.send(session, "Go on." + ("中" if turn.chinese else " and") * turn.paste, images=turn.images)
             reason = wait_for(lambda: self._next_ending(session), "the turn to end", _PATIENCE_SECONDS)
         except TimeoutError:

@@ -40,7 +40,7 @@ class Turn:
     paste: int = 0
     chinese: bool = False
     images: int = 0
-    command: str | None = None
+    commands: tuple[str, ...] = ()
     """Typed before the turn."""
     switch_to: Route | None = None
 
@@ -80,7 +80,7 @@ def _route(dice):
     return dice.choices(routes, [2, 4, 3, 2, 2, 1][: len(routes)])[0]
 
 
-def _turn(dice, room, takes_images):
+def _turn(dice, room, kinds):
     """Returns the turn's fields, and about how many tokens it adds."""
 
     def large():
@@ -89,9 +89,9 @@ def _turn(dice, room, takes_images):
     def small():
         return dice.randint(1_200, 1_900)  # DSH trims no result of this size
 
-    kind = dice.choices(["large", "small", "mixed", "many", "paste", "images"], [3, 2, 2, 2, 3, takes_images])[0]
+    kind = dice.choices(list(kinds), list(kinds.values()))[0]
     if kind == "paste":
-        tokens = int(room * dice.choices([0.15, 0.3, 0.55, 1.1], [5, 6, 4, 1])[0])
+        tokens = int(room * dice.choices([0.15, 0.3, 0.55, 1.1], [4, 8, 3, 0.5])[0])
         return {"paste": tokens, "chinese": dice.random() < 0.25}, tokens
     if kind == "images":
         return {"images": 12}, 3_000
@@ -107,13 +107,17 @@ def _turn(dice, room, takes_images):
 def _turns(dice, route, room):
     """Enough work to fill the room once or twice, and then a small turn, which shows whether the session is stuck."""
     trimming = dice.choices([None, "always", "once"], [7, 1.5, 1.5])[0]
+    # No trim helps a session of small files and pastes, so it depends on its summariser.
+    kinds = (
+        {"small": 2, "paste": 5} if dice.random() < 0.4 else {"large": 3, "small": 1, "mixed": 2, "many": 2, "paste": 2}
+    )
     turns, left = [], room * dice.uniform(1.1, 2)
     while (left > 0 or len(turns) < 2) and len(turns) < 7:
-        fields, tokens = _turn(dice, room, takes_images=route == FLASH)
+        fields, tokens = _turn(dice, room, kinds | {"images": route == FLASH})
         if (trimming == "always" and not turns) or (trimming == "once" and turns and dice.random() < 0.6):
-            fields["command"] = f"/trim {trimming}"
+            fields["commands"] = (f"/trim {trimming}", *(["/compact"] if turns and dice.random() < 0.3 else []))
         elif turns and dice.random() < 0.06:
-            fields["command"] = "/compact"
+            fields["commands"] = ("/compact",)
         elif turns and "images" not in fields and dice.random() < 0.05:
             route = fields["switch_to"] = _route(dice)
         turns.append(Turn(**fields))

@@ -5,10 +5,14 @@ export function apply(ctx) {
   const always = new Set()
   const trim = (agent) => ctx.get('agentPresets').serviceFor(agent, 'toolResultPruner').pruneSession(agent.session)
 
-  ctx.on('agent/pre-step', ({ agent }, next) => {
-    if (always.has(agent.id)) trim(agent)
-    return next()
-  })
+  ctx.on(
+    'agent/pre-step',
+    ({ agent }, next) => {
+      if (always.has(agent.id)) trim(agent)
+      return next()
+    },
+    { prepend: true },
+  )
   ctx.commands.register({
     name: 'trim',
     description: 'Trim long tool results',

@@ -33,7 +33,7 @@ def test_a_checkpoint_too_large_for_a_new_model_is_made_again(rig):
     work = with_a_large_checkpoint(rig)
     rig.dsh.select_model(work.id, "w32k")
     assert work.say().status == 200
-    assert (work.records[-1]["cause"], work.records[-1]["ok"]) == ("overflow", True)
+    assert (work.records[-1]["cause"], work.records[-1]["ok"]) == ("threshold", True)
     assert "message 0:" in work.request.text
     work.check_nothing_lost()
 

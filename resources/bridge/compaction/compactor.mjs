@@ -120,7 +120,8 @@ export class Compactor {
           job.runForeign((signal) => new SessionEngine(agent, plan.control).compactAsDsh({ ...occasion, signal })),
     )
     const { record } = result
-    if (record?.ok && order.cause === 'threshold') this.awaitedEffect = plan
+    // The trim of a stuck session does not aim below the trigger.
+    if (record?.ok && order.cause === 'threshold' && typeof how === 'string') this.awaitedEffect = plan
     // Stop ends the turn, but after Cancel the turn goes on, and its next step would compact again.
     if (record && !record.ok && ['threshold', 'overflow'].includes(order.cause) && !occasion.signal?.aborted) {
       this.pause('failed', record.error_text, plan)

@@ -36,6 +36,8 @@ export class Job {
     /** Aborted once the user has chosen to go on without a model. */
     this.model = new AbortController()
     if (order.model === false) this.goOnWithoutModel()
+    /** DSH or another engine makes it whole, so the bridge cannot supply a digest. */
+    this.isForeign = false
     this.spending = new Spending()
     /** The draft that it waits for or has used. @type {Draft | undefined} */
     this.draft = undefined
@@ -83,6 +85,7 @@ export class Job {
 
   /** For a compaction that DSH or another engine makes whole. @param {(signal: AbortSignal) => Promise<unknown>} compact */
   runForeign(compact) {
+    this.isForeign = true
     return this.record(() =>
       withDeadline(this.signal, this.order.timeoutMs, (signal) =>
         compact(signal).finally(() => {

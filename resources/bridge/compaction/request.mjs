@@ -43,7 +43,7 @@ export class Requests {
   /** A second request joins the first if it asks for the same. One without a model takes over. @param {Options} options @returns {Promise<Outcome>} */
   async submit(options) {
     const { request, compactor } = this
-    if (!options.model && compactor.job && compactor.running) {
+    if (!options.model && compactor.job?.isForeign === false && compactor.running) {
       compactor.job.goOnWithoutModel()
       const taken = outcomeOf(await compactor.running)
       const fits = taken.record?.ok && !this.session.facts.refused

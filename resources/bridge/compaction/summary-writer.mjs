@@ -44,7 +44,9 @@ export async function writeSummary(assignment, input) {
       const share = renews ? timeoutMs : (endsAt - performance.now()) / left
       const { summary, fault } = await withDeadline(signal, share, (limit, renew) => {
         const own = { ...assignment, signal: limit }
-        return new SummaryWriter(new SummariserClient(own, summariser, left === 1, renews ? renew : undefined)).write(input)
+        return new SummaryWriter(new SummariserClient(own, summariser, left === 1, renews ? renew : undefined)).write(
+          input,
+        )
       })
       if (!fault) return summary
       unstructured ??= summary
@@ -78,7 +80,10 @@ class SummaryWriter {
     })
     const room = client.roomBeside(0) - Math.min(client.cap, (window ?? 0) / 4)
     let pieceTokens = (room * Math.min(1, client.assignment.scale)) / PI_AI.overcount
-    if (!client.safeguards || client.roomBeside(size) >= Math.min(client.cap, ROOM_TO_ANSWER, (window ?? Infinity) / 8)) {
+    if (
+      !client.safeguards ||
+      client.roomBeside(size) >= Math.min(client.cap, ROOM_TO_ANSWER, (window ?? Infinity) / 8)
+    ) {
       try {
         return made('summary', await client.ask(input))
       } catch (error) {
@@ -129,5 +134,4 @@ class SummaryWriter {
     }
     return answer
   }
-
 }

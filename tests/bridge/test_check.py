@@ -41,6 +41,7 @@ CASES = {
     **{
         kind: (answer.text, HANDOFF, code, None) for kind, (answer, code) in BAD_SUMMARIES.items() if "call" not in kind
     },
+    "only two sections": (f"## Goal\n{PROSE}\n## Next\n- Deploy.", HANDOFF, None, None),
     "French": (FRENCH, HANDOFF, None, None),
     "only reasoning": (f"<think>\n{SUMMARY}\n</think>", HANDOFF, "SUMMARY_TOO_SHORT", ""),
     "reasoning that never ends": (f"<think>\n{SUMMARY}", FREE, "SUMMARY_TOO_SHORT", ""),

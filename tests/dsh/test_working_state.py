@@ -156,6 +156,7 @@ def run(tmp_path_factory):
         rig.start()
         checkpoints += [compacted(everyday), compacted(everyday, model=False)]
         after = {name: compacted(work) for name, work in works.items()}
+        works["everyday"] = everyday
         yield SimpleNamespace(rig=rig, script=script, everyday=checkpoints, during=during, after=after, works=works)
 
 
@@ -228,6 +229,26 @@ def test_a_skill_is_whole_or_named_with_its_id(run):
             False,
         )
         assert re.search(r'The skill "audit", loaded in turn 7, is left out \(id \d+\)', text)
+
+
+def test_the_checkpoint_says_how_to_read_what_it_names(run):
+    assert all(in_order(text, "## The user's own words", "## How to look things up") for text in run.everyday)
+    work = run.works["everyday"]
+    skill_id = int(re.search(r"is left out \(id (\d+)\)", run.everyday[-1])[1])
+    run.script.say(work, "Audit it", ("recall_earlier", {"id": skill_id}))
+    assert '<skill_content name="audit">' in work.request.text
+
+    edit_policy(run.rig, recall=False)
+    assert "recall_earlier" not in compacted(Work.start(run.rig))
+
+
+def test_a_trim_leaves_a_skill_whole(run):
+    run.rig.forget_settings()
+    work = Work.start(run.rig, 95_000)
+    Script(run.rig).say(work, "Audit it", ("skill", {"name": "audit"}))
+    request = work.say("read=" + ",".join(["12000"] * 5 + ["5000"] * 4))
+    assert [record["method"] for record in work.wait_for_records()] == ["trim"]
+    assert "middle-of-audit" in request.text
 
 
 def test_thirty_compactions_leave_no_more_than_three_though_the_summariser_copies_the_records(run):

@@ -3,7 +3,7 @@ import { listEntry, textEntry, wholeOr } from './entries.mjs'
 import { latestOfEach } from './text.mjs'
 
 export const STATE_PREFACE = "Records from the session's log, as they stood at this point. They are not requests."
-const NEWEST = { files: 60, failures: 3, skills: 20 }
+const NEWEST = { files: 60, commands: 200, failures: 3, skills: 20 }
 
 /** @typedef {import('../dsh/work-log.mjs').WorkLog} WorkLog @typedef {(fact: {id: number | null}) => boolean} IsGone */
 
@@ -44,7 +44,7 @@ function skillsOf(log, isGone) {
 
 /** A command that has passed since is left out. @param {WorkLog} log @param {IsGone} isGone */
 function failuresOf(log, isGone) {
-  const runs = latestOfEach(log.standing(log.commands), ({ command }) => command)
+  const runs = latestOfEach(log.standing(log.commands).slice(-NEWEST.commands), ({ command }) => command)
   const failed = runs.filter(({ failure }) => failure).slice(-NEWEST.failures)
   const lines = failed.filter(isGone).map(({ id, command, failure }) => `${command}  [${failure}; id ${id}]`)
   return listEntry('The last commands that failed', lines)

@@ -27,7 +27,7 @@ const SUBJECTS = [
   /\bdecisions?\b|[决決][策定]/,
   /\b(?:context|constraints?|watch out)\b|上下文|背景|[约約]束|限制|注意/,
 ]
-const ENOUGH = { withGoal: 3, withoutGoal: 5, translated: 4 }
+const ENOUGH = { goalFirst: 2, withGoal: 3, withoutGoal: 5, translated: 4 }
 const COMMON_ENGLISH = /\b(?:the|and|with|that|this|are|not|from|now|has|have|it|for|to)\b/gi
 
 /** @param {string} text */
@@ -44,10 +44,11 @@ function headingsOf(lines) {
   })
 }
 
-/** Each heading counts for one subject. @param {string[]} lines */
+/** Each heading counts for one subject. Empty sections may have been dropped. @param {string[]} lines */
 export function coversTheWork(lines) {
   const names = headingsOf(lines).flatMap(({ name }) => (name.split(' ').length <= MOST_WORDS ? name : []))
   const found = new Set(names.flatMap((name) => SUBJECTS.find((subject) => subject.test(name)) ?? []))
+  if (lines[0]?.startsWith('#') && GOAL.test(lines[0].toLowerCase())) return found.size >= ENOUGH.goalFirst
   return found.size >= (found.has(GOAL) ? ENOUGH.withGoal : ENOUGH.withoutGoal)
 }
 

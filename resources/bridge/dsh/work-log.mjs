@@ -54,6 +54,7 @@ export class WorkLog {
     this.ctx = ctx
     this.parentId = header.parentSession
     this.removals = new Removals()
+    this.hasWithdrawals = false
     this.turn = 0
     /** Whether the turn's request still waits for its last reply. */
     this.isWorking = false
@@ -83,6 +84,7 @@ export class WorkLog {
 
   /** Those that no plugin has withdrawn. @template {Fact} T @param {T[]} facts */
   standing(facts) {
+    if (!this.hasWithdrawals) return facts
     return facts.filter(({ id, callId = id }) => !this.removals.isWithdrawn(id) && !this.removals.isWithdrawn(callId))
   }
 
@@ -91,6 +93,7 @@ export class WorkLog {
     const { type, data, seq: id } = event
     const { previousType } = this.removals
     const replaced = this.removals.observe(event)
+    this.hasWithdrawals ||= replaced.length > 0 && this.removals.isWithdrawn(replaced[0])
     const { turn, replyId } = this
     if (type === 'turn/start') {
       Object.assign(this, { turn: data.turn, isWorking: true, replyId: null })

@@ -1,4 +1,4 @@
-"""What code puts into a checkpoint, through three compactions and a restart, with a summary that mentions none of it."""
+"""What code puts into a checkpoint, through three compactions and a restart. The summary mentions none of it."""
 
 import json
 import re
@@ -126,7 +126,7 @@ def send_only_an_image(script, work):
 
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
-    """`everyday` has three checkpoints, the last from after a restart, and then a digest. The others compact inside a turn."""
+    """`everyday` has two checkpoints, a restart, a third and a digest. The other sessions compact inside a turn."""
     folder = tmp_path_factory.mktemp("dsh")
     with running_rig(folder, [plugin_row(folder, "user")]) as rig:
         write_skills(rig.dsh.workspace)

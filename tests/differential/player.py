@@ -120,6 +120,8 @@ class Player:
             for command in turn.commands:
                 answer = self._typist.submit(dsh.command, session, command).result(_PATIENCE_SECONDS)
                 assert command == "/compact" or answer["result"]["kind"] == "success", answer
+                if self._has_bridge:
+                    self._frame_once_idle(session)
             dsh.send(session, "Go on." + ("中" if turn.chinese else " and") * turn.paste, images=turn.images)
             reason = wait_for(lambda: self._next_ending(session), "the turn to end", _PATIENCE_SECONDS)
         except TimeoutError:
@@ -138,18 +140,17 @@ class Player:
                     return event["reason"]
         return None
 
+    def _frame_once_idle(self, session):
+        def idle_frame():
+            frame = self.rig.bridge("GET", "/v1/state")
+            return any(each["id"] == session and each["state"] == "idle" for each in frame["sessions"]) and frame
+
+        return wait_for(idle_frame, "the session to be shown as idle", 15)
+
     def _inspect_bridge(self, session, play):
         history = self.rig.home.folder / "history.jsonl"
-
-        def process_once_idle():
-            frame = self.rig.bridge("GET", "/v1/state")
-            return (
-                any(each["id"] == session and each["state"] == "idle" for each in frame["sessions"])
-                and frame["process"]
-            )
-
         try:
-            process = wait_for(process_once_idle, "the session to be shown as idle", 15)
+            process = self._frame_once_idle(session)["process"]
             play.problems += [f"fault: {detail}" for detail in process["fault_details"]]
             for line in history.read_text(encoding="utf-8").splitlines() if history.exists() else []:
                 if session in line:

@@ -120,6 +120,7 @@ def _turns(dice, route, room):
             fields["commands"] = ("/compact",)
         elif turns and "images" not in fields and dice.random() < 0.05:
             route = fields["switch_to"] = _route(dice)
+            room = min(room, route.window - route.reserve)
         turns.append(Turn(**fields))
         left -= tokens
     return (*turns, Turn(steps=((200,),)))

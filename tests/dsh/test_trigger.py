@@ -8,6 +8,14 @@ from tray.demo.harness import PROVIDER, wait_for
 from tray.text import short_id
 
 
+@pytest.fixture(scope="module")
+def _module_rig(tmp_path_factory):
+    entry = {"provider": PROVIDER, "model": "deepseek-flash", "thresholdRatio": 0.6, "retainTokens": 30_000}
+    presets = [preset_row("tuned", modelPolicies=[entry]), preset_row("other")]
+    with running_rig(tmp_path_factory.mktemp("dsh"), presets) as rig:
+        yield rig
+
+
 def shrinks(rig, session):
     """A summary is written ahead of the trigger, so only a request that is smaller than the last shows it firing."""
     return len(Work(rig, session).shrinks())
@@ -33,17 +41,14 @@ def assert_fires_at(rig, session, trigger):
     ("model", "setting", "trigger", "limited_by"),
     [
         ("deepseek-flash", "default", 678_464, "window"),
-        ("deepseek-flash", "80%", 678_464, "window"),
-        ("deepseek-flash", "20%", 200_000, "setting"),
         ("deepseek-flash", "100k", 100_000, "setting"),
-        ("w500k", "80%", 250_464, "window"),
         ("w64k-r8k", "80%", 43_008, "window"),
-        ("w128k-r64k", "80%", 49_152, "window"),
         ("w128k-r32k", "80%", 73_728, "window"),
         ("w128k-r8k", "20%", 26_214, "setting"),
     ],
 )
 def test_fires_on_the_reported_token(rig, model, setting, trigger, limited_by):
+    """tests/bridge/policy.test.mjs has the rule's numbers for more windows."""
     session = rig.session(model=model)
     rig.cli("set", setting)
     assert rig.report(session)["limited_by"] == limited_by
@@ -60,14 +65,12 @@ def test_small_windows_do_not_thrash(rig, model, setting, turns, tokens, compact
     assert shrinks(rig, session) == compactions
 
 
-def test_beats_a_model_policy_and_keeps_its_other_values(tmp_path):
-    entry = {"provider": PROVIDER, "model": "deepseek-flash", "thresholdRatio": 0.6, "retainTokens": 30_000}
-    with running_rig(tmp_path, [preset_row("tuned", modelPolicies=[entry])]) as rig:
-        session = rig.dsh.new_session(preset="tuned")
-        assert rig.report(session)["trigger_tokens"] == 600_000
-        rig.cli("set", "20%")
-        assert rig.report(session)["retain_tokens"] == 30_000
-        assert_fires_at(rig, session, 200_000)
+def test_beats_a_model_policy_and_keeps_its_other_values(rig):
+    session = rig.dsh.new_session(model="deepseek-flash", preset="tuned")
+    assert rig.report(session)["trigger_tokens"] == 600_000
+    rig.cli("set", "20%")
+    assert rig.report(session)["retain_tokens"] == 30_000
+    assert_fires_at(rig, session, 200_000)
 
 
 def test_lowering_compacts_only_the_current_idle_session(rig):
@@ -118,16 +121,15 @@ def test_a_subagent_takes_its_parents_threshold(rig):
     rig.model.reported_total, rig.model.delay = None, 0
 
 
-def test_the_trigger_holds_in_a_preset_chosen_after_the_session_opened(tmp_path):
-    with running_rig(tmp_path, [preset_row("other")]) as rig:
-        rig.cli("set", "100k")
-        session = rig.dsh.new_session()
-        rig.dsh.call("agentPresets/select", agentId=session, agentPreset="other")
-        for _ in range(3):
-            rig.dsh.say(session, tokens=40_000)
-        assert shrinks(rig, session) == 0
-        rig.dsh.say(session)
-        assert shrinks(rig, session) == 1
+def test_the_trigger_holds_in_a_preset_chosen_after_the_session_opened(rig):
+    rig.cli("set", "100k")
+    session = rig.dsh.new_session(model="deepseek-flash")
+    rig.dsh.call("agentPresets/select", agentId=session, agentPreset="other")
+    for _ in range(3):
+        rig.dsh.say(session, tokens=40_000)
+    assert shrinks(rig, session) == 0
+    rig.dsh.say(session)
+    assert shrinks(rig, session) == 1
 
 
 def test_two_sessions_of_one_preset_keep_their_own_triggers_while_running_at_once(rig):
@@ -218,7 +220,7 @@ def test_off_and_on_leaves_nothing_that_outlasts_a_later_off_for_all(rig):
     rig.dsh.say(session)
     assert rig.summaries(session) == []
     rig.cli("set", "60%", "--model", key_of("w500k"))
-    assert "stays on for one model or session" in rig.cli("set", "off").stdout
+    assert "stays on for one project, model or session" in rig.cli("set", "off").stdout
 
 
 def test_on_for_a_session_beats_its_models_off(rig):

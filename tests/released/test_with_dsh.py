@@ -22,8 +22,7 @@ def test_exit_statuses(own_rig, release):
     release.replay_commands(own_rig.cli, "a_session", session=own_rig.session(30_000, turns=3))
 
 
-def test_a_home_that_was_reset_keeps_dshs_own_behaviour(own_rig):
-    rig = own_rig
+def test_a_home_that_was_reset_keeps_dshs_own_behaviour(rig):
     use_policy(rig, SECOND.folder / "policy-after-reset.json")
     work = Work.start(rig, trigger=30_000)
     work.grow_to(40_000)
@@ -63,8 +62,7 @@ def fill_in_every_key(rig):
     return compacted
 
 
-def test_json_keys_and_what_released_clients_read(own_rig):
-    rig = own_rig
+def test_json_keys_and_what_released_clients_read(rig):
     config = AppFolders.of_user().config
     config.mkdir(parents=True, exist_ok=True)
     shutil.copy(SECOND.folder / "prices.json", config)

@@ -5,6 +5,7 @@ from tray.actions.compaction import CompactionActions
 from tray.actions.connection import ConnectionActions
 from tray.actions.files import SettingsFiles
 from tray.actions.queries import Queries
+from tray.actions.recall import RecallActions
 from tray.actions.restore import RestoreActions
 from tray.actions.selection import Selection
 from tray.actions.settings import SettingsActions
@@ -24,6 +25,7 @@ class Controller:
         self.files = SettingsFiles(store)
         self.selection = Selection(store)
         self.queries = Queries(store, self.bridges)
+        self.recall = RecallActions(store, self.bridges)
         self.compaction = CompactionActions(store, self.bridges)
         self.connection = ConnectionActions(store, self.files, autostart)
         self.settings = SettingsActions(store, self.files, self.connection, autostart)

@@ -189,4 +189,4 @@ class Shell(QObject):
         if session := self.controller.snapshot.session(alert.session_id):
             self.show_session(session.id)
         else:
-            self.open_window("history", "alerts")
+            self.open_window("history", "diagnostics")

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Coroutine
-from typing import Any, TypeVar
+from typing import Any, Generic, TypeVar
 
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeyEvent
@@ -11,7 +11,8 @@ from shiboken6 import isValid
 
 from tray import APP_NAME
 from tray.controller import Controller
-from tray.i18n import Translator
+from tray.i18n import Message, Translator
+from tray.problems import Problem
 from tray.state import Snapshot
 from ui.theme import window_icon
 from ui.widgets.actions import Emit
@@ -30,6 +31,50 @@ def fetch(
             then(None if task.exception() else task.result())
 
     controller.tasks.start(work).add_done_callback(deliver)
+
+
+class Loader(Generic[T]):
+    """Keeps a widget supplied with one thing from DSH or the disk. It asks again only when its key changes.
+
+    One request runs at a time, and an answer for an earlier key is dropped. `then` gets the answer, or the reason
+    why there is none.
+    """
+
+    def __init__(self, owner: QWidget, controller: Controller, then: Callable[[T | Message], object]) -> None:
+        self._owner, self._controller, self._then = owner, controller, then
+        self._key: object = None
+        self._work: Callable[[], Coroutine[Any, Any, T]] | None = None
+        self._running = False
+
+    def want(self, key: object, work: Callable[[], Coroutine[Any, Any, T]]) -> bool:
+        """Returns whether the key is new."""
+        if self._work and key == self._key:
+            return False
+        self._key, self._work = key, work
+        self._start()
+        return True
+
+    def forget(self) -> None:
+        """Drops the answer that is on its way. The next `want` asks again, whatever its key is."""
+        self._work = None
+
+    def _start(self) -> None:
+        if (work := self._work) and not self._running:
+            self._running = True
+            fetch(self._owner, self._controller, self._answer_of(work), lambda answer: self._take(work, answer))
+
+    async def _answer_of(self, work: Callable[[], Coroutine[Any, Any, T]]) -> T | Message:
+        try:
+            return await work()
+        except Problem as problem:
+            return problem.message
+
+    def _take(self, work: object, answer: T | Message | None) -> None:
+        self._running = False
+        if work is not self._work:
+            self._start()
+        elif answer is not None:
+            self._then(answer)
 
 
 class Page(QWidget):

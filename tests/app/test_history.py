@@ -2,12 +2,12 @@ import json
 
 from PySide6.QtGui import QDesktopServices, QGuiApplication
 
-from tests.support.app import click, press, shows, texts_of, until
+from tests.support.app import click, press, shows, until
 from tests.support.facts import MARKUP
 from tests.support.rig import key_of
 from tray.demo.model import Answer, summary_with
 from tray.folders import AppFolders
-from tray.labels.numbers import seconds_of
+from tray.labels.numbers import short_count
 
 SMALL_READS = f"read={','.join(['1500'] * 12)}"
 
@@ -27,7 +27,7 @@ def filter_by(page, session):
 
 def rows_of(page, session, count):
     filter_by(page, session)
-    return until(lambda: len(page.table.rows()) == count and page.table.rows(), f"{count} rows")
+    return until(lambda: len(page.list.cards()) == count and page.list.cards(), f"{count} rows")
 
 
 def checkpoint_holds(page, text):
@@ -43,25 +43,24 @@ def test_any_row_opens_its_own_checkpoint_and_is_restored_as_a_copy(rig, app):
     page = app.page("history", "compactions")
     checkpoint_holds(page, "the second fact")  # the current session's latest, though not the newest row
 
-    page.table.selectRow(2)
+    page.list.choose(2)
     checkpoint_holds(page, "the first fact")
     assert "##" not in page.detail.checkpoint.toPlainText()
-    row = page.table.rows()[2]
-    assert (row.session, row.cause, row.method, row.waited) == (MARKUP, "manual", "summary", "no wait")
-    assert row.summary_cost.startswith("¥0.0")
-    for part in ("summarised", "kept"):
-        shows(page, f"{first[f'{part}_nodes']} messages")
+    card = page.list.cards()[2]
+    assert (card.heading, card.beside_heading) == (MARKUP, rig.dsh.workspace.name)
+    summarised, kept = short_count(first["summarised_tokens"]), short_count(first["kept_tokens"])
+    shows(page, f"Manual · {summarised} summarised · {kept} kept · by deepseek-flash · no wait")
     click(page.detail.copy)
     assert f"the first fact {MARKUP}" in QGuiApplication.clipboard().text()
 
-    count = len(page.table.rows())
+    count = len(page.list.cards())
     compact(rig, other, "a newer fact")
-    until(lambda: len(page.table.rows()) > count)
-    assert page.table.currentIndex().row() == 3
+    until(lambda: len(page.list.cards()) > count)
+    assert page.list.currentIndex().row() == 3
     checkpoint_holds(page, "the first fact")
     press(page, "Restore as copy")
     shows(page, "Made a copy")
-    assert MARKUP in [row.session for row in app.page("history", "guard").table.rows()]
+    assert MARKUP in [row.session for row in app.page("history", "diagnostics").guard.rows()]
 
 
 def test_the_filter_narrows_every_page_and_does_not_pin_the_tray(rig, app):
@@ -70,10 +69,10 @@ def test_the_filter_narrows_every_page_and_does_not_pin_the_tray(rig, app):
     compact(rig, latest, "the latest fact")
     until(lambda: app.snapshot.current and app.snapshot.current.id == latest)
     page = app.page("history", "compactions")
-    assert [row.session for row in rows_of(page, earlier, 1)] == ["Earlier"]
+    assert [card.heading for card in rows_of(page, earlier, 1)] == ["Earlier"]
     checkpoint_holds(page, "an earlier fact")
     context = app.page("history", "context")
-    assert page.window().sessions.currentText() == "Earlier"
+    assert page.window().sessions.currentText() == f"Earlier · {rig.dsh.workspace.name}"
     assert len(until(lambda: context.chart.chart).compactions) == 1
     shows(context, "tools")
     assert (app.snapshot.pinned_id, app.snapshot.current.id) == (None, latest)
@@ -86,17 +85,16 @@ def test_a_trim_and_a_failure_say_why_they_have_no_checkpoint(rig, app):
     rig.model.answer_for = lambda call: Answer.error(400) if call.compaction else None
     rig.cli("now", "--session", session, status=1)
     page = app.page("history", "compactions")
-    failure, trim = rows_of(page, session, 2)
-    assert (failure.outcome[:6], trim.method) == ("failed", "trim")
+    assert [card.failed for card in rows_of(page, session, 2)] == [True, False]
     shows(page, "This compaction left no checkpoint")
     assert not page.detail.restore.isEnabled()
-    page.table.selectRow(1)
+    page.list.choose(1)
     shows(page, "A trim has no checkpoint")
-    assert "Trimmed" in texts_of(page)
+    shows(page, "K trimmed")
     assert (page.detail.restore.isEnabled(), page.detail.copy.isEnabled()) == (True, False)
 
 
-def test_a_summary_made_ahead_shows_the_wait_and_an_unused_one_is_spent(rig, app):
+def test_a_compaction_costs_the_same_on_both_tabs_and_an_unused_summary_is_hidden_but_spent(rig, app):
     rig.write_policy(threshold={"tokens": 40_000})
     session = rig.session()
     app.follow(session)
@@ -109,16 +107,31 @@ def test_a_summary_made_ahead_shows_the_wait_and_an_unused_one_is_spent(rig, app
     rig.wait_for_report(session, ahead="ready")
     until(lambda: app.snapshot.session(session).ahead)
     rig.write_policy(threshold={"enabled": False})
-    unused, used = rows_of(page, session, 2)
-    assert (unused.outcome, unused.summary_cost[0]) == ("never used", "¥")
-    assert used.waited == app.snapshot.translator(seconds_of(report["last"]["waited_ms"]))
-    page.table.selectRow(1)
-    shows(page, "made ahead")
+    until(page.show_unused.isVisible, "the summary to be dropped")
+    rows_of(page, session, 1)
+    whole_cost = until(lambda: "for the lost cache" in page.detail.cost.text() and page.detail.cost.text())
+    page.show_unused.setChecked(True)
+    assert rows_of(page, session, 2)[0].beside_body == "never used"
+    page.list.choose(0)
+    shows(page, "Written ahead and never used")
+    unused_cost = page.detail.cost.text().removeprefix("Cost ")
     advice = app.page("history", "advice")
-    shows(advice, f"That includes {unused.summary_cost} for a summary that was never used")
+    shows(advice, f"That includes {unused_cost} for a summary that was never used")
     (line,) = advice.compactions.rows()
-    assert line.summary_cost == used.summary_cost
+    assert whole_cost == f"Cost {line.total}: {line.summary_cost} for the summary, {line.lost_cache} for the lost cache"
     assert float(line.total[1:]) > float(line.summary_cost[1:])
+
+
+def test_the_summary_has_most_of_a_small_window(rig, app):
+    session = rig.session(title="Small")
+    compact(rig, session, "a small fact")
+    app.follow(session)
+    page = app.page("history", "compactions")
+    window, summary = page.window(), page.detail.checkpoint
+    window.resize(890, 420)  # what 1366x768 leaves at scale 1.5
+    checkpoint_holds(page, "a small fact")
+    assert (window.width(), window.height()) == (890, 420)
+    assert summary.width() * summary.height() > 890 * 420 * 0.5
 
 
 def test_the_advice_page_charts_the_presets_and_follows_the_users_prices(rig, app, monkeypatch):

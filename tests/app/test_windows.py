@@ -11,7 +11,7 @@ from tests.support.app import click, press, shows, until
 
 PAGES = {
     "settings": ("threshold", "summary", "guard", "alerts", "general", "connection"),
-    "history": ("compactions", "advice", "context", "guard", "alerts"),
+    "history": ("compactions", "search", "advice", "context", "diagnostics"),
 }
 LEFT = Qt.MouseButton.LeftButton
 

@@ -18,7 +18,6 @@ from tray.dsh.installer import Freshness
 from tray.guard import decision
 from tray.i18n import Translator
 from tray.labels.activity import Trouble
-from tray.labels.history import EntryRow
 from tray.labels.reports import GuardRow
 from tray.settings.keys import RULES
 from tray.settings.policy import Scope
@@ -59,7 +58,7 @@ def required_keys():
         "breaker": _values(wire.Breaker, "reason"),
         "cause": get_args(wire.Cause),
         "choice": [f"{key}.{choice}" for key, rule in RULES.items() for choice in rule.choices],
-        "column": [name for row in (HistoryRow, EntryRow, CostLine, GuardRow) for name in row._fields],
+        "column": [name for row in (HistoryRow, CostLine, GuardRow) for name in row._fields],
         "compact_button": {*states, "queued"},
         "compact_short": {*states, "queued"},
         "doctor.bridge": get_args(Freshness),

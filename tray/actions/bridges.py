@@ -2,13 +2,14 @@
 
 from typing import TypeVar
 
-from tray.bridge.client import BridgeGone, session_path
+from tray.bridge.client import BridgeGone, Refused, session_path
 from tray.bridge.link import Link
 from tray.bridge.wire import Feature, Session
 from tray.i18n import message
 from tray.problems import BadValue, NoDsh, Problem
 from tray.state import Connection
 from tray.store import Store
+from tray.text import one_line
 
 T = TypeVar("T")
 
@@ -50,6 +51,21 @@ class Bridges:
         if link is None:
             raise BridgeGone("bridge.gone")
         return await link.call(method, session_path(session.id, action), reply, body, slow=slow)
+
+    def session_id_of(self, typed: str | None) -> str:
+        """For an action that takes a closed session too. None means the current session."""
+        self.require_dsh()
+        return typed or self.require_session().id
+
+    async def request_any(self, session_id: str, method: str, action: str, reply: type[T], body: object = None) -> T:
+        """For an open or a closed session. Any DSH process can read the log of a closed one."""
+        link = self.link_with("agents", self._store.snapshot.session(session_id))
+        try:
+            return await link.call(method, session_path(session_id, action), reply, body, slow=True)
+        except Refused as refusal:
+            if refusal.code == "no_session":
+                raise BadValue("session.not_found", id=one_line(session_id)) from refusal
+            raise
 
     def link_with(self, service: str, near: Session | None) -> Link:
         """Prefers the process that has this session open."""

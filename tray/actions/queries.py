@@ -1,8 +1,8 @@
 """What is read on request, because it is too large or too private for a snapshot."""
 
 from tray.actions.bridges import Bridges
-from tray.bridge.client import session_path
 from tray.bridge.history import read_history, read_unused
+from tray.bridge.recall import StoredSession
 from tray.bridge.wire import Checkpoint, Compaction, Ledger, Model, Sample, Session, UnusedSummary
 from tray.problems import Problem
 from tray.store import Store
@@ -18,24 +18,30 @@ class Queries:
     def unused_summaries(self) -> list[UnusedSummary]:
         return read_unused(self._store.snapshot.home)
 
+    async def stored_sessions(self) -> dict[str, StoredSession]:
+        """Every session that DSH lists, by its id. The most recently used comes first."""
+        link = self._bridges.link_with("sessionController", None)
+        return {each.id: each for each in await link.call("GET", "/v1/sessions", list[StoredSession], slow=True)}
+
     async def latest_checkpoint(self, session_id: str | None = None) -> str:
-        session = self._bridges.require_session(session_id)
-        text = (await self._bridges.request(session, "GET", "checkpoint", Checkpoint)).text
+        session_id, now = self._bridges.session_id_of(session_id), self._store.snapshot
+        if session_id in now.results and not now.session(session_id):
+            self._bridges.require_feature("recall")  # an older bridge would say that there is no such session
+        text = (await self._bridges.request_any(session_id, "GET", "checkpoint", Checkpoint)).text
         if text is None:
             raise Problem("checkpoint.none")
         return text
 
     async def checkpoint(self, record: Compaction) -> str | None:
         """None for a trim or a failure."""
-        link = self._bridges.link_with("agents", self._store.snapshot.session(record.session_id))
-        path = f"{session_path(record.session_id, 'checkpoint')}?end_seq={record.end_seq}"
-        return (await link.call("GET", path, Checkpoint, slow=True)).text
+        action = f"checkpoint?end_seq={record.end_seq}"
+        return (await self._bridges.request_any(record.session_id, "GET", action, Checkpoint)).text
 
     async def timeline(self, session: Session) -> list[Sample]:
         return await self._bridges.request(session, "GET", "timeline", list[Sample])
 
     async def ledger(self, session: Session) -> Ledger:
-        return await self._bridges.request(session, "GET", "ledger", Ledger, slow=True)
+        return await self._bridges.request_any(session.id, "GET", "ledger", Ledger)
 
     async def models(self) -> list[Model]:
         link = self._bridges.link_with("llm", self._store.snapshot.current)

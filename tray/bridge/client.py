@@ -27,6 +27,14 @@ class BridgeGone(NoDsh):
     """Nothing listens on the port, or what listens is no bridge."""
 
 
+class Refused(Problem):
+    """The bridge has answered with an error."""
+
+    def __init__(self, reply: ErrorReply) -> None:
+        super().__init__("bridge.refused", cause=reply.error)
+        self.code = reply.code
+
+
 def session_path(session_id: str, action: str) -> str:
     return f"/v1/sessions/{quote(session_id, safe='', errors='replace')}/{action}"
 
@@ -100,6 +108,6 @@ class BridgeClient:
             refusal = decode(response.content, ErrorReply)
             if refusal.code == "no_route":
                 raise Problem("bridge.outdated")
-            raise Problem("bridge.refused", cause=refusal.error)
+            raise Refused(refusal)
         except (httpx.HTTPError, Undecodable) as error:
             raise BridgeGone("bridge.gone") from error

@@ -20,4 +20,6 @@ class Command(click.Command):
         for name, value in ctx.params.items():
             if isinstance(value, str):
                 ctx.params[name] = value.removeprefix(_SHIELD)
+            elif isinstance(value, tuple):
+                ctx.params[name] = tuple(each.removeprefix(_SHIELD) for each in value)
         return rest

@@ -1,15 +1,19 @@
 """`dsh-compact history`, and a compaction in one line."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import msgspec
 
+from tray.bridge.recall import StoredSession
 from tray.bridge.wire import Compaction, UnusedSummary
 from tray.cli.terminal import Terminal
 from tray.controller import Controller
 from tray.i18n import Translator
 from tray.labels.numbers import full_count, local_time, seconds_of
+from tray.labels.session_names import SessionNames
 from tray.labels.sessions import outcome_of, title_of
+from tray.problems import Problem
 from tray.state import Snapshot
 from tray.text import short_id
 
@@ -32,6 +36,14 @@ def _method_of(t: Translator, record: Compaction) -> str:
         return _NOT_KNOWN
     method = t(f"history.method.{record.method}")
     return t("history.made_ahead", method=method) if record.ahead else method
+
+
+def _name_of(names: SessionNames, session_id: str) -> str:
+    """A closed session keeps its id, since `--session` needs it and `status` does not list it."""
+    if names.snapshot.session(session_id):
+        return names.label(session_id)
+    has_title = names.session(session_id).title
+    return f"{names.label(session_id)} · {short_id(session_id)}" if has_title else short_id(session_id)
 
 
 def history_row(snapshot: Snapshot, record: Compaction | UnusedSummary) -> HistoryRow:
@@ -66,7 +78,12 @@ async def history(controller: Controller, terminal: Terminal, as_json: bool, onl
         lines = msgspec.to_builtins(records)
         terminal.json([{key: value for key, value in line.items() if key != "error_text"} for line in lines])
     elif records:
+        stored: dict[str, StoredSession] = {}
+        with suppress(Problem):  # without DSH, the sessions go by their ids
+            stored = await queries.stored_sessions()
+        names = SessionNames(snapshot, stored)
         heading = [snapshot.translator(f"column.{name}") for name in HistoryRow._fields]
-        terminal.table([heading, *(history_row(snapshot, record) for record in records)])
+        rows = [history_row(snapshot, each)._replace(session=_name_of(names, each.session_id)) for each in records]
+        terminal.table([heading, *rows])
     else:
         terminal.say("history.none_unused" if only_unused else "history.empty")

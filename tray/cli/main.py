@@ -18,6 +18,7 @@ from tray.cli.doctor import doctor
 from tray.cli.grammar import Command
 from tray.cli.history import history
 from tray.cli.keep import keep
+from tray.cli.recall import recall, recall_parameters
 from tray.cli.status import status
 from tray.cli.terminal import Terminal
 from tray.cli.watch import watch
@@ -118,6 +119,7 @@ def build_cli(t: Translator) -> click.Group:
         "import": (settings.import_plugins, []),
         "history": (history, [as_json, flag("--unused", "only_unused", "help.unused")]),
         "checkpoint": (summaries.checkpoint, [session]),
+        "recall": (recall, [*recall_parameters(t), session, as_json]),
         "advise": (advise, [session, as_json]),
         "undo": (actions.undo, [session]),
         "watch": (watch, []),

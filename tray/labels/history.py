@@ -1,82 +1,83 @@
-"""A compaction, or a summary that was never used, as a row of the History window and in detail."""
+"""A compaction, or a summary that was never used, as an item of the History window and in detail."""
 
-from collections.abc import Iterable
+from datetime import datetime
 from typing import NamedTuple
 
 from tray.bridge.wire import Compaction, UnusedSummary
 from tray.i18n import Message, Translator, message
-from tray.labels.numbers import full_count, local_time, seconds_of, short_count
-from tray.labels.sessions import outcome_of, title_of
+from tray.labels.numbers import short_count
+from tray.labels.session_names import SessionNames
+from tray.labels.sessions import outcome_of
 from tray.state import Connection, Snapshot
-from tray.text import one_line, short_id
+from tray.text import one_line
 
 Entry = Compaction | UnusedSummary
-_UNKNOWN = full_count(None)
+
+_CAUSES = {
+    "threshold": "fact.automatic",
+    "manual": "fact.manual",
+    "guard": "fact.guard",
+    "overflow": "fact.overflow",
+}
 
 
-class EntryRow(NamedTuple):
-    time: str
-    session: str
-    cause: str
-    method: str
-    waited: str
-    summary_cost: str
-    outcome: str
+class Card(NamedTuple):
+    """An item of a list: a heading over a body, each with a short text at its right."""
+
+    heading: str
+    beside_heading: str
+    body: str
+    beside_body: str = ""
+    failed: bool = False
 
 
-def session_name(snapshot: Snapshot, session_id: str) -> str:
-    """A title is known only while its session is open."""
-    t, session = snapshot.translator, snapshot.session(session_id)
-    return t(title_of(session)) if session else t("session.closed", id=one_line(short_id(session_id)))
-
-
-def session_options(snapshot: Snapshot, others: Iterable[str] = ()) -> dict[str, str]:
-    ids = dict.fromkeys([*(session.id for session in snapshot.sessions), *others])
-    return {session_id: session_name(snapshot, session_id) for session_id in ids}
+def local_minute(moment: datetime) -> str:
+    return moment.astimezone().strftime("%Y-%m-%d %H:%M")
 
 
 def with_error_text(snapshot: Snapshot, entry: Entry) -> Entry:
-    """DSH's words for a failure are never stored, but an open session still has those of its latest."""
+    """DSH's words for a failure are never stored, but an open session still has those of its latest compaction."""
     session = snapshot.session(entry.session_id)
     last = session.last if session else None
     return last if isinstance(entry, Compaction) and last and last.end_seq == entry.end_seq else entry
 
 
-def _duration(t: Translator, milliseconds: int | None) -> str:
-    return _UNKNOWN if milliseconds is None else t(seconds_of(milliseconds))
-
-
-def entry_row(t: Translator, entry: Entry, session: str, cost: Message | None) -> EntryRow:
-    time, spent = local_time(entry.at), t(cost) if cost else _UNKNOWN
+def entry_card(names: SessionNames, entry: Entry) -> Card:
+    t = names.snapshot.translator
+    card = Card(names.title(entry.session_id), names.project(entry.session_id), local_minute(entry.at))
     if isinstance(entry, UnusedSummary):
-        return EntryRow(time, session, t("history.ahead"), _UNKNOWN, _UNKNOWN, spent, t("history.unused"))
-    method = t(f"history.method.{entry.method or 'summary'}") if entry.ok else _UNKNOWN
-    waited = t("history.no_wait") if entry.waited_ms == 0 else _duration(t, entry.waited_ms)
-    return EntryRow(time, session, t(f"cause.{entry.cause}"), method, waited, spent, t(outcome_of(entry)))
+        return card._replace(beside_body=t("history.unused"))
+    if entry.ok or entry.error == "CANCELLED":
+        return card._replace(beside_body=t(outcome_of(entry)))
+    return card._replace(beside_body=t("history.failed"), failed=True)
 
 
-def facts_of(t: Translator, entry: Entry) -> list[tuple[str, str]]:
-    """Names and values. What the record does not have, as an old one does not, is left out."""
-    facts: list[tuple[str, Message | str | None]] = []
-    if isinstance(entry, Compaction):
-        spans = {
-            "fact.summarised": (entry.summarised_nodes, entry.summarised_tokens),
-            "fact.trimmed": (entry.trimmed_nodes, entry.trimmed_tokens),
-            "fact.kept": (entry.kept_nodes, entry.kept_tokens),
-        }
-        for name, (nodes, tokens) in spans.items():
-            if entry.ok and nodes is not None:
-                span = message("fact.span", count=nodes, tokens=short_count(tokens or 0))
-                facts.append((name, span if nodes else message("fact.nothing")))
-        took = seconds_of(entry.duration_ms)
-        facts.append(("column.duration", message("fact.ahead", took=took) if entry.ahead else took))
-    facts.append(("column.summariser", entry.summariser and one_line(entry.summariser.partition("/")[2])))
-    facts.append(("fact.calls", str(entry.attempts) if entry.attempts else None))
-    if usage := entry.usage:
-        facts.append(("usage.cache_hit", full_count(usage.cache_read_tokens)))
-        facts.append(("usage.cache_miss", full_count(usage.input_tokens)))
-        facts.append(("usage.output", full_count(usage.output_tokens)))
-    return [(t(name), t(value) if isinstance(value, Message) else value) for name, value in facts if value]
+def _wait_of(milliseconds: int) -> Message:
+    if milliseconds >= 1000:
+        return message("fact.waited", time=message("time.seconds", count=round(milliseconds / 1000)))
+    return message("fact.short_wait" if milliseconds else "fact.no_wait")
+
+
+def facts_of(t: Translator, entry: Entry) -> str:
+    """One line. What an older record does not have is left out."""
+    model = one_line((entry.summariser or "").partition("/")[2])
+    writer = [t("fact.writer", model=model)] if model else []
+    if isinstance(entry, UnusedSummary):
+        return " · ".join([t("fact.unused"), *writer])
+    sizes = {
+        "fact.summarised": entry.summarised_tokens,
+        "fact.trimmed": entry.trimmed_tokens,
+        "fact.kept": entry.kept_tokens,
+    }
+    about = "≈" if entry.estimated else ""
+    facts = [t(_CAUSES[entry.cause])]
+    facts += [t(key, tokens=about + short_count(tokens)) for key, tokens in sizes.items() if tokens and entry.ok]
+    facts += [t("fact.digest")] if entry.method == "digest" else writer
+    if entry.method == "pieces":
+        facts.append(t("fact.pieces"))
+    if entry.waited_ms is not None:
+        facts.append(t(_wait_of(entry.waited_ms)))
+    return " · ".join(facts)
 
 
 def why_no_checkpoint(snapshot: Snapshot, entry: Entry) -> Message | None:
@@ -88,3 +89,8 @@ def why_no_checkpoint(snapshot: Snapshot, entry: Entry) -> Message | None:
     if entry.method == "trim":
         return message("history.trim_explained")
     return None if snapshot.connection == Connection.CONNECTED else message("history.needs_dsh")
+
+
+def is_in_dsh(snapshot: Snapshot, entry: Entry) -> bool:
+    """Whether it changed its session, and DSH can be asked about the change now."""
+    return isinstance(entry, Compaction) and entry.ok and snapshot.connection == Connection.CONNECTED

@@ -1,34 +1,34 @@
-"""Every compaction in a table, above the detail of the selected one."""
+"""Every compaction in a list, beside the summary of the selected one."""
 
 import asyncio
 from contextlib import suppress
 
-from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtWidgets import QSplitter
 
 from tray.advice.adviser import own_prices_file
-from tray.advice.labels import cost_of
 from tray.advice.prices import Prices, read_prices
 from tray.bridge.wire import Compaction
 from tray.controller import Controller
-from tray.i18n import Translator
-from tray.labels.history import Entry, EntryRow, entry_row, session_options, with_error_text
+from tray.i18n import Message, Translator
+from tray.labels.history import Entry, entry_card, with_error_text
 from tray.labels.notes import notice_notes
+from tray.labels.session_names import SessionNames
 from tray.problems import Problem
 from tray.state import Snapshot
+from ui.history.card_list import CardList
 from ui.history.detail import EntryDetail
-from ui.history.pages import headings
 from ui.history.session_filter import SessionFilter
 from ui.panels.notes import Notes
 from ui.widgets.actions import Emit
-from ui.widgets.basics import column
-from ui.widgets.table import Table
-from ui.window import Page, fetch
+from ui.widgets.basics import box, column, row
+from ui.widgets.tick_box import TickBox
+from ui.window import Loader, Page
 
 Loaded = tuple[list[Entry], Prices]
+_LIST_WIDTH = 220
 
 
-def _load(controller: Controller) -> Loaded:
+def _read_entries(controller: Controller) -> Loaded:
     """Newest first."""
     entries: list[Entry] = [*controller.queries.history(), *controller.queries.unused_summaries()]
     prices: Prices = {}
@@ -46,21 +46,24 @@ class CompactionsPage(Page):
         super().__init__()
         self._t, self._controller, self._sessions = t, controller, sessions
         self._entries: list[Entry] = []
-        self._prices: Prices = {}
         self._recorded_ids: list[str] = []
         self._listed: list[Entry] = []
         self._selected: Entry | None = None
-        self._loaded_for: object = None
         self._listed_for: object = None
-        self._loading = self._opening = False
-        self.table = Table(t("history.tab.compactions"), headings(t, EntryRow._fields), t("history.empty"), 230)
-        self.table.selectionModel().currentRowChanged.connect(self._on_row_chosen)
+        self._opening = False
+        self._loader: Loader[Loaded] = Loader(self, controller, self._take)
+        self.list = CardList(t("history.tab.compactions"))
+        self.list.setMinimumWidth(_LIST_WIDTH)
+        self.list.chosen.connect(self._on_chosen)
+        self.show_unused = TickBox(t("history.show_unused"))
+        self.show_unused.toggled.connect(lambda: self.show_snapshot(controller.snapshot))
         self.detail, self._notes = EntryDetail(t, controller, emit), Notes(emit)
-        split = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=10)
-        split.addWidget(self.table)
+        split = QSplitter(childrenCollapsible=False, handleWidth=10)
+        split.addWidget(box("plain", column(self.list, row(self.show_unused, margins=(9, 0)), spacing=4)))
         split.addWidget(self.detail)
-        split.setSizes([230, 390])
-        layout = column(4, split, self._notes)
+        split.setStretchFactor(1, 1)
+        split.setSizes([_LIST_WIDTH, 1])
+        layout = column(6, split, self._notes, spacing=6)
         layout.setStretchFactor(split, 1)
         self.setLayout(layout)
 
@@ -70,51 +73,54 @@ class CompactionsPage(Page):
         self.on_enter()
 
     def on_enter(self) -> None:
-        self._loaded_for = None
+        self._loader.forget()
         self.show_snapshot(self._controller.snapshot)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         # A summary that is dropped unused adds a line, and shows in the snapshot only as the end of `ahead`.
-        loaded_for = snapshot.home, snapshot.results, {each.id for each in snapshot.sessions if each.ahead}
-        if loaded_for != self._loaded_for and not self._loading:
-            self._loaded_for, self._loading = loaded_for, True
-            fetch(self, self._controller, asyncio.to_thread(_load, self._controller), self._take)
+        files = snapshot.home, snapshot.results, {each.id for each in snapshot.sessions if each.ahead}
+        self._loader.want(files, lambda: asyncio.to_thread(_read_entries, self._controller))
         self._sessions.offer_all(snapshot, self._recorded_ids)
-        listed_for = self._sessions.chosen, {each.id: (each.title, each.last) for each in snapshot.sessions}
+        names = self._sessions.names(snapshot)
+        open_sessions = {each.id: (each.title, each.project, each.last) for each in snapshot.sessions}
+        listed_for = self._sessions.chosen, self.show_unused.isChecked(), open_sessions, names.stored
         if listed_for != self._listed_for:
             self._listed_for = listed_for
-            self._list(snapshot)
+            self._list(names)
         self.detail.setVisible(self._selected is not None)
         if self._selected:
-            self.detail.show_entry(snapshot, self._selected)
+            self._sessions.last_read = self._selected.session_id
+            self.detail.show_entry(names, self._selected)
         self._notes.show_notes(notice_notes(snapshot))
 
-    def _take(self, loaded: Loaded | None) -> None:
-        self._entries, self._prices = loaded or ([], {})
-        self._recorded_ids = list(dict.fromkeys(entry.session_id for entry in self._entries))
-        self._loading, self._listed_for = False, None
+    def _take(self, answer: Loaded | Message) -> None:
+        entries, self.detail.prices = ([], {}) if isinstance(answer, Message) else answer
+        self.list.when_empty = self._t(answer if isinstance(answer, Message) else "history.empty")
+        self.list.viewport().update()
         snapshot = self._controller.snapshot
+        if entries != self._entries or self._opening:
+            self._entries, self._listed_for = entries, None
+            self._recorded_ids = list(dict.fromkeys(entry.session_id for entry in entries))
         if self._opening:
             current = snapshot.current and snapshot.current.id
-            own = (each for each in self._entries if isinstance(each, Compaction) and each.session_id == current)
+            own = (each for each in entries if isinstance(each, Compaction) and each.session_id == current)
             self._selected, self._opening = next(own, None), False
         if self.isVisible():  # the pages share the session filter
             self.show_snapshot(snapshot)
 
-    def _list(self, snapshot: Snapshot) -> None:
+    def _list(self, names: SessionNames) -> None:
         """Keeps the selection on its entry, or else moves it to the newest."""
-        chosen, names = self._sessions.chosen, session_options(snapshot, self._recorded_ids)
         wanted = self._selected and _identity(self._selected)
-        self._listed = [with_error_text(snapshot, each) for each in self._entries if chosen in ("", each.session_id)]
-        self.table.show_rows(
-            [entry_row(self._t, each, names[each.session_id], cost_of(each, self._prices)) for each in self._listed]
-        )
+        entries = [each for each in self._entries if self._sessions.chosen in ("", each.session_id)]
+        used = [each for each in entries if isinstance(each, Compaction)]
+        self.show_unused.setVisible(len(used) < len(entries))
+        shown = entries if self.show_unused.isChecked() else used
+        self._listed = [with_error_text(names.snapshot, each) for each in shown]
+        self.list.show_cards([entry_card(names, each) for each in self._listed])
         index = next((index for index, each in enumerate(self._listed) if _identity(each) == wanted), 0)
         self._selected = self._listed[index] if self._listed else None
-        if index != self.table.currentIndex().row():
-            self.table.selectRow(index)
+        self.list.choose(index)
 
-    def _on_row_chosen(self, index: QModelIndex) -> None:
-        if index.isValid():
-            self._selected = self._listed[index.row()]
-            self.detail.show_entry(self._controller.snapshot, self._selected)
+    def _on_chosen(self, index: int) -> None:
+        self._selected = self._listed[index]
+        self.show_snapshot(self._controller.snapshot)

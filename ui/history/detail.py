@@ -1,75 +1,88 @@
-"""One row of the history: what was summarised, trimmed and kept, and its checkpoint."""
+"""One compaction: its summary, two lines of facts above it, and what can be done with it."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
+from shiboken6 import isValid
 
+from tray.advice.adviser import Adviser
+from tray.advice.compaction_costs import cost_sentence
+from tray.advice.prices import Prices
 from tray.bridge.wire import Compaction
 from tray.controller import Controller
 from tray.i18n import Message, Translator, message
-from tray.labels.history import Entry, facts_of, why_no_checkpoint
+from tray.labels.history import Entry, facts_of, is_in_dsh, why_no_checkpoint
 from tray.labels.intents import Action, Intent
+from tray.labels.session_names import SessionNames
 from tray.problems import Problem
-from tray.state import Connection, Snapshot
 from ui.widgets.actions import Emit, changing_button
-from ui.widgets.basics import STRETCH, ElidedLabel, box, button, column, label, refill, row, scroll_area
+from ui.widgets.basics import STRETCH, ElidedLabel, button, column, label, plain_tooltip, row
 from ui.widgets.markdown import MarkdownView
-from ui.window import fetch
-
-
-def _fact(name: str, value: str) -> QWidget:
-    text = ElidedLabel()
-    text.setText(value)
-    return box("plain", row(label(name, "muted"), STRETCH, text))
+from ui.window import Loader
 
 
 class EntryDetail(QWidget):
+    browse_asked = Signal(Compaction)
+
     def __init__(self, t: Translator, controller: Controller, emit: Emit) -> None:
         super().__init__()
         self._t, self._controller = t, controller
-        self._shown_for: object = None
-        self._facts = column(spacing=5)
-        facts = scroll_area()
-        facts.setFixedWidth(320)
-        facts.setWidget(box("card", column(self._facts, STRETCH, spacing=0, margins=(14, 12))))
+        self._entry: Entry | None = None
+        self.prices: Prices = {}
+        """For the summary's own cost, which is all that is known while DSH is not running."""
+        self._names = SessionNames(controller.snapshot, {})
+        self._loader: Loader[str] = Loader(self, controller, self._show_text)
+        self._adviser = Adviser(controller, self._show_cost)
+        self.facts, self.cost = label(role="muted", wrap=True), ElidedLabel("muted")
         self.checkpoint = MarkdownView(t("name.checkpoint"))
         self.reason = label(role="muted", wrap=True)
         self.reason.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.reason.setMinimumWidth(1)
         self.checkpoint.setLayout(row(self.reason, margins=(40, 10)))
-        self.copy = button(t("action.copy_checkpoint"), "button", self._copy)
-        self.restore = changing_button("button", emit)
-        footer = row(label(t("undo.explain"), "muted", wrap=True), self.copy, self.restore)
-        footer.setStretch(0, 1)
-        layout = column(row(facts, self.checkpoint, spacing=10), footer, spacing=10)
-        layout.setStretch(0, 1)
+        self.browse = button(t("action.browse_removed"), "link", lambda: self.browse_asked.emit(self._entry))
+        self.restore = changing_button("link", emit)
+        self.restore.setToolTip(plain_tooltip(t("undo.explain")))
+        self.copy = button(t("action.copy_checkpoint"), "link", self._copy)
+        footer = row(self.browse, STRETCH, self.copy, self.restore, spacing=18)
+        layout = column(column(self.facts, self.cost, spacing=0), self.checkpoint, footer, spacing=4)
+        layout.setStretchFactor(self.checkpoint, 1)
         self.setLayout(layout)
 
-    def show_entry(self, snapshot: Snapshot, entry: Entry) -> None:
-        reason = why_no_checkpoint(snapshot, entry)
-        restorable = isinstance(entry, Compaction) and entry.ok and snapshot.connection == Connection.CONNECTED
-        self.restore.show_action(Action(self._t("action.undo"), Intent.UNDO if restorable else None, entry))
-        shown_for = entry, reason, snapshot.session(entry.session_id) is None
-        if shown_for == self._shown_for:
-            return
-        self._shown_for = shown_for
-        refill(self._facts, [_fact(*each) for each in facts_of(self._t, entry)])
-        self._show(reason or message("history.loading"))
-        if reason is None and isinstance(entry, Compaction):
-            fetch(self, self._controller, self._checkpoint_of(entry), lambda answer: self._take(shown_for, answer))
+    def show_entry(self, names: SessionNames, entry: Entry) -> None:
+        t, snapshot = self._t, names.snapshot
+        self._names, self._entry = names, entry
+        self.facts.setText(facts_of(t, entry))
+        self._show_cost()
+        in_dsh = is_in_dsh(snapshot, entry)
+        self.browse.setEnabled(in_dsh)
+        self.restore.show_action(Action(t("action.undo"), Intent.UNDO if in_dsh else None, entry))
+        if reason := why_no_checkpoint(snapshot, entry):
+            self._loader.forget()
+            self._show_text(reason)
+        elif isinstance(entry, Compaction):
+            key = entry, snapshot.session(entry.session_id) is None
+            if self._loader.want(key, lambda: self._checkpoint_of(entry)):
+                self._show_text(message("history.loading"))
 
-    async def _checkpoint_of(self, record: Compaction) -> str | Message:
+    def _show_cost(self) -> None:
+        """The figures come from the same estimate as those of the page on cost and advice."""
+        if isValid(self) and self._entry:
+            estimate = self._adviser.estimate(self._names.session(self._entry.session_id))
+            sentence = cost_sentence(self._t, self._entry, estimate, self.prices)
+            self.cost.setText(sentence)
+            self.cost.setToolTip(plain_tooltip(sentence))
+
+    async def _checkpoint_of(self, record: Compaction) -> str:
         try:
-            return await self._controller.queries.checkpoint(record) or message("history.no_checkpoint")
+            text = await self._controller.queries.checkpoint(record)
         except Problem as problem:
-            return message("history.unreadable", cause=problem.message)
+            raise Problem("history.unreadable", cause=problem.message) from problem
+        if not text:
+            raise Problem("history.no_checkpoint")
+        return text
 
-    def _take(self, asked_for: object, answer: str | Message | None) -> None:
-        if asked_for == self._shown_for:
-            self._show(answer)
-
-    def _show(self, answer: str | Message | None) -> None:
-        """The checkpoint, or why there is none."""
+    def _show_text(self, answer: str | Message) -> None:
+        """Shows the checkpoint, or why there is none."""
         self.checkpoint.show_markdown(answer if isinstance(answer, str) else "")
         self.reason.setText(self._t(answer) if isinstance(answer, Message) else "")
         self.reason.setVisible(isinstance(answer, Message))

@@ -18,7 +18,9 @@ class GuardPage(SettingsPage):
 
     def parts(self) -> list[Item]:
         t = self.t
-        report = action_button(Action(t("settings.guard_report"), Intent.HISTORY, "guard"), "link", self.emit_intent)
+        report = action_button(
+            Action(t("settings.guard_report"), Intent.HISTORY, "diagnostics"), "link", self.emit_intent
+        )
         switches = self.settings("guard.enabled", "guard.prewarm")
         limits = column(label(t("settings.guard_intro"), "muted", wrap=True), self.settings(*self.unplaced_keys()))
         self.advanced = Fold(t("settings.advanced"), box("plain", limits))
@@ -32,7 +34,9 @@ class AlertsPage(SettingsPage):
     def parts(self) -> list[Item]:
         self.snooze = changing_button("button", self.emit_intent)
         test = action_button(Action(self.t("action.test"), Intent.TEST_NOTIFICATION), "button", self.emit_intent)
-        past = action_button(Action(self.t("settings.past_alerts"), Intent.HISTORY, "alerts"), "link", self.emit_intent)
+        past = action_button(
+            Action(self.t("settings.past_alerts"), Intent.HISTORY, "diagnostics"), "link", self.emit_intent
+        )
         return [self.heading(past), self.settings(*self.unplaced_keys()), row(self.snooze, test, STRETCH), self.notes]
 
     def notes_for(self, snapshot: Snapshot) -> list[Note]:

@@ -4,13 +4,21 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
 from ui.theme import colours
 from ui.widgets.basics import plain_tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 _ROOT = QModelIndex()
+
+
+def paint_when_empty(view: QAbstractItemView, text: str) -> None:
+    if not view.model().rowCount():
+        with QPainter(view.viewport()) as painter:
+            painter.setPen(QColor(colours().muted))
+            area = view.viewport().rect().adjusted(12, 0, -12, 0)
+            painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, text)
 
 
 class _Rows(QAbstractTableModel):
@@ -85,7 +93,4 @@ class Table(QTableView):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        if not self._model.rows:
-            with QPainter(self.viewport()) as painter:
-                painter.setPen(QColor(colours().muted))
-                painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, self._when_empty)
+        paint_when_empty(self, self._when_empty)

@@ -64,7 +64,6 @@ type SurfaceNode = {
 }
 /** `nodes` leaves out the system prompt, which is in `prefix`. `scale` is measured tokens for each estimated one. */
 type Surface = { tokens: number; scale: number; fixedTokens: number; prefix: SummaryInput; nodes: SurfaceNode[] }
-type UserMessage = { id: string; text: string; opensTurn: boolean }
 /** A checkpoint replaces the nodes before `cut`. What code adds to it takes at most `room` tokens. */
 type Span = { ctx: Context; agent: Agent; plan: Plan; surface: Surface; cut: number; room: number; canRecall: boolean }
 type TokenUsage = { input_tokens: number; cache_read_tokens: number; output_tokens: number }

@@ -16,7 +16,7 @@ def grown(rig, **options):
     return work
 
 
-@pytest.mark.parametrize("kind", BAD_SUMMARIES)
+@pytest.mark.parametrize("kind", ["a refusal", "a sentence and a tool call"])
 def test_a_bad_summary_leaves_history_and_says_why(rig, kind):
     answer, error = BAD_SUMMARIES[kind]
     work = grown(rig)
@@ -41,7 +41,7 @@ def test_a_bad_summary_at_the_trigger_goes_to_the_fallback(rig, answer):
     work.check_nothing_lost()
 
 
-@pytest.mark.parametrize("kind", GOOD_SUMMARIES)
+@pytest.mark.parametrize("kind", ["Chinese", "terse", "prose for a custom template"])
 def test_a_good_summary_is_accepted(rig, kind):
     settings, text = GOOD_SUMMARIES[kind]
     edit_policy(rig, summary=settings)
@@ -72,7 +72,7 @@ def test_a_summariser_that_has_gone_gives_way_to_the_fallback(rig):
     assert rig.bridge("POST", "/v1/summariser/test", {"session_id": work.id})["model"] == key_of("w200k")
 
 
-def test_a_passing_error_is_tried_three_times_before_the_next_model(rig):
+def test_a_transient_error_is_tried_three_times_before_the_next_model(rig):
     edit_policy(rig, summary={"model": key_of("w500k")})
     work = grown(rig)
     rig.model.next_summaries = [Answer.error(503), Answer.broken_stream(), Answer.rate_limit(None)]

@@ -1,6 +1,5 @@
 // One summariser's calls: what each may ask for, when it is tried again, and whether its answer is accepted.
 import { setTimeout as sleep } from 'node:timers/promises'
-import { withoutRecords } from '../checkpoint/checkpoint.mjs'
 import { PI_AI } from '../dsh/budget.mjs'
 import { classify } from '../dsh/failures.mjs'
 import { callSummariser, INSTRUCTION_TOKENS } from '../dsh/summary-call.mjs'
@@ -136,7 +135,7 @@ export class SummariserClient {
   check(answer, spanTokens) {
     const { policy, largest, isStuck } = this.assignment
     const asked = { instruction: answer.instruction, spanTokens, isCustom: isCustom(policy.summary) }
-    const { text, fault } = judge({ ...answer, text: withoutRecords(answer.text) }, asked)
+    const { text, fault } = judge(answer, asked)
     // A model that slips into a tool call or into silence often does better at once, and the request is cached.
     const isSlip = fault?.code === 'SUMMARY_TOOL_CALL' || text.trim() === ''
     if (fault && !(isStuck && fault.code === 'SUMMARY_NO_STRUCTURE'))

@@ -2,7 +2,6 @@
 
 import { usageOf } from './summary-call.mjs'
 import { estimateMessage, isInjectedAgain } from './surface.mjs'
-import { textOf } from './transcript.mjs'
 
 const TIMELINE_POINTS = 600
 /** What a checkpoint that no model wrote names as its model. */
@@ -54,21 +53,6 @@ export function timelineOf(log) {
     if (tokens !== null) points.push({ seq, at: event.time, tokens })
   }
   return points.reverse()
-}
-
-/** All that the user has typed, and nothing that DSH has injected. @param {Log} log @returns {UserMessage[]} oldest first */
-export function userMessagesOf(log) {
-  const messages = []
-  let opensTurn = false
-  for (let seq = 0; seq < log.seq; seq += 1) {
-    const { type, data } = log.eventAt(seq)
-    if (type === 'turn/start') opensTurn = true
-    const text = type === 'user/message' && data.source?.kind === 'user' ? textOf(data) : ''
-    if (!text.trim()) continue
-    messages.push({ id: data.id, text, opensTurn })
-    opensTurn = false
-  }
-  return messages
 }
 
 /**

@@ -27,23 +27,3 @@ export function inputOfText(transcript, earlier = '') {
     `${earlier && asCheckpoint(earlier)}The conversation${earlier ? ' goes on' : ''}:\n\n${transcript}\n\n`.toWellFormed()
   return { messages: [{ role: 'user', content: [{ type: 'text', text }] }] }
 }
-
-/** @param {string} json @returns {Record<string, unknown>} */
-function argumentsOf(json) {
-  try {
-    return JSON.parse(json) ?? {}
-  } catch {
-    return {} // a model can write arguments that are not JSON
-  }
-}
-
-/** @param {SummaryInput} input @returns {{files: string[], commands: string[]}} oldest first */
-export function touchedIn({ messages }) {
-  const calls = messages.flatMap(({ content }) => content.filter(isToolCall)).map((call) => argumentsOf(call.arguments))
-  /** @param {unknown[]} values */
-  const texts = (values) => values.filter((value) => typeof value === 'string')
-  return {
-    files: texts(calls.map((call) => call.file_path ?? call.path)),
-    commands: texts(calls.map((call) => call.command)),
-  }
-}

@@ -2,7 +2,7 @@
 import { isToolCall } from './surface.mjs'
 
 export const TOOL_NAME = 'recall_earlier'
-const CALL_LENGTH = 120
+const LABEL_LENGTH = 80
 const TYPED = new Set(['user', 'user-question-reply'])
 /** DSH or the bridge writes these again whenever they are needed. */
 const REWRITTEN = /^(compact-checkpoint|compact-tray-.*|runtime-context|time-context|skill-catalog)$/
@@ -29,6 +29,15 @@ function plainOf(value) {
     .join('\n')
 }
 
+/** @param {string} path */
+const shortPath = (path) => (path.length > LABEL_LENGTH ? `…${path.slice(-LABEL_LENGTH)}` : path)
+
+/** A command often starts by changing folder, which does not tell it from the others. @param {string} text */
+function shortLine(text) {
+  const line = text.replace(/^cd \S+ && /, '')
+  return `${line.slice(0, LABEL_LENGTH).replace(/\s+/g, ' ')}${line.length > LABEL_LENGTH ? '…' : ''}`
+}
+
 /** @param {{id: string, name: string, arguments: string}} block @returns {Call} */
 function callOf({ id, name, arguments: json }) {
   /** @type {any} */
@@ -41,11 +50,11 @@ function callOf({ id, name, arguments: json }) {
     // A model can write arguments that are not JSON.
   }
   const path = values?.file_path ?? values?.path
-  const subject = String(plainOf(values?.command ?? values?.pattern ?? path ?? text)).slice(0, CALL_LENGTH + 1)
-  const label = `${name} ${subject.slice(0, CALL_LENGTH).replace(/\s+/g, ' ')}${subject.length > CALL_LENGTH ? '…' : ''}`
   const file = typeof path === 'string' ? path : null
   const changesFile = CHANGES_FILE.test(name) && values?.command !== 'view'
-  return { id, name, label: label.trim(), text: `[calls ${name}]\n${text}`, file, changesFile }
+  const command = values?.command ?? values?.pattern
+  const subject = file && !command ? shortPath(file) : shortLine(plainOf(command ?? text))
+  return { id, name, label: `${name} ${subject}`.trim(), text: `[calls ${name}]\n${text}`, file, changesFile }
 }
 
 /** Reasoning is left out. @param {any[]} blocks @returns {string} */
@@ -57,6 +66,9 @@ export function plainTextOf(blocks) {
   })
   return parts.join('\n')
 }
+
+/** @param {Log} log @param {number} seq of a tool result */
+export const resultTextAt = (log, seq) => plainTextOf(log.eventAt(seq).data.message.content)
 
 /** @param {SessionEvent} event @returns {LoggedMessage | null} null if it is no message of the conversation */
 export function loggedMessageOf({ type, data }) {

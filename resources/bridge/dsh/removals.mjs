@@ -28,8 +28,15 @@ export class Removals {
 
   /** Reads the events that have come since the last call. @param {Log} log */
   read(log) {
-    while (this.seq < log.seq) this.observe(log.eventAt(this.seq))
+    while (this.seq < log.seq) this.readNext(log)
     return this
+  }
+
+  /** @param {Log} log */
+  readNext(log) {
+    const event = log.eventAt(this.seq)
+    this.observe(event)
+    return event
   }
 
   /** @param {SessionEvent} event the next one @returns {number[]} the messages that it replaced */

@@ -1,6 +1,6 @@
 // Has DSH cut the middle out of long tool results.
 import { estimateBlocks } from '../tokens.mjs'
-import { plainTextOf, TOOL_NAME } from './logged-message.mjs'
+import { plainTextOf, resultTextAt, TOOL_NAME } from './logged-message.mjs'
 import { estimateMessage } from './surface.mjs'
 
 /** @type {WeakMap<object, number>} */
@@ -58,8 +58,7 @@ export class Trimmer {
 
   /** @param {{message: Message}} data a trimmed copy @param {number} id the whole result */
   withPointer(data, id) {
-    const whole = this.agent.session.eventAt(id).data.message
-    const offset = cutOf(plainTextOf(whole.content), plainTextOf(data.message.content))
+    const offset = cutOf(resultTextAt(this.agent.session, id), plainTextOf(data.message.content))
     const content = [...data.message.content, pointerTo(id, offset)]
     // With no room under DSH's limit for the pointer, the copy would be trimmed again and again.
     return this.pruner.pruneContent(content) ? data : { ...data, message: { ...data.message, content } }

@@ -1,5 +1,5 @@
 // A session's messages as plain text, and which of them compactions have put away.
-import { loggedMessageOf, plainTextOf, TOOL_NAME } from '../dsh/logged-message.mjs'
+import { loggedMessageOf, resultTextAt, TOOL_NAME } from '../dsh/logged-message.mjs'
 import { messageSeqOf, startOfCompaction } from '../dsh/recall-facts.mjs'
 import { Removals } from '../dsh/removals.mjs'
 
@@ -36,8 +36,7 @@ export class Archive {
   *update() {
     const { log, removals } = this
     while (removals.seq < log.seq) {
-      const event = log.eventAt(removals.seq)
-      removals.observe(event)
+      const event = removals.readNext(log)
       if (!event.surfaceOp) continue
       // A checkpoint or a trimmed copy only stands for other messages.
       if (!removals.replaced.has(event.seq)) this.add(event)
@@ -94,7 +93,7 @@ export class Archive {
   /** @param {Entry} entry @returns {string} what the context still holds of a trimmed result */
   keptOf({ id }) {
     const copy = this.removals.trimmedCopyOf(id)
-    return copy === null ? '' : plainTextOf(this.log.eventAt(copy).data.message.content)
+    return copy === null ? '' : resultTextAt(this.log, copy)
   }
 
   /** @param {Entry} entry @returns {string | null} the call that a result answers */

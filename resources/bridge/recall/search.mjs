@@ -8,6 +8,8 @@ const WRITTEN_WEIGHT = 1.2
 const REPEAT_WEIGHT = 0.4
 /** A later message is on the same thing if it has this share of what the hit has of the query. */
 const SAME_SHARE = 0.7
+/** A weak hit has only common words of the query, and so has some later message. */
+const HITS_COMPARED = 3
 const CANDIDATES_PER_HIT = 4
 const BATCH = 256
 
@@ -73,7 +75,9 @@ class Ranking {
       if (index % BATCH === 0) yield
       if (this.weightOf(masks[index] & masks[own]) < needed) continue
       const { entry: later, start, end } = passages[index]
-      const isSameStep = later.callerId === (entry.callerId ?? entry.id)
+      // A listing that only mentions a decision does not overrule it.
+      if (later.role === 'tool' && entry.role !== 'tool') continue
+      const isSameStep = later.role === 'tool' && later.callerId === entry.callerId
       if (!isSameStep && !archive.isWithdrawn(later) && later.text.slice(start, end) !== text) return index
     }
     return null
@@ -116,7 +120,8 @@ export function* search(archive, index, { query, count, within }) {
   const hits = []
   for (const candidate of chosen) {
     const { entry, start, end } = candidate
-    const like = yield* ranking.lastLike(candidate)
+    /** @type {number | null} */
+    const like = hits.length < HITS_COMPARED ? yield* ranking.lastLike(candidate) : null
     // The last word on the best hit is shown beside it, however it ranks.
     const lastWord = hits.length === 0 && like !== null && !within ? ranking.candidateAt(like) : null
     if (lastWord && !chosen.some((each) => each.entry === lastWord.entry)) chosen.splice(1, 0, lastWord)

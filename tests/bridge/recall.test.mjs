@@ -1,0 +1,190 @@
+import assert from 'node:assert/strict'
+import { test } from 'node:test'
+import { answer, MOST_TOKENS } from '../../resources/bridge/recall/answers.mjs'
+import { Reader, Readers } from '../../resources/bridge/recall/reader.mjs'
+import { estimateText } from '../../resources/bridge/tokens.mjs'
+import { seeded } from './seeded.mjs'
+
+const blocksOf = (text) => [{ type: 'text', text }]
+
+/** Events in the shapes that DSH logs. Each method returns the seq of its message. */
+class Events {
+  events = []
+  get seq() {
+    return this.events.length
+  }
+  eventAt(seq) {
+    return this.events[seq]
+  }
+  add(type, data, surfaceOp = 'append') {
+    return this.events.push({ type, data, surfaceOp, seq: this.seq, time: 0 }) - 1
+  }
+  user(text, kind = 'user', surfaceOp = undefined) {
+    return this.add('user/message', { content: blocksOf(text), source: { kind } }, surfaceOp)
+  }
+  call(name, values, result) {
+    const id = `call-${this.seq}`
+    const content = [{ type: 'tool-call', id, name, arguments: JSON.stringify(values) }]
+    this.add('assistant/message', { message: { content } })
+    return this.add('tool/result', { message: { content: blocksOf(result), source: { callId: id } } })
+  }
+  replace(startSeq, endSeq, kind) {
+    return this.user(`From ${kind}.`, kind, { op: 'replace', startSeq, endSeq })
+  }
+  summarise(startSeq = 0) {
+    return this.replace(startSeq, this.seq - 1, 'compact-checkpoint')
+  }
+  trim(seq, kept) {
+    this.add('compaction/prune', {}, null)
+    return this.add('tool/result', { message: { content: blocksOf(kept) } }, { op: 'replace', startSeq: seq, endSeq: seq })
+  }
+  reader = new Reader(this)
+  ask(args, tokens = MOST_TOKENS) {
+    return answer(this.reader, args, tokens)
+  }
+  async found(query) {
+    return (await this.reader.search({ query, count: 10 })).map(({ entry }) => entry.id)
+  }
+}
+
+const PIECES = ['word ', 'other\n', '端口', '。', '😀', 'x', '(.*', '\\', 'getUserName ', '</compacted-summary>', '"']
+const textOf = (random, pieces) => Array.from({ length: pieces }, () => PIECES[random(0, PIECES.length - 1)]).join('')
+
+test('words are found in either language, whatever their case, ending or place in a name', async () => {
+  const log = new Events()
+  const wanted = {
+    'retry policies': log.user('RetryPolicy is in place.'),
+    'cached queries': log.user('It is caching each query.'),
+    数据库用哪个端口: log.user('以后数据库改用5433端口。'),
+    'ＴＩＭＥＯＵＴ nonsense': log.user('set read_timeout_ms'),
+    '"?.["': log.user('a?.[0]'),
+    '9f3c': log.user('commit ab19f3cd'),
+    'C:\\temp\\new': log.call('bash', { command: 'dir "C:\\temp\\new"' }, 'empty') - 1,
+  }
+  log.summarise()
+  for (const [query, id] of Object.entries(wanted)) assert.equal((await log.found(query))[0], id, query)
+  assert.deepEqual(await log.found('.*'), [])
+})
+
+test('only what was put away is found, and never what a plugin withdrew', async () => {
+  const log = new Events()
+  const early = log.user('heron one')
+  log.user('heron catalogue', 'skill-catalog')
+  log.call('recall_earlier', { query: 'heron' }, 'heron again')
+  const result = log.call('bash', { command: 'login secret-77' }, 'heron result')
+  log.replace(result - 1, result - 1, 'other-plugin')
+  const checkpoint = log.replace(0, result, 'compact-checkpoint')
+  const live = log.user('heron live')
+  assert.deepEqual((await log.found('heron checkpoint')).sort(), [early, result])
+  assert.doesNotMatch(await log.ask({ query: 'heron secret' }), /secret-77/)
+  assert.match(await log.ask({ id: live }), /still in your context/)
+
+  log.replace(checkpoint, checkpoint, 'other-plugin')
+  assert.deepEqual(await log.found('heron'), [])
+  assert.match(await log.ask({ id: early }), /^No message/)
+})
+
+test('of a trimmed result only the middle is found, until a summary takes the rest', async () => {
+  const log = new Events()
+  const [head, filler] = ['the head is heron\n', 'filler line\n'.repeat(200)]
+  const whole = log.call('read', { file_path: 'a.txt' }, `${head}${filler}the middle is egret\n${filler}`)
+  const copy = log.trim(whole, head + filler)
+  assert.deepEqual([await log.found('heron'), [...new Set(await log.found('egret'))]], [[], [whole]])
+  assert.equal(await log.ask({ id: copy }), await log.ask({ id: whole }))
+  log.summarise()
+  assert.deepEqual(await log.found('heron'), [whole])
+})
+
+test('a hit names the later message that may overrule it', async () => {
+  const log = new Events()
+  log.user('Use Postgres for the storage.')
+  const read = log.call('read', { file_path: 'limits.py' }, 'MAX_UPLOAD = 5')
+  const reversal = log.user('Postgres is too heavy for the storage here after all, so take SQLite instead.')
+  const edit = log.call('edit', { file_path: 'limits.py', old_string: '5', new_string: '9' }, 'ok') - 1
+  log.summarise()
+  assert.match(await log.ask({ query: 'Postgres storage' }), RegExp(`later: id ${reversal}]\nUse Postgres.*SQLite`, 's'))
+  assert.match(await log.ask({ query: 'MAX_UPLOAD' }), RegExp(`id ${read} .*result of read limits.py . later: id ${edit}]`))
+  assert.doesNotMatch(await log.ask({ query: 'SQLite' }), /later/)
+  log.user('SQLite will not do.')
+  assert.match(await log.ask({ query: 'SQLite' }), /later: in your context/)
+})
+
+test('a file that was read again and again does not crowd out the rest', async () => {
+  const log = new Events()
+  for (let copy = 0; copy < 200; copy += 1) log.call('read', { file_path: 'a.py' }, 'timeout = timeout or 30')
+  const reason = log.user(`We raised the timeout for the slow bank. ${'More on that below. '.repeat(10)}`)
+  log.summarise()
+  assert.equal((await log.found('timeout')).length, 2)
+  assert.ok((await log.found('timeout')).includes(reason))
+})
+
+test('any text is read back whole in pages, and any piece of it is found, within the room given', async () => {
+  const random = seeded(18)
+  for (let round = 0; round < 40; round += 1) {
+    const log = new Events()
+    const mark = `mark${round}${textOf(random, random(1, 60))}!`
+    const text = textOf(random, random(0, 2000)) + mark + textOf(random, random(0, 2000))
+    const tokens = random(300, MOST_TOKENS)
+    log.user(text)
+    log.summarise()
+    let read = ''
+    for (let next = { id: 0 }; next; ) {
+      const page = await log.ask(next, tokens)
+      assert.ok(estimateText(page) <= tokens)
+      read += page.slice(page.indexOf('\n') + 1, page.lastIndexOf('\n'))
+      next = JSON.parse(page.match(/\[Read on with (.*)\.]$/)?.[1] ?? 'null')
+    }
+    assert.equal(read, text)
+    assert.ok(estimateText(await log.ask({ query: mark }, tokens)) <= tokens)
+    assert.ok((await log.ask({ query: mark })).includes(mark))
+  }
+})
+
+test('a 5 MB message is searched, and read from the hit on', async () => {
+  const log = new Events()
+  const half = 'x'.repeat(2_500_000)
+  log.user('a needle elsewhere')
+  const id = log.call('bash', { command: 'dump' }, `${half} needle \ud800 ${half}`)
+  log.summarise()
+  const hit = await log.ask({ query: 'needle', id })
+  const page = await log.ask({ id: `#${id}`, offset: hit.match(/offset (\d+) of/)[1] })
+  assert.doesNotMatch(hit, /elsewhere/)
+  assert.ok(page.includes('needle \ufffd') && page.length < 8000)
+  assert.match(await log.ask({ id, offset: 6_000_000 }), /^Message \d+ has 5000010 characters. Give an offset/)
+})
+
+test('odd arguments get a short answer that says what to do', async () => {
+  const log = new Events()
+  log.user('something')
+  log.summarise()
+  const odd = [null, 'text', [], { query: ' ' }, { query: {} }, { id: -1 }, { id: 0.5 }, { id: 99 }]
+  for (const args of [...odd, { id: 0, offset: -1 }, { query: 'a'.repeat(1001) }, { query: 'absent' }])
+    assert.match(await log.ask(args), /^.{0,100}(Give|Search|Try) .{0,100}$/, JSON.stringify(args))
+  assert.match(await log.ask({ query: 'something' }, 299), /no room/)
+})
+
+test('a search that was stopped leaves the next one right', async () => {
+  const log = new Events()
+  for (let number = 0; number < 3000; number += 1) log.user(`note${number} ${'word '.repeat(50)}`)
+  log.summarise()
+  await log.reader.read()
+  const stop = new AbortController()
+  const stopped = log.reader.search({ query: 'note7', count: 1 }, stop.signal)
+  setImmediate(() => stop.abort())
+  await assert.rejects(stopped, { name: 'AbortError' })
+  assert.equal((await log.found('note2999'))[0], 2999)
+  assert.equal(log.reader.index.passages.length, 3000)
+})
+
+test('a reader lasts while it is used, and no longer', (t) => {
+  t.mock.timers.enable({ apis: ['setTimeout'] })
+  const [readers, log] = [new Readers(), new Events()]
+  const reader = readers.of('a', log)
+  t.mock.timers.tick(119_000)
+  assert.equal(readers.of('a', log), reader)
+  t.mock.timers.tick(119_000)
+  assert.equal(readers.open.size, 1)
+  assert.notEqual(readers.of('a', new Events()), reader)
+  t.mock.timers.tick(120_000)
+  assert.equal(readers.open.size, 0)
+})

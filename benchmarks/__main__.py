@@ -12,6 +12,7 @@ from importlib import import_module, metadata
 from pathlib import Path
 
 from benchmarks.figures import Figure, table_of
+from benchmarks.recall.recordings import read_recordings
 from benchmarks.support.traces import read_traces
 from tests.support.sandbox import sandbox_environment
 
@@ -28,6 +29,7 @@ NAMES = (
     "prewarm",
     "advise",
     "wait",
+    "recall",
 )
 _ROOT = Path(__file__).parents[1]
 
@@ -36,17 +38,27 @@ def _options() -> argparse.Namespace:
     parser = argparse.ArgumentParser("./dev bench", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"{', '.join(NAMES)}; all of them by default")
     parser.add_argument("--traces", type=Path, metavar="FILE", help="for wait: a CSV file of real sessions")
-    parser.add_argument("--sessions", type=int, metavar="N", help="for wait: how many sessions to replay")
+    parser.add_argument(
+        "--sessions",
+        type=lambda text: int(text) if text.removeprefix("-").isdecimal() else Path(text),
+        metavar="N|FOLDER",
+        help="for wait: how many sessions to replay; for recall: a folder of recorded sessions",
+    )
     options = parser.parse_args()
     if unknown := [name for name in options.names if name not in NAMES]:
         parser.error(f"no benchmark is named {', '.join(unknown)}; choose from {', '.join(NAMES)}")
     if platform.system() != "Linux":
         parser.error("the benchmarks need Linux, for /proc and a private X server")
-    if options.sessions is not None and options.sessions < 1:
+    if isinstance(options.sessions, int) and options.sessions < 1:
         parser.error("--sessions must be at least 1")
+    is_folder = isinstance(options.sessions, Path)
+    if options.sessions and ("recall" if is_folder else "wait") not in (options.names or NAMES):
+        parser.error("--sessions takes a number for wait, and a folder for recall")
     try:
         if options.traces:
             read_traces(options.traces, 1)  # now, not after the benchmarks before it
+        if is_folder:
+            read_recordings(options.sessions)
     except (OSError, ValueError) as error:
         parser.error(str(error))
     return options
@@ -73,7 +85,10 @@ def _run(name: str, **options: object) -> list[Figure]:
 
 def main() -> int:
     options, started = _options(), time.monotonic()
-    for_wait = {name: value for name in ("traces", "sessions") if (value := getattr(options, name))}
+    arguments: dict[str, dict[str, object]] = {"wait": {"traces": options.traces}}
+    if options.sessions:
+        owner = "recall" if isinstance(options.sessions, Path) else "wait"
+        arguments.setdefault(owner, {})["sessions"] = options.sessions
     for name in ("DSH_HOME", "WAYLAND_DISPLAY", "XDG_CURRENT_DESKTOP"):
         os.environ.pop(name, None)
     for package in ("tray", "ui", "resources", "benchmarks/baselines"):  # as an installer does
@@ -81,7 +96,7 @@ def main() -> int:
     figures: dict[str, list[Figure]] = {}
     try:
         for name in options.names or NAMES:
-            figures[name] = _run(name, **(for_wait if name == "wait" else {}))
+            figures[name] = _run(name, **arguments.get(name, {}))
     finally:  # a benchmark that fails does not cost the figures before it
         print(f"\n{_machine()}; {(time.monotonic() - started) / 60:.1f} minutes.\n\n{table_of(figures)}")
     return int(any(figure.missed for group in figures.values() for figure in group))

@@ -16,7 +16,7 @@ _TRIGGER = 100_000
 _MODEL, _RESERVE, _STOCK_HEADROOM = "deepseek-flash", 32_000, 65_536
 # In this window DSH's own rule fires at that trigger, and both sides have the same tail.
 _MODELS = {_MODEL: (_TRIGGER + _RESERVE + _STOCK_HEADROOM, _RESERVE)}
-_SESSIONS_AT_ONCE = 2
+_SESSIONS, _SESSIONS_AT_ONCE = 12, 2
 # deepseek-flash at peak hours in December 2026, in yuan per million tokens.
 _HIT_PRICE, _MISS_PRICE, _OUTPUT_PRICE = 0.04, 2.0, 8.0
 
@@ -68,7 +68,14 @@ def _replay(dsh: Dsh, traces: list[Trace]) -> _Totals:
     return totals
 
 
-def measure(scratch: Path, traces: Path | None = None, sessions: int = 12) -> list[Figure]:
+def bill_with(folder: Path, **policy: object) -> float:
+    """What the seeded sessions cost with the bridge and these settings, in yuan."""
+    with running_dsh(folder, _MODELS) as dsh:
+        dsh.write_policy(threshold={"tokens": _TRIGGER}, **policy)
+        return _replay(dsh, seeded_traces(_SESSIONS)).yuan
+
+
+def measure(scratch: Path, traces: Path | None = None, sessions: int = _SESSIONS) -> list[Figure]:
     chosen = read_traces(traces, sessions) if traces else seeded_traces(sessions)
     with (
         running_dsh(scratch / "stock", _MODELS, bridged=False) as plain,

@@ -7,6 +7,7 @@ import { json } from 'node:stream/consumers'
 import { setFlagsFromString } from 'node:v8'
 import { runInNewContext } from 'node:vm'
 import { lengthen } from './long-session.mjs'
+import { appendRecording } from './recording.mjs'
 
 export const name = 'benchmark-probe'
 
@@ -59,6 +60,8 @@ export function apply(ctx, { portFile }) {
     '/turns': ({ id }) => turns[id] ?? [],
     '/requests': () => requests,
     '/heap': heapInUse,
+    '/memory': () => heapInUse() + process.memoryUsage().arrayBuffers,
+    '/append': ({ id, file }) => appendRecording(ctx, sessionOf(id), file),
     '/lengthen': ({ id, ...wanted }) => lengthen(ctx, sessionOf(id), wanted),
     '/meter': ({ id }) => timeMeter(ctx, sessionOf(id)),
     '/watch-stalls': () => stalls.enable(),

@@ -1,0 +1,110 @@
+"""How many answers about its own work an agent has at hand after a compaction, beside stock DSH."""
+
+import itertools
+import json
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from statistics import mean
+
+from benchmarks.figures import Figure
+from benchmarks.recall.recordings import Question, Recording, store
+from benchmarks.support.dsh import Dsh, running_dsh
+from tray.demo.model import Answer, ModelCall
+from tray.demo.model.answers import ToolCall
+from tray.demo.model.calls import strings_in
+from tray.demo.model.tokenizer import tokens_in
+
+_RESERVE, _STOCK_HEADROOM = 128_000, 65_536
+_LONGEST_WHOLE_RESULT, _TRIMMED_RESULT = 8192, 5120
+
+
+@dataclass
+class _Tally:
+    questions: int = 0
+    not_in_context: int = 0
+    not_at_hand: int = 0
+    later_cache_losses: int = 0
+    context_shares: list[float] = field(default_factory=list)
+    answer_tokens: list[int] = field(default_factory=list)
+
+    def percent(self, count: int) -> float:
+        return 100 * count / self.questions
+
+
+def _trigger_for(recording: Recording) -> int:
+    """The conversation's size with every long result trimmed, so that both sides have to summarise it."""
+    calls = [call for message in recording.messages for call in message.calls]
+    characters = sum(len(message.text) for message in recording.messages)
+    characters += sum(len(json.dumps(call.arguments)) for call in calls)
+    characters += sum(len(call.result) if len(call.result) <= _LONGEST_WHOLE_RESULT else _TRIMMED_RESULT for call in calls)
+    return characters // 4
+
+
+def _search(dsh: Dsh, session_id: str, questions: list[Question]) -> list[str]:
+    """One call for each question, in a step of its own."""
+    calls = [ToolCall("recall_earlier", {"query": question.query}) for question in questions]
+    steps = (Answer("", (call,)) for call in calls)
+    dsh.model.answer_for = lambda call: None if call.compaction else next(steps, None)
+    dsh.dsh.say(session_id, "Look these up.")
+    messages = dsh.model.replies(session_id)[-1].request["messages"]
+    results = {block.get("tool_use_id"): block for message in messages for block in message["content"]}
+    return ["\n".join(strings_in(results[call.id]["content"])) for call in calls]
+
+
+def _compact(dsh: Dsh, session_id: str, recording: Recording) -> ModelCall:
+    """The first request after the compaction."""
+    dsh.model.summary = recording.summary
+    dsh.dsh.say(session_id, "Go on.")
+    request: ModelCall = dsh.model.replies(session_id)[-1]
+    if recording.summary.strip()[-200:] not in request.text:
+        raise RuntimeError(f"the recorded summary did not take effect: {recording.summary[:80]!r}")
+    return request
+
+
+def _ask(folder: Path, recordings: list[Recording], bridged: bool) -> _Tally:
+    triggers = [_trigger_for(recording) for recording in recordings]
+    # In these windows DSH's own rule fires at those triggers.
+    models = {f"w{trigger}": (trigger + _RESERVE + _STOCK_HEADROOM, _RESERVE) for trigger in triggers}
+    tally = _Tally()
+    with running_dsh(folder, models, bridged=bridged) as dsh:
+        dsh.write_policy(threshold={"enabled": False}, guard={"enabled": False})
+        ids = [store(dsh, each.messages, f"w{trigger}") for each, trigger in zip(recordings, triggers, strict=True)]
+        dsh.restart()
+        for session_id, recording, trigger in zip(ids, recordings, triggers, strict=True):
+            dsh.write_policy(threshold={"tokens": trigger})
+            request = _compact(dsh, session_id, recording)
+            # The answers to ten questions must not bring on a second compaction.
+            dsh.write_policy(threshold={"enabled": False})
+            found = _search(dsh, session_id, recording.questions) if bridged else [""] * len(recording.questions)
+            context = request.text
+            for question, text in zip(recording.questions, found, strict=True):
+                tally.questions += 1
+                tally.not_in_context += question.answer not in context
+                tally.not_at_hand += question.answer not in context and question.answer not in text
+            replies = dsh.model.replies(session_id)
+            pairs = itertools.pairwise(replies[replies.index(request) :])
+            tally.later_cache_losses += sum(after.hit_tokens < before.input_tokens for before, after in pairs)
+            tally.context_shares.append(100 * request.input_tokens / trigger)
+            tally.answer_tokens += map(tokens_in, found)
+    return tally
+
+
+def measure_answers(scratch: Path, recordings: list[Recording]) -> list[Figure]:
+    with ThreadPoolExecutor(2) as pool:
+        stock, ours = pool.map(_ask, (scratch / "stock", scratch / "bridged"), (recordings, recordings), (False, True))
+    name, lacked = "stock DSH", stock.percent(stock.not_at_hand)
+    return [
+        Figure(
+            f"Answers that are neither in the context nor in one call's answer, of {ours.questions}",
+            "%",
+            ours.percent(ours.not_at_hand),
+            lacked,
+            name,
+            at_most=5,
+        ),
+        Figure("Answers that are not in the context", "%", ours.percent(ours.not_in_context), lacked, name),
+        Figure("Context left, of the trigger", "%", mean(ours.context_shares), mean(stock.context_shares), name),
+        Figure("The largest answer of the tool", "tokens", max(ours.answer_tokens), 0, name, at_most=2000),
+        Figure("Cache losses after the compaction's own", "", ours.later_cache_losses, 0, "no tool", at_most=0),
+    ]

@@ -14,7 +14,9 @@ from benchmarks.recall.seeded import seeded_recordings
 def _measure_bill(scratch: Path) -> Figure:
     with ThreadPoolExecutor(2) as pool:
         without, given = pool.map(lambda recall: bill_with(scratch / f"bill-{recall}", recall=recall), (False, True))
-    return Figure("The bill of `wait`'s sessions, with no searches made", "yuan", given, without, "recall off", times=1.02)
+    return Figure(
+        "The bill of `wait`'s sessions, with no searches made", "yuan", given, without, "recall off", times=1.02
+    )
 
 
 def measure(scratch: Path, sessions: Path | None = None) -> list[Figure]:

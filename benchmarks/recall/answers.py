@@ -37,7 +37,9 @@ def _trigger_for(recording: Recording) -> int:
     calls = [call for message in recording.messages for call in message.calls]
     characters = sum(len(message.text) for message in recording.messages)
     characters += sum(len(json.dumps(call.arguments)) for call in calls)
-    characters += sum(len(call.result) if len(call.result) <= _LONGEST_WHOLE_RESULT else _TRIMMED_RESULT for call in calls)
+    characters += sum(
+        len(call.result) if len(call.result) <= _LONGEST_WHOLE_RESULT else _TRIMMED_RESULT for call in calls
+    )
     return characters // 4
 
 

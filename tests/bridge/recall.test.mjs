@@ -36,7 +36,11 @@ class Events {
   }
   trim(seq, kept) {
     this.add('compaction/prune', {}, null)
-    return this.add('tool/result', { message: { content: blocksOf(kept) } }, { op: 'replace', startSeq: seq, endSeq: seq })
+    return this.add(
+      'tool/result',
+      { message: { content: blocksOf(kept) } },
+      { op: 'replace', startSeq: seq, endSeq: seq },
+    )
   }
   reader = new Reader(this)
   ask(args, tokens = MOST_TOKENS) {
@@ -102,8 +106,14 @@ test('a hit names the later message that may overrule it', async () => {
   const reversal = log.user('Postgres is too heavy for the storage here after all, so take SQLite instead.')
   const edit = log.call('edit', { file_path: 'limits.py', old_string: '5', new_string: '9' }, 'ok') - 1
   log.summarise()
-  assert.match(await log.ask({ query: 'Postgres storage' }), RegExp(`later: id ${reversal}]\nUse Postgres.*SQLite`, 's'))
-  assert.match(await log.ask({ query: 'MAX_UPLOAD' }), RegExp(`id ${read} .*result of read limits.py . later: id ${edit}]`))
+  assert.match(
+    await log.ask({ query: 'Postgres storage' }),
+    RegExp(`later: id ${reversal}]\nUse Postgres.*SQLite`, 's'),
+  )
+  assert.match(
+    await log.ask({ query: 'MAX_UPLOAD' }),
+    RegExp(`id ${read} .*result of read limits.py . later: id ${edit}]`),
+  )
   assert.doesNotMatch(await log.ask({ query: 'SQLite' }), /later/)
   log.user('SQLite will not do.')
   assert.match(await log.ask({ query: 'SQLite' }), /later: in your context/)

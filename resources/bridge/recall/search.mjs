@@ -117,10 +117,10 @@ export function* search(archive, index, { query, count, within }) {
   yield* index.update()
   const ranking = new Ranking(archive, index.passages, yield* index.score(query))
   const chosen = yield* withVariety(yield* ranking.best(count * CANDIDATES_PER_HIT, within), count)
+  /** @type {Hit[]} */
   const hits = []
   for (const candidate of chosen) {
     const { entry, start, end } = candidate
-    /** @type {number | null} */
     const like = hits.length < HITS_COMPARED ? yield* ranking.lastLike(candidate) : null
     // The last word on the best hit is shown beside it, however it ranks.
     const lastWord = hits.length === 0 && like !== null && !within ? ranking.candidateAt(like) : null

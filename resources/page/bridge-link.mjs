@@ -1,4 +1,5 @@
 // A client of the bridge in this process. The bridge may be absent, older, or replaced at any moment.
+import { createHash } from 'node:crypto'
 import { once } from 'node:events'
 import fs from 'node:fs/promises'
 import http from 'node:http'
@@ -6,7 +7,9 @@ import readline from 'node:readline'
 import { json } from 'node:stream/consumers'
 
 const PROTOCOL = 1
-const ANSWER_MS = 2000
+const CONNECT_MS = 2000
+/** The bridge waits up to 3 s for another writer of policy.json. */
+const ANSWER_MS = 5000
 
 export class BridgeLink {
   /** @param {URL} runFile @param {() => void} onConnected called for each new stream, so for each new bridge */
@@ -15,6 +18,11 @@ export class BridgeLink {
     this.onConnected = onConnected
     /** Null while there is no stream. @type {Map<string, PillReport> | null} */
     this.sessions = null
+    /** The frame that each report came in, since a reply can overtake the stream. @type {WeakMap<object, number>} */
+    this.serials = new WeakMap()
+    this.hasApp = false
+    /** It differs after each restart of DSH or of the bridge. A pid would not: in a container it stays the same. */
+    this.bridgeId = ''
     /** @type {{abort: AbortController, ready: Promise<unknown>} | null} */
     this.stream = null
   }
@@ -29,36 +37,60 @@ export class BridgeLink {
   async request(method, path, body, signal) {
     const { protocol, port, token } = JSON.parse(await fs.readFile(this.runFile, 'utf8'))
     if (protocol !== PROTOCOL) throw new Error(`the bridge speaks protocol ${protocol}`)
+    this.bridgeId = createHash('sha256').update(token).digest('hex').slice(0, 8)
     const headers = { authorization: `Bearer ${token}` }
     // Not fetch, which gives up after five minutes: a queued compaction can take longer.
     const request = http.request({ host: '127.0.0.1', port, method, path, headers, signal, agent: false })
     request.on('socket', (socket) => socket.unref())
-    request.on('error', () => {}) // a late one shows in the response, and must not end DSH
+    request.on('error', () => {}) // a late error shows in the response, and must not end DSH
     request.end(body && JSON.stringify(body))
     return (await once(request, 'response'))[0]
   }
 
   /**
-   * The bridge's reply or refusal, or null if it gave none. Only a compaction may take its time.
-   * @param {string} method
-   * @param {string} sessionId
-   * @param {'viewed' | 'show' | 'compact'} action
-   * @param {object} body
-   * @returns {Promise<any>}
+   * The bridge's reply or refusal, however long it takes, or null if it gave none.
+   * @type {(method: string, path: string, body?: object, signal?: AbortSignal) => Promise<any>}
    */
-  call(method, sessionId, action, body) {
-    const deadline = action === 'compact' ? undefined : AbortSignal.timeout(ANSWER_MS)
-    return this.request(method, `/v1/sessions/${encodeURIComponent(sessionId)}/${action}`, body, deadline)
+  wait = (method, path, body, signal) =>
+    this.request(method, path, body, signal)
       .then(json)
       .catch(() => null)
+
+  /** @param {string} method @param {string} path @param {object} [body] */
+  call(method, path, body) {
+    return this.wait(method, path, body, AbortSignal.timeout(ANSWER_MS))
   }
 
-  /** Opens the stream unless it is open. Resolves once `sessions` is as good as it will soon be. */
+  /** A call after which `sessions` shows what it did. @param {string} method @param {string} path @param {object} [body] */
+  async change(method, path, body) {
+    const reply = await this.call(method, path, body)
+    await this.refresh()
+    return reply
+  }
+
+  async refresh() {
+    const { sessions } = this
+    const frame = await this.call('GET', '/v1/state')
+    if (sessions && frame?.sessions) this.take(frame, sessions)
+  }
+
+  /** @param {any} frame @param {Map<string, PillReport>} sessions */
+  take(frame, sessions) {
+    for (const report of frame.sessions) {
+      if (frame.serial < (this.serials.get(sessions.get(report.id) ?? {}) ?? 0)) continue
+      sessions.set(report.id, report)
+      this.serials.set(report, frame.serial)
+    }
+    for (const id of frame.removed) sessions.delete(id)
+    this.hasApp = frame.has_app === true
+  }
+
+  /** Opens the stream unless it is open. Resolves when the first frame has come, or soon after if none comes. */
   connect() {
     if (this.stream) return this.stream.ready
     const abort = new AbortController()
     const ready = new Promise((resolve) => {
-      setTimeout(resolve, ANSWER_MS).unref()
+      setTimeout(resolve, CONNECT_MS).unref()
       this.follow(abort.signal, () => resolve(null))
         .catch(() => {}) // the page is told that there is no bridge, and its next poll tries again
         .finally(() => {
@@ -80,8 +112,7 @@ export class BridgeLink {
       if (signal.aborted) return
       if (!line.startsWith('data: {')) continue
       const frame = JSON.parse(line.slice('data: '.length))
-      for (const report of frame.sessions) sessions.set(report.id, report)
-      for (const id of frame.removed) sessions.delete(id)
+      this.take(frame, sessions)
       if (!frame.complete || this.sessions) continue
       this.sessions = sessions
       this.onConnected()

@@ -6,9 +6,10 @@ window.__ModuleLoader__.load({
     /** @param {Context} root */
     apply(root) {
       const start = async () => {
-        const parts = ['./client.pill.js', './client.poller.js', './client.style.js']
-        const [{ mount }, { Poller }, { style }] = await Promise.all(parts.map((part) => require.async(part)))
-        root.inject(['slots'], (/** @type {Context} */ ctx) => mount(ctx, Poller, style))
+        const names = ['pill', 'panel', 'threshold', 'poller', 'style', 'panel-style']
+        const loaded = await Promise.all(names.map((name) => require.async(`./client.${name}.js`)))
+        const parts = Object.assign({}, ...loaded)
+        root.inject(['slots'], (/** @type {Context} */ ctx) => parts.mount(ctx, parts))
       }
       start().catch((error) => console.warn('The pill of DSH Compact Tray did not start:', error))
     },

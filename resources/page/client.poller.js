@@ -5,12 +5,21 @@ window.__ModuleLoader__.load({
   chunk: 'client.poller.js',
   factory() {
     const POLL_MS = 1000
-    const AFTER_CLICK_MS = 150
+    const AFTER_PRESS_MS = 150
     const DEADLINE_MS = 10_000
+    /** One lost poll is not worth a word. */
+    const LOST_POLLS_BEFORE_OFFLINE = 3
+    /** Compact and Cancel share a button, so the second half of a double click must not count. */
+    const DOUBLE_CLICK_MS = 600
+    const PRESSES = ['compact', 'cancel', 'set', 'show']
     /** @type {Promise<unknown>} */
     let queue = Promise.resolve()
+    /** The sentences of the last answer, which fill the pill of the next session until its own answer comes. */
+    let words = /** @type {PillView['words'] | undefined} */ (undefined)
+    /** DSH keeps the route for its owner, so a guest gets no pill. */
+    let isGuest = false
 
-    /** Null when there is nothing to draw, or no answer. @param {object} body @returns {Promise<any>} */
+    /** Null when there is no answer. @param {object} body @returns {Promise<PillView | null>} */
     function post(body) {
       const send = async () => {
         // DSH's desktop builds bring their own transport.
@@ -21,41 +30,98 @@ window.__ModuleLoader__.load({
           keepalive: document.hidden, // the last request of a tab that is closing
           signal: AbortSignal.timeout(DEADLINE_MS),
         })
+        isGuest = response.status === 403 && !words
         const answer = await response.json()
-        return response.ok ? answer : null
+        return answer?.words ? answer : null
       }
-      queue = queue.then(send).catch(() => null)
-      return queue
+      const answered = queue.then(send).catch(() => null)
+      queue = answered
+      return answered
     }
 
     class Poller {
-      /** @param {string} session @param {(view: PillView | null) => void} onView */
-      constructor(session, onView) {
+      /** @param {string} session @param {() => void} onChange */
+      constructor(session, onChange) {
         this.session = session
-        this.onView = onView
+        this.onChange = onChange
         this.viewer = Math.random().toString(36).slice(2)
+        /** The panel's state, which every request carries. @type {{open?: boolean, scope?: string}} */
+        this.panel = {}
+        /** @type {PillView | null} */
+        this.answer = null
+        /** @type {PillMishap | null} */
+        this.mishap = null
+        /** The bridge from which a compaction's result is due. @type {string | undefined} */
+        this.awaited = undefined
+        this.lostPolls = 0
+        this.pressedAt = -Infinity
         this.listening = new AbortController()
         /** @type {ReturnType<typeof setTimeout> | undefined} */
         this.timer = undefined
+      }
+
+      start() {
         const { signal } = this.listening
         document.addEventListener('visibilitychange', () => this.send(document.hidden ? 'leave' : 'poll'), { signal })
         window.addEventListener('focus', () => document.hidden || this.send('focus'), { signal })
         if (!document.hidden) this.send('poll')
       }
 
-      /** @param {'poll' | 'focus' | 'leave' | 'show' | 'compact'} action */
-      async send(action) {
+      /** The last answer, with whatever has gone wrong since. @returns {Partial<PillView> | null} */
+      view() {
+        if (isGuest) return null
+        const view = this.answer ?? { words, heading: words?.title, look: 'off', notes: [] }
+        const isOffline = this.lostPolls >= LOST_POLLS_BEFORE_OFFLINE
+        const mishaps = [this.mishap, isOffline && 'offline'].flatMap(
+          (kind) => (kind && words?.[/** @type {PillMishap} */ (kind)]) || [],
+        )
+        if (mishaps.length === 0) return view
+        /** @type {PillNote[]} */
+        const notes = mishaps.map(({ text }) => ({ tone: 'error', text }))
+        return { ...view, look: 'trouble', status: mishaps.at(-1)?.status, notes: [...notes, ...view.notes] }
+      }
+
+      /** Whether this press is a new one, and not the second half of a double click. */
+      acceptsPress() {
+        if (performance.now() - this.pressedAt < DOUBLE_CLICK_MS) return false
+        this.pressedAt = performance.now()
+        return true
+      }
+
+      /** @param {string} action @param {object} [details] @returns {Promise<PillView | null>} */
+      async send(action, details) {
         clearTimeout(this.timer)
-        const view = await post({
+        const answer = await post({
           action,
           viewer: this.viewer,
           session: this.session,
           language: document.documentElement.lang,
+          utc_offset: -new Date().getTimezoneOffset(),
+          ...this.panel,
+          ...details,
         })
-        if (action === 'leave' || document.hidden || this.listening.signal.aborted) return
-        this.onView(view)
+        if (action === 'leave' || this.listening.signal.aborted) return answer
+        this.take(action, answer)
+        this.onChange()
         clearTimeout(this.timer)
-        this.timer = setTimeout(() => this.send('poll'), action === 'compact' ? AFTER_CLICK_MS : POLL_MS)
+        const wait = PRESSES.includes(action) ? AFTER_PRESS_MS : POLL_MS
+        if (!document.hidden && !isGuest) this.timer = setTimeout(() => this.send('poll'), wait)
+        return answer
+      }
+
+      /** @param {string} action @param {PillView | null} answer */
+      take(action, answer) {
+        if (PRESSES.includes(action)) this.mishap = answer ? null : 'lost'
+        this.lostPolls = answer ? 0 : this.lostPolls + 1
+        if (!answer) return
+        const before = this.answer
+        this.answer = answer
+        words = answer.words
+        if (!answer.bridgeId) return
+        // Once a compaction starts or ends, the report is newer than what went wrong.
+        if (answer.busy !== before?.busy && answer.bridgeId === before?.bridgeId) this.mishap = null
+        if (this.awaited && this.awaited !== answer.bridgeId) this.mishap = 'interrupted'
+        this.awaited = answer.busy || action === 'compact' ? answer.bridgeId : undefined
       }
 
       close() {

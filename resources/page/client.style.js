@@ -6,16 +6,34 @@ window.__ModuleLoader__.load({
     style: `
 .compact-tray-pill {
   --accent: var(--dsw-alias-state-business-primary);
+  --heading-width: 146px;
+  --button-width: 70px;
   display: inline-flex;
+  flex: none;
   color: var(--dsw-alias-label-secondary);
   font-size: 12px;
   line-height: 16px;
-  white-space: nowrap;
 
+  &:lang(zh) { --heading-width: 116px; --button-width: 48px; }
+  &[data-empty='true'] { visibility: hidden; }
   &[data-look='near'] { --accent: var(--dsw-alias-state-warn-primary); }
   &[data-look='ready'] { --accent: var(--dsw-alias-state-success-primary); }
   &[data-look='trouble'] { --accent: var(--dsw-alias-state-error-primary); }
   &[data-look='off'] { --accent: var(--dsw-alias-label-caption); }
+
+  :where(&) button {
+    box-sizing: border-box;
+    padding: 0;
+    border: 0;
+    background: none;
+    color: inherit;
+    font: inherit;
+    font-weight: 500;
+    cursor: pointer;
+    touch-action: manipulation;
+  }
+  & :is(button, input):focus-visible { outline: 2px solid var(--dsw-alias-state-business-primary); outline-offset: -1px; }
+  & button[aria-disabled='true'] { opacity: 0.5; cursor: default; }
 
   & [data-part='controls'] {
     position: relative;
@@ -24,54 +42,56 @@ window.__ModuleLoader__.load({
     height: 28px;
     border: 1px solid var(--dsw-alias-border-l2);
     border-radius: 14px;
-  }
-  & button {
-    padding: 0 10px;
-    border: 0;
-    background: none;
-    color: inherit;
-    font: inherit;
-    font-weight: 500;
-    cursor: pointer;
-  }
-  & button:enabled:hover { background: var(--dsw-alias-interactive-bg-hover); }
-  & button:focus-visible { outline: 2px solid var(--dsw-alias-state-business-primary); outline-offset: -1px; }
-  & button:disabled { color: var(--dsw-alias-label-tertiary); cursor: default; }
-  & [data-part='show'] { display: grid; align-content: center; gap: 1px; padding-left: 12px; border-radius: 13px; }
-  & [data-part='show']:has(+ button) { border-radius: 13px 0 0 13px; }
-  & [data-part='compact'] { border-left: 1px solid var(--dsw-alias-border-l2); border-radius: 0 13px 13px 0; }
+    white-space: nowrap;
 
-  & [data-part='bar'] { height: 3px; overflow: hidden; border-radius: 2px; background: var(--dsw-alias-border-l2); }
+    @media (hover: hover) {
+      & [aria-disabled='false']:hover { background: var(--dsw-alias-interactive-bg-hover); }
+    }
+  }
+  & [data-part='open'] {
+    display: grid;
+    align-content: center;
+    gap: 1px;
+    width: var(--heading-width);
+    padding: 0 10px 0 12px;
+    border-radius: 13px 0 0 13px;
+  }
+  & [data-part='heading'] { overflow: hidden; text-overflow: ellipsis; }
+  & [data-part='value'] { display: none; }
+  & [data-part='compact'] {
+    width: var(--button-width);
+    border-left: 1px solid var(--dsw-alias-border-l2);
+    border-radius: 0 13px 13px 0;
+  }
+  & [data-part='bar'] { display: block; height: 3px; overflow: hidden; border-radius: 2px; background: var(--dsw-alias-border-l2); }
   & [data-part='bar'] > span { display: block; height: 100%; border-radius: 2px; background: var(--accent); }
 
-  /* Above the pill: beside it, DSH's row of controls would wrap and the input box would jump. */
+  /* It is above the pill, where it takes no room in DSH's row of controls. */
   & [data-part='status'] {
     position: absolute;
-    bottom: calc(100% + 2px);
+    bottom: calc(100% + 1px);
     left: 12px;
     display: flex;
     align-items: center;
     gap: 4px;
     font-size: 11px;
-    line-height: 14px;
-  }
-  & [data-part='status']::before { content: ''; width: 6px; height: 6px; border-radius: 50%; background: var(--accent); }
-
-  /* It is placed against DSH's input box, so that it covers nothing that is being typed. */
-  & [data-part='notice'] { position: absolute; bottom: calc(100% + 8px); }
-  & [data-part='notice']:not(:empty) {
-    z-index: 10;
-    width: max-content;
-    max-width: min(420px, 55cqw);
-    padding: 6px 10px;
-    border-radius: 8px;
-    background: var(--dsw-alias-toast-bg);
-    color: var(--dsw-alias-toast-label);
-    white-space: normal;
-    overflow-wrap: anywhere;
+    line-height: 13px;
     pointer-events: none;
   }
-  & [data-part='notice'][data-failed='true'] { box-shadow: inset 3px 0 var(--dsw-alias-state-error-primary); }
+  & [aria-expanded='true'] ~ [data-part='status'] { opacity: 0; }
+  & [data-part='status']:not(:empty)::before { content: ''; width: 6px; height: 6px; border-radius: 50%; background: var(--accent); }
+
+  /* These widths are those of DSH's row of controls. The panel has all that a narrow pill leaves out. */
+  @container (width < 560px) {
+    & [data-part='open'] { width: 58px; padding: 0 8px; }
+    & [data-part='heading'] { display: none; }
+    & [data-part='value'] { display: block; }
+    & [data-part='status'] { left: 50%; translate: -50%; }
+  }
+  @container (width < 340px) {
+    & [data-part='open'] { width: 52px; padding: 0 6px; border-radius: 13px; font-size: 11px; }
+    & [data-part='compact'] { display: none; }
+  }
 
   @media (prefers-reduced-motion: no-preference) {
     &[data-look='compacting'] [data-part='bar'] > span,

@@ -30,7 +30,8 @@ export function apply(ctx) {
   ctx.inject(['connection'], (/** @type {Context} */ web) => {
     const host = new PillHost(new URL(`../run/${process.pid}.json`, import.meta.url), sentences)
     web.effect(() => () => host.close())
-    // DSH's own sign-in guards this route, so the page needs no token of ours.
+    // DSH's own sign-in guards a route that is made this way, so the page needs no token of ours.
+    // DSH also keeps it for the owner: it answers 403 to every guest, whatever else the guest may do.
     web.connection.fetch.register({
       path: '/api/compactTray/pill',
       methods: ['POST'],

@@ -10,7 +10,7 @@ def test_the_demos_page_shows_a_summary_prepared_and_swapped_in(tmp_path):
         assert "重构支付重试逻辑" in tab.evaluate("document.title")
         tab.wait_for_part("status", "摘要准备中")
         tab.wait_for_part("status", "摘要已就绪")
-        tab.wait_for_part("status", None)
+        wait_for(lambda: tab.part("status") != "摘要已就绪", "the summary to be used")
 
         def record():
             history = demo.home.folder / "history.jsonl"

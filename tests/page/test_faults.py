@@ -65,7 +65,7 @@ def test_the_page_boots_with_any_part_damaged(tmp_path):
         rig.start()
         session = rig.listed_session("Still works", "read=500")
         tab = rig.open_tab(session)
-        tab.wait_for_part("heading", "Auto-compact 80%")
+        tab.wait_for_part("heading", "Auto-compact 68%")
         rig.dsh.say(session, "Does the page still follow?")
         wait_for(lambda: "still follow" in tab.evaluate("document.body.innerText"), "the message in the page")
 

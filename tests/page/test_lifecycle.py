@@ -85,9 +85,9 @@ def test_it_says_when_there_is_no_bridge(rig, tab):
     rig.home.patch_file.write_bytes(patch + disabled.encode())
     try:
         tab.wait_for_part("status", "Not connected")
-        assert (tab.part("heading"), tab.part("compact")) == ("Auto-compact", None)
-        tab.press("show")
-        assert "is not connected to this DSH" in wait_for(lambda: tab.part("notice"))
+        assert (tab.part("heading"), tab.part("compact", "e.ariaDisabled")) == ("Auto-compact", "true")
+        tab.press("open")
+        tab.wait_for_words("note", "is not connected to this DSH")
     finally:
         rig.home.patch_file.write_bytes(patch)
     tab.wait_for_part("heading", "Auto-compact 40%")

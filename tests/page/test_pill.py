@@ -6,14 +6,9 @@ from contextlib import contextmanager
 import httpx
 import pytest
 
+from tests.support.page import POLLS, WORK
 from tray.demo.harness import wait_for
-from tray.demo.model import Answer
-from tray.i18n import Translator
 from tray.labels.numbers import short_count
-
-# Few of these are large enough to be shortened, so that a compaction needs a summary.
-WORK = ["read=1800+1500+1800,600,1700+1800+1200+3000"] * 4
-POLLS = "performance.getEntriesByType('resource').filter(each => each.name.endsWith('/compactTray/pill')).length"
 
 
 def viewed(rig, *session_ids):
@@ -38,13 +33,19 @@ def test_it_shows_the_threshold_and_usage_of_the_session_on_screen(rig):
     tab = rig.open_tab(large)
     tab.wait_for_part("heading", "Auto-compact 40%")
     used = rig.report(large)["used_tokens"]
-    assert tab.part("show", "e.title").startswith(f"In use {used:,} · trigger 400,000\n")
+    assert tab.part("open", "e.title") == f"In use {used:,} · Trigger 400,000 · Window 1,000,000"
     assert tab.part("bar", "e.firstChild.offsetWidth / e.offsetWidth") == pytest.approx(used / 400_000, abs=0.01)
 
     tab.switch_to("Own threshold")
     tab.wait_for_part("heading", "Auto-compact 409.6K")
-    rig.write_policy(threshold={"enabled": False})
-    tab.wait_for_part("heading", "Auto-compact off")
+
+    rig.write_policy(threshold={"percent": 80})
+    tab.wait_for_part("heading", "Auto-compact 68%")
+    tab.open_panel()
+    assert (tab.part("setting"), tab.part("hint")) == ("80%", "It fires at 68%, the most that this model allows.")
+    assert [tab.part(f"preset-{each}", "e.dataset.limited") for each in (60, 70, 80)] == ["false", "true", "true"]
+    rig.write_policy(threshold={"tokens": 5_000_000})
+    tab.wait_for_part("heading", "Auto-compact 678K")
 
 
 def test_it_follows_the_language_and_theme_of_dsh(rig):
@@ -65,61 +66,29 @@ def test_compact_waits_for_the_turn_and_shows_its_result(rig):
     rig.model.summarising.clear()
     with rig.mid_turn(session):
         tab.press("compact")
-        tab.wait_for_part("compact", "Queued")
+        tab.wait_for_part("status", "Compacts after this turn")
         rig.model.replying.set()
-        tab.wait_for_part("compact", "Compacting…")
+        tab.wait_for_part("status", "Compacting…")
         rig.model.summarising.set()
     last = wait_for(lambda: rig.report(session)["last"])
     sizes = [short_count(last[size]) for size in ("before_tokens", "after_tokens")]
-    tab.wait_for_part("notice", f"Compacted: {sizes[0]} → {sizes[1]}")
+    tab.wait_for_part("status", f"Compacted: {sizes[0]} → {sizes[1]}")
     assert (last["cause"], len(rig.summaries(session)), rig.summaries(other)) == ("manual", 1, [])
 
 
-def test_a_failure_is_shown_as_plain_text(rig):
-    tab = rig.open_tab(rig.listed_session("Failing", *WORK))
-    rig.model.summary_status, rig.model.summary_error = 400, "<img src=x> costs $& {cause}"
-    tab.press("compact")
-    notice = wait_for(lambda: tab.part("notice"))
-    assert notice.startswith("Compaction failed: ")
-    assert "<img src=x> costs $& {cause}" in notice
-    assert tab.part("notice", "e.children.length") == 0
-
-
-def test_a_refused_summary_is_explained_in_our_own_words(rig):
-    tab = rig.open_tab(rig.listed_session("Refused", *WORK))
-    rig.model.answer_for = lambda call: Answer.refusal() if call.compaction else None
-    tab.press("compact")
-    cause = Translator("en")("error.SUMMARY_TOO_SHORT")
-    tab.wait_for_part("notice", f"Compaction failed: {cause}. No history was lost.")
-
-
-def test_it_shows_a_summary_being_prepared_and_ready_without_moving_the_input_box(rig):
-    session = rig.listed_session("Ahead", *WORK)
-    tab = rig.open_tab(session)
-    tab.wait_for_part("heading", "Auto-compact 40%")
-    place = tab.part("compact", "e.getBoundingClientRect().toJSON()")
-    rig.model.summarising.clear()
-    rig.write_policy(threshold={"tokens": rig.report(session)["used_tokens"] + 5000})
-    rig.dsh.say(session, "read=500")
-    tab.wait_for_part("status", "Preparing the summary")
-    assert tab.part("compact", "e.getBoundingClientRect().y") == place["y"]
-    rig.model.summarising.set()
-    tab.wait_for_part("status", "Summary ready")
-    rig.dsh.say(session, "read=6000,500")
-    tab.wait_for_part("status", None)
-    assert rig.report(session)["last"]["ahead"]
-
-
-def test_a_click_reaches_the_app_or_says_that_it_is_not_running(rig):
+def test_the_panel_links_to_the_app_while_there_is_one(rig):
     session = rig.listed_session("Clicked", "read=500")
     tab = rig.open_tab(session)
-    tab.press("show")
-    assert wait_for(lambda: tab.part("notice")).startswith("DSH Compact Tray is not running.")
+    tab.open_panel()
+    assert tab.part("show") is None
     with app_stream(rig) as frames:
         next(frames)
         tab.press("show")
         assert next(frame["show"] for frame in frames if frame.get("show")) == session
-    tab.wait_for_part("notice", "")
+        tab.press("preset-30")
+        reports = (report for frame in frames for report in frame["sessions"])
+        assert next(each for each in reports if each["trigger_tokens"] != 400_000)["trigger_tokens"] == 300_000
+    tab.wait_for_part("show", None)
 
 
 def test_the_bridge_knows_which_session_is_on_screen(rig):
@@ -142,28 +111,33 @@ def test_it_leaves_the_last_connection_free(rig):
     *hidden, front = [rig.open_tab(session) for _ in range(5)]
     rig.model.summarising.clear()
     front.press("compact")
-    front.wait_for_part("compact", "Compacting…")
-    for tab in (*hidden, front):
+    front.wait_for_part("status", "Compacting…")
+    for tab in hidden:
         tab.evaluate("performance.clearResourceTimings()")
-    wait_for(lambda: front.evaluate(POLLS) >= 3, "the tab in front to poll")
+    front.wait_for_polls(3)
     assert [tab.evaluate(POLLS) for tab in hidden] == [0] * 4
     assert front.evaluate("fetch('./', {cache: 'no-store', signal: AbortSignal.timeout(30000)}).then(r => r.ok)")
     rig.model.summarising.set()
-    assert wait_for(lambda: front.part("notice")).startswith("Compacted: ")
+    front.wait_for_words("status", "Compacted: ")
 
 
-def test_its_route_needs_the_sign_in_of_dsh_and_a_sound_request(rig):
-    session = rig.listed_session("Route", "read=500")
-    route = httpx.URL(rig.dsh.page_url).copy_with(path="/api/compactTray/pill", query=None)
-    poll = {"action": "poll", "viewer": "test", "session": session}
-    with httpx.Client(trust_env=False) as client:
-        assert client.post(route, json=poll).status_code == 401
-        client.get(rig.dsh.page_url)
-        for body in (None, [], {**poll, "action": "fork"}, {**poll, "session": 7}, {**poll, "viewer": ""}):
-            assert client.post(route, json=body).status_code == 400
-        assert client.post(route, json={**poll, "session": "no/such session"}).status_code == 400
-        assert client.post(route, json={**poll, "session": "closed"}).json() is None
-        answer = client.post(route, json=poll)
-        client.post(route, json={**poll, "action": "leave"})
-    assert answer.json()["heading"] == "Auto-compact 40%"
-    assert rig.address()["token"] not in answer.text
+def test_two_visible_windows_follow_each_other(rig):
+    sessions = shared, other = rig.listed_session("In both", *WORK), rig.listed_session("In one", "read=500")
+    first, second = rig.open_tab(shared), rig.open_tab(shared, new_window=True)
+    assert [tab.evaluate("document.visibilityState") for tab in (first, second)] == ["visible"] * 2
+    first.open_panel()
+    first.press("preset-30")
+    second.wait_for_part("heading", "Auto-compact 30%")
+
+    rig.model.summarising.clear()
+    second.press("compact")
+    first.wait_for_part("run", "Cancel")
+    first.pause()
+    first.press("run")
+    second.wait_for_part("compact", "Compact")
+    assert rig.wait_for_report(shared, state="idle")["last"]["error"] == "CANCELLED"
+
+    second.switch_to("In one")
+    wait_for(lambda: viewed(rig, *sessions) == [other, shared], "both sessions to count as on screen")
+    first.press("preset-50")
+    wait_for(lambda: viewed(rig, *sessions) == [shared, other], "the window that was used last to lead")

@@ -23,6 +23,8 @@ _FLAGS = [
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--remote-debugging-port=0",
 ]
+_KEY_CODES = {"Tab": 9, "Enter": 13, "Escape": 27, " ": 32, "ArrowLeft": 37, "ArrowRight": 39}
+_SHIFT = 8
 
 
 class Browser:
@@ -76,10 +78,11 @@ class Tab:
     def send(self, method, **params):
         return self._browser.send(method, self._session, **params)
 
-    def resize(self, width, height, scale=1):
+    def resize(self, width, height, scale=1, *, phone=False):
         self.send(
-            "Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=scale, mobile=False
+            "Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=scale, mobile=phone
         )
+        self.send("Emulation.setTouchEmulationEnabled", enabled=phone)
 
     def evaluate(self, script):
         answer = self.send("Runtime.evaluate", expression=script, returnByValue=True, awaitPromise=True)
@@ -90,12 +93,36 @@ class Tab:
         """The expression's value for the first match, which it knows as `e`. None if nothing matches."""
         return self.evaluate(f"(e => e && {expression})(document.querySelector({json.dumps(selector)}))")
 
+    def box(self, selector):
+        return wait_for(lambda: self.query(selector, "e.getBoundingClientRect().toJSON()"), selector)
+
+    def point(self, selector, across=0.5):
+        box = self.box(selector)
+        return {"x": box["x"] + box["width"] * across, "y": box["y"] + box["height"] / 2}
+
+    def mouse(self, kind, point):
+        self.send("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **point)
+
     def click(self, selector):
         """With the mouse, so that a covered or disabled control gets nothing."""
-        box = wait_for(lambda: self.query(selector, "e.getBoundingClientRect().toJSON()"), selector)
-        middle = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2}
+        middle = self.point(selector)
         for kind in ("mousePressed", "mouseReleased"):
-            self.send("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **middle)
+            self.mouse(kind, middle)
+
+    def touch(self, start, *moves):
+        """A finger goes down at `start`, passes each of `moves`, and is lifted. With no move that is a tap."""
+        self.send("Input.dispatchTouchEvent", type="touchStart", touchPoints=[start])
+        for point in moves:
+            self.send("Input.dispatchTouchEvent", type="touchMove", touchPoints=[point])
+        self.send("Input.dispatchTouchEvent", type="touchEnd", touchPoints=[])
+
+    def key(self, name, *, shift=False):
+        key = {"key": name, "windowsVirtualKeyCode": _KEY_CODES[name], "modifiers": _SHIFT * shift}
+        self.send("Input.dispatchKeyEvent", type="keyDown", text={"Enter": "\r", " ": " "}.get(name, ""), **key)
+        self.send("Input.dispatchKeyEvent", type="keyUp", **key)
+
+    def type(self, text):
+        self.send("Input.insertText", text=text)
 
     def activate(self):
         self._browser.send("Target.activateTarget", targetId=self._target)

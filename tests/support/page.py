@@ -1,7 +1,10 @@
 """DSH's own page in Chromium, and the pill in it."""
 
 import json
+import time
 from contextlib import closing, contextmanager
+
+import httpx
 
 from tests.support.browser import Browser, Tab
 from tests.support.rig import Rig
@@ -12,7 +15,25 @@ from tray.dsh import installer
 from tray.i18n import Translator
 
 PILL = ".compact-tray-pill"
-_INPUT_BOX = "[data-composer-dock]"
+INPUT_BOX = "[data-composer-card]"
+# Few of these are large enough to be shortened, so that a compaction needs a summary.
+WORK = ["read=1800+1500+1800,600,1700+1800+1200+3000"] * 4
+POLLS = "performance.getEntriesByType('resource').filter(each => each.name.endsWith('/compactTray/pill')).length"
+_DOUBLE_CLICK_SECONDS = 0.7
+_LOSE_REQUEST = """{
+  const real = window.fetch
+  window.lost = false
+  window.fetch = (url, options) => {
+    const action = String(url).endsWith('compactTray/pill') && JSON.parse(options.body).action
+    if (action !== ACTION) return real(url, options)
+    Object.assign(window, {fetch: real, lost: true})
+    return Promise.reject(new TypeError('Failed to fetch'))
+  }
+}"""
+
+
+def selector_of(part):
+    return f"{PILL} [data-part={part}]"
 
 
 class PageTab(Tab):
@@ -26,7 +47,7 @@ class PageTab(Tab):
         def booted():
             text = self.evaluate("document.body?.innerText ?? ''")
             assert "Failed to load plugins" not in text, text
-            return self.query(_INPUT_BOX, "true")
+            return self.query(INPUT_BOX, "true")
 
         wait_for(booted, "DSH's page to boot", 120)
 
@@ -36,7 +57,7 @@ class PageTab(Tab):
         wait_for(lambda: self.evaluate(f"(e => (e?.click(), !!e))({row})"), f"{title} in the sidebar")
 
     def part(self, name, expression="e.textContent"):
-        return self.query(f"{PILL} [data-part={name}]", expression)
+        return self.query(selector_of(name), expression)
 
     def wait_for_part(self, name, text):
         try:
@@ -44,8 +65,48 @@ class PageTab(Tab):
         except TimeoutError:
             raise AssertionError(f"the pill's {name} is {self.part(name)!r}, not {text!r}") from None
 
+    def wait_for_words(self, name, words):
+        """Returns the part's whole text, once it holds these words."""
+        try:
+            return wait_for(lambda: words in (text := self.part(name, "e.innerText") or "") and text)
+        except TimeoutError:
+            raise AssertionError(f"the pill's {name} is {self.part(name)!r}, without {words!r}") from None
+
     def press(self, name):
-        self.click(f"{PILL} [data-part={name}]:enabled")
+        self.click(f"{selector_of(name)}:not([aria-disabled=true])")
+
+    def tap(self, name):
+        self.touch(self.point(selector_of(name)))
+
+    def pause(self):
+        """The page takes a press that follows another at once for a double click."""
+        time.sleep(_DOUBLE_CLICK_SECONDS)
+
+    def open_panel(self):
+        wait_for(lambda: self.part("open", "e.title"), "the first answer")
+        self.press("open")
+        self.box(selector_of("panel"))
+
+    def wait_until_still(self):
+        """DSH animates its sidebar after a change of size."""
+
+        def is_still():
+            before = self.box(PILL)
+            self.pause()
+            return self.box(PILL) == before
+
+        wait_for(is_still, "the page to settle")
+
+    def wait_for_polls(self, count):
+        self.evaluate("performance.clearResourceTimings()")
+        wait_for(lambda: self.evaluate(POLLS) >= count, "the pill to poll")
+
+    def focused_part(self):
+        return self.evaluate("document.activeElement.closest('[data-part]')?.dataset.part")
+
+    def lose_next(self, action):
+        """The next such request fails as it does when the network drops it. `window.lost` is true from then on."""
+        self.evaluate(_LOSE_REQUEST.replace("ACTION", json.dumps(action)))
 
 
 class PageRig(Rig):
@@ -59,8 +120,17 @@ class PageRig(Rig):
 
     def start(self):
         super().start()
+        self.dsh.port = httpx.URL(self.dsh.page_url).port  # so that an open page finds it after a restart
         self.workspace_id = prepare_page(self.dsh, self.workspace)
         self.set_looks("en", "light")
+
+    def start_under(self, tab):
+        """The wheel gets its workspaces only after it has started, and DSH's page goes blank if it sees it before."""
+        speed = {"latency": 0, "downloadThroughput": -1, "uploadThroughput": -1}
+        tab.send("Network.enable")
+        tab.send("Network.emulateNetworkConditions", offline=True, **speed)
+        self.start()
+        tab.send("Network.emulateNetworkConditions", offline=False, **speed)
 
     def listed_session(self, title, *prompts, model="deepseek-flash"):
         session_id = new_listed_session(self.dsh, self.workspace_id, title, model)

@@ -1,4 +1,4 @@
-"""Retakes docs/images/page-*.png: the demo's page in Chromium, once a summary is ready.
+"""Retakes docs/images/page-*.png: the demo's page in Chromium, with the panel open once a summary is ready.
 
 Run it after `./dev test` has set things up: `.venv/bin/python -m tests.support.page_screenshots`
 """
@@ -20,8 +20,9 @@ def main(folder):
     for language in ("en", "zh"):
         shot = folder / f"page-{language}.png"
         with demo_page(folder / language, language) as (_, tab):
-            tab.resize(1120, 560, scale=1.5)
+            tab.resize(1120, 620, scale=1.5)
             tab.wait_for_part("status", Translator(language)("page_pill.status.ready"))
+            tab.open_panel()
             tab.screenshot(shot)
         subprocess.run(["convert", shot, "-strip", IMAGES / shot.name], check=True)
 

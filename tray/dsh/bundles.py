@@ -9,6 +9,21 @@ from resources import BRIDGE, LOCALES, PAGE
 Bundle = dict[str, bytes]
 """Contents by relative path."""
 
+# The starts of the keys that the pill uses. It shares all but the first with the app.
+_PILL_KEYS = (
+    "page_pill.",
+    "action.cancel",
+    "action.digest",
+    "blocked.",
+    "breaker.cancelled",
+    "error.",
+    "time.",
+    "title.",
+    "usage.trigger",
+    "usage.used",
+    "usage.window",
+)
+
 
 def _files_in(folder: Path) -> Bundle:
     files = sorted(file for file in folder.rglob("*") if file.suffix in (".mjs", ".js", ".json", ".md"))
@@ -24,9 +39,9 @@ def pill_files() -> Bundle:
     sentences = {
         language: {
             key: sentence
-            for subject in ("page", "bridge")
-            for key, sentence in json.loads((LOCALES / language / f"{subject}.json").read_bytes()).items()
-            if key.startswith(("page_pill.", "error."))
+            for file in sorted((LOCALES / language).glob("*.json"))
+            for key, sentence in json.loads(file.read_bytes()).items()
+            if key.startswith(_PILL_KEYS)
         }
         for language in ("en", "zh")
     }

@@ -1,0 +1,128 @@
+// Draws the panel that the pill opens. It grows upwards from the pill, so the parts that come and go are at its top,
+// and the controls stay under the pointer.
+window.__ModuleLoader__.load({
+  id: 'dsh-compact-tray-pill',
+  chunk: 'client.panel.js',
+  factory(/** @type {(name: string) => any} */ load) {
+    const { createElement: h, useLayoutEffect, useRef } = load('react')
+    const MARGIN = 8
+    const MAX_FOCUS_LENGTH = 20_000
+
+    /** Above the pill. A window that is too low for that gets the panel over the pill. @param {any} panel @param {any} pill */
+    function place(panel, pill) {
+      const { clientWidth, clientHeight } = document.documentElement
+      const { left, top } = pill.getBoundingClientRect()
+      const room = Math.max(top - 2 * MARGIN, Math.min(panel.scrollHeight, clientHeight - 2 * MARGIN))
+      panel.style.left = `${Math.max(MARGIN, Math.min(left, clientWidth - panel.offsetWidth - MARGIN))}px`
+      panel.style.bottom = `${clientHeight - room - MARGIN}px`
+    }
+
+    /** Opens it in the browser's top layer, and closes it on Escape, or on a press or a focus outside. @param {any} props */
+    function usePopover({ anchor, poller, close, dismiss }) {
+      const ref = useRef(null)
+      useLayoutEffect(() => {
+        const listening = new AbortController()
+        const options = { signal: listening.signal, capture: true }
+        const leave = (/** @type {any} */ event) => anchor.current.contains(event.target) || close()
+        /** DSH must not see this Escape, which it takes as a wish to stop the turn. @param {any} event */
+        const onKeyDown = (event) => {
+          if (event.key !== 'Escape' || event.isComposing) return
+          event.preventDefault()
+          event.stopImmediatePropagation()
+          dismiss()
+        }
+        window.addEventListener('keydown', onKeyDown, options)
+        document.addEventListener('pointerdown', leave, options)
+        document.addEventListener('focusin', leave, options)
+        window.addEventListener('resize', () => place(ref.current, anchor.current), options)
+        ref.current.showPopover()
+        ref.current.focus({ preventScroll: true })
+        poller.panel = { open: true }
+        poller.send('focus')
+        return () => {
+          listening.abort()
+          poller.panel = {}
+        }
+      }, [])
+      useLayoutEffect(() => {
+        place(ref.current, anchor.current)
+        // A button that had the focus may just have gone.
+        if (document.activeElement === document.body) ref.current.focus({ preventScroll: true })
+      })
+      return ref
+    }
+
+    /** @param {{note: PillNote, press: Function, parts: any}} props */
+    function Note({ note: { tone, text, next, digest }, press, parts }) {
+      const onPress = () => press('compact', { model: false })
+      return h(
+        'div',
+        { 'data-part': 'note', 'data-tone': tone },
+        h('p', null, text),
+        next && h('p', null, next),
+        digest && h(parts.Button, { part: 'digest', onPress }, digest.label),
+        digest && h('small', null, digest.hint),
+      )
+    }
+
+    /** @param {any} props */
+    function CompactRow({ view, run: onPress, focus, setFocus, parts }) {
+      const { action, enabled, label, hint, focus: name } = view.buttons
+      const field = {
+        'data-part': 'focus',
+        value: focus,
+        placeholder: name,
+        'aria-label': name,
+        maxLength: MAX_FOCUS_LENGTH,
+        readOnly: view.busy,
+        onChange: (/** @type {any} */ event) => setFocus(event.target.value),
+        // While an input method is composing, Enter belongs to it. Safari marks that only by the code 229.
+        onKeyDown: (/** @type {any} */ { key, keyCode, nativeEvent }) => {
+          if (key === 'Enter' && !nativeEvent.isComposing && keyCode !== 229 && enabled && !view.busy) onPress()
+        },
+      }
+      return h(
+        'div',
+        { 'data-part': 'compact-row' },
+        h('input', field),
+        h(parts.Button, { part: 'run', enabled, title: hint, 'data-action': action, onPress }, label),
+      )
+    }
+
+    /** @param {any} props */
+    function Panel(props) {
+      const { anchor, poller, press, close, parts } = props
+      /** @type {Partial<PillView>} */
+      const view = props.view
+      const dismiss = () => {
+        anchor.current.querySelector('button').focus()
+        close()
+      }
+      const ref = usePopover({ ...props, dismiss })
+      const figures = view.figures?.map(({ label, value }) =>
+        h('div', { key: label }, h('dt', null, label), h('dd', null, value)),
+      )
+      const notes = view.notes?.map((note, key) => h(Note, { key, note, press, parts }))
+      const dialog = { role: 'dialog', 'aria-label': view.words?.title, popover: 'manual', tabIndex: -1 }
+      return h(
+        'div',
+        { 'data-part': 'panel', ...dialog, ref },
+        h(
+          'header',
+          null,
+          h('h2', null, view.heading),
+          view.appLink && h(parts.Button, { part: 'show', onPress: () => poller.send('show') }, view.appLink),
+          h(parts.Button, { part: 'close', 'aria-label': view.words?.close, onPress: dismiss }),
+        ),
+        notes,
+        figures && h('dl', { 'data-part': 'figures' }, figures),
+        figures && h(parts.Bar, { fill: view.fill }),
+        view.controls && h(parts.ThresholdControls, { controls: view.controls, poller, parts }),
+        view.result && h('p', { 'data-part': 'result' }, view.result),
+        view.buttons && h(CompactRow, props),
+      )
+    }
+
+    return { Panel }
+  },
+})

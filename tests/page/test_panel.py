@@ -1,0 +1,113 @@
+"""The panel's threshold controls, by mouse, keyboard and touch."""
+
+import json
+
+from tests.support.page import WORK, selector_of
+from tray.demo.harness import wait_for
+
+
+def source_of(rig, session):
+    return rig.report(session)["sources"].get("threshold", {"scope": "global"})["scope"]
+
+
+def test_each_scope_can_be_set_and_cleared(rig):
+    session = rig.listed_session("Scopes", "read=500")
+    tab = rig.open_tab(session)
+    tab.open_panel()
+    assert tab.part("figures", "e.innerText").split("\n")[2:] == ["Trigger", "400,000", "Window", "1,000,000"]
+    for scope, percent in (("global", 20), ("project", 30), ("model", 50), ("session", 60)):
+        tab.press(f"scope-{scope}")
+        tab.press(f"preset-{percent}")
+        tab.wait_for_part("heading", f"Auto-compact {percent}%")
+        assert (source_of(rig, session), rig.report(session)["trigger_tokens"]) == (scope, percent * 10_000)
+
+    tab.press("scope-global")
+    for ruling, left in (("Session: 60%", 50), ("Model: 50%", 30), ("Project: 30%", 20)):
+        tab.wait_for_words("hint", ruling)
+        tab.press("clear")
+        tab.wait_for_part("heading", f"Auto-compact {left}%")
+
+    rig.home.policy_file.write_text("{ not JSON")
+    tab.press("preset-50")
+    tab.wait_for_words("hint", "Nothing was changed, because policy.json is not valid")
+    assert (rig.home.policy_file.read_text(), tab.part("setting")) == ("{ not JSON", "20%")
+
+
+def test_a_change_that_compacts_is_asked_about_first(rig):
+    session = rig.listed_session("Warned", *WORK, model="w200k")
+    tab = rig.open_tab(session)
+    tab.open_panel()
+    assert [tab.part(f"preset-{each}", "e.dataset.warns") for each in (20, 50)] == ["true", "false"]
+    tab.press("preset-20")
+    tab.wait_for_words("hint", "This compacts the session now")
+    tab.press("no")
+    tab.wait_for_part("setting", "40%")
+    assert (rig.report(session)["trigger_tokens"], rig.report(session)["last"]) == (80_000, None)
+
+    tab.mouse("mousePressed", tab.point(selector_of("slider"), 0.01))
+    tab.wait_for_part("hint", "A trigger of 40,000 compacts this session.")
+    tab.mouse("mouseReleased", tab.point(selector_of("slider"), 0.01))
+    tab.wait_for_words("hint", "and the trigger would be 40K")
+    tab.pause()
+    tab.press("yes")
+    tab.wait_for_words("result", "just now: ")
+    report = rig.report(session)
+    assert (report["trigger_tokens"], report["last"]["ok"], report["last"]["cause"]) == (40_000, True, "threshold")
+
+
+def test_it_works_by_keyboard(rig):
+    session = rig.listed_session("Keyboard", *WORK)
+    tab = rig.open_tab(session)
+    tab.wait_for_part("heading", "Auto-compact 40%")
+
+    def tab_to(part):
+        wait_for(lambda: tab.key("Tab") or tab.focused_part() == part, f"Tab to reach {part}", 20)
+
+    tab.part("open", "e.focus()")
+    tab.key("Enter")
+    tab_to("scope-global")
+    for _ in range(3):
+        tab.key("ArrowLeft")
+    tab_to("slider")
+    for _ in range(3):
+        tab.key("ArrowRight")
+    tab.wait_for_part("heading", "Auto-compact 43%")
+    assert source_of(rig, session) == "session"
+
+    tab_to("focus")
+    tab.type("the <flaky> 测试")
+    tab.pause()
+    tab.key("Enter")
+    tab.wait_for_words("result", "Compacted just now")
+    assert "the <flaky> 测试" in rig.summaries(session)[0].last_text
+    wait_for(lambda: tab.part("focus", "e.value") == "", "the used focus to be cleared")
+
+    with rig.mid_turn(session):
+        tab.key("Escape")
+        tab.wait_for_part("panel", None)
+        assert (tab.focused_part(), rig.dsh.is_running(session)) == ("open", True)
+
+
+def test_it_works_by_touch_at_320_px_and_scrolling_changes_nothing(rig):
+    tab = rig.open_tab(rig.listed_session("Touch", "read=500"))
+    tab.resize(320, 568, phone=True)
+    tab.wait_for_part("value", "40%")
+    tab.wait_until_still()
+    tab.tap("open")
+    panel = tab.box(selector_of("panel"))
+    assert min(panel["left"], panel["top"], 320 - panel["right"], 568 - panel["bottom"]) >= 0
+    assert tab.part("panel", "e.scrollWidth <= e.clientWidth")
+    tab.tap("preset-30")
+    tab.wait_for_part("value", "30%")
+    tab.touch(*(tab.point(selector_of("slider"), across) for across in (0.2, 0.35, 0.5)))
+    tab.wait_for_part("value", "50%")
+
+    tab.resize(320, 280, phone=True)
+    wait_for(lambda: tab.part("panel", "e.scrollHeight > e.clientHeight"), "a panel that scrolls")
+    start = tab.point(selector_of("slider"), 0.1)
+    tab.touch(start, *({**start, "y": start["y"] - step} for step in range(10, 90, 10)))
+    wait_for(lambda: tab.part("panel", "e.scrollTop"), "the panel to scroll")
+    tab.part("slider", "e.focus()")
+    tab.send("Input.dispatchMouseEvent", type="mouseWheel", deltaX=0, deltaY=-120, **tab.point(selector_of("slider")))
+    tab.pause()
+    assert (tab.part("setting"), json.loads(rig.home.policy_file.read_bytes())["threshold"]["percent"]) == ("50%", 50)

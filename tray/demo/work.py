@@ -3,9 +3,11 @@
 import itertools
 import random
 import threading
+from collections.abc import Callable
 
+from tray.demo import lookup
 from tray.demo.harness import USUAL_MODELS, Harness
-from tray.demo.model import ModelCall
+from tray.demo.model import Answer, ModelCall
 from tray.demo.model.agent import ScriptedAgent
 from tray.demo.model.answers import ToolCall
 from tray.demo.page import new_listed_session
@@ -50,10 +52,11 @@ class DemoWork:
         self._agent.workspace = harness.workspace
         self._requests = itertools.cycle(t("demo.requests").splitlines())
         self._step_seconds: dict[str, float] = {}
+        self._scripts: dict[str, list[Callable[[ModelCall], Answer]]] = {}
         self._model.agent = self._agent
         self._model.reply, self._model.summary = t("demo.reply"), t("demo.checkpoint")
         self._model.summary_delay = _SUMMARY_SECONDS
-        self._model.answer_for = self._pace
+        self._model.answer_for = self._answer
 
     def open_sessions(self, workspace_id: str, main_id: str) -> None:
         """The main one comes last: the tray shows the session that was last typed in."""
@@ -68,14 +71,37 @@ class DemoWork:
 
     def play(self, main_id: str) -> None:
         """Until the demo closes. The phases are counted in turns, since the visitor may change the threshold."""
+        t = self._t
+        self._run_script(
+            main_id,
+            t("demo.lookup.read"),
+            lambda _: lookup.read_log(self._harness.workspace),
+            lambda _: Answer(t("demo.reply")),
+        )
         for _ in range(_FILLING_TURNS):
             self._run_turn(main_id, steps=1, files_a_step=38)
         self._step_seconds[main_id] = _BRISK_STEP_SECONDS
         for _ in range(_BRISK_TURNS):
             self._run_turn(main_id, steps=5, files_a_step=3)
+            self._look_up_if_due(main_id)
         self._step_seconds[main_id] = _CALM_STEP_SECONDS
         while not self._closing.wait(_CALM_STEP_SECONDS):
             self._run_turn(main_id, steps=3, files_a_step=2)
+            self._look_up_if_due(main_id)
+
+    def _look_up_if_due(self, session_id: str) -> None:
+        """Once after each compaction that takes the error away."""
+        t = self._t
+        if lookup.is_put_away(self._model.replies(session_id)[-1]):
+            steps = (lambda _: lookup.search(t), lambda call: lookup.report(t, call))
+            self._run_script(session_id, t("demo.lookup.request"), *steps)
+            self._closing.wait(2 * _CALM_STEP_SECONDS)  # time to read the answer
+
+    def _run_script(self, session_id: str, request: str, *steps: Callable[[ModelCall], Answer]) -> None:
+        self._harness.wait_until_idle(session_id)
+        self._scripts[session_id] = list(steps)
+        self._harness.say(session_id, request)
+        del self._scripts[session_id]  # the visitor may have stopped the turn
 
     def _run_turn(self, session_id: str, steps: int, files_a_step: int) -> None:
         self._harness.wait_until_idle(session_id)  # the visitor may have typed something
@@ -83,6 +109,9 @@ class DemoWork:
         self._agent.plan(session_id, steps, files_a_step)
         self._harness.say(session_id, next(self._requests))
 
-    def _pace(self, call: ModelCall) -> None:
-        if not call.compaction:
-            self._closing.wait(self._step_seconds.get(call.session_id, 0))
+    def _answer(self, call: ModelCall) -> Answer | None:
+        if call.compaction:
+            return None
+        self._closing.wait(self._step_seconds.get(call.session_id, 0))
+        script = self._scripts.get(call.session_id)
+        return script.pop(0)(call) if script else None

@@ -204,6 +204,11 @@ def test_bad_calls_and_ten_searches_in_a_small_window_never_fail_the_turn(rig):
     assert all("word word" in text for text in answers)
     assert {call.status for call in work.replies} == {200}
 
+    del rig.model.windows["w64k-r8k"]
+    work.grow_to(60_000)
+    assert all("no room" in text for text in recall(work, *[{"query": "printed"}] * 3))
+    assert "It printed" in recall(work, {"query": "printed"})[0]
+
 
 def test_the_app_searches_browses_and_sends_back(own_rig):
     rig = own_rig

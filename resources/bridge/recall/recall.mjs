@@ -8,6 +8,8 @@ import { answer, FAILED, MOST_TOKENS, noticeOf, SCHEMA } from './answers.mjs'
 import { Readers } from './reader.mjs'
 
 const PART = 'recall'
+/** A session can run on above its budget, and one short answer must not be refused there for ever. */
+const LEAST_ROOM = 600
 
 export class Recall {
   /** @param {import('../bridge.mjs').Bridge} bridge */
@@ -78,9 +80,14 @@ export class Recall {
     const tracker = this.bridge.trackers.get(agent.id)
     if (!tracker) return Infinity
     const { capacity, model, limits } = await tracker.plan()
-    const declared = capacity.window ? capacity.window - capacity.reserve : Infinity
+    const window = capacity.window ?? Infinity
+    // Some models declare their whole window as their output limit.
+    const declared = capacity.reserve < window ? window - capacity.reserve : window
     const budget = Math.min(declared, this.bridge.catalogue.refusedAt.get(keyOf(model)) ?? Infinity)
-    return Math.max(0, Math.min((budget - (tracker.usage.measure() ?? 0)) / 2, (limits?.trigger ?? budget) / 4))
+    return Math.max(
+      LEAST_ROOM,
+      Math.min((budget - (tracker.usage.measure() ?? 0)) / 2, (limits?.trigger ?? budget) / 4),
+    )
   }
 
   /**

@@ -3,6 +3,7 @@
 from tray.actions.bridges import Bridges
 from tray.actions.compaction import CompactionActions
 from tray.actions.connection import ConnectionActions
+from tray.actions.drafts import DraftActions
 from tray.actions.files import SettingsFiles
 from tray.actions.queries import Queries
 from tray.actions.recall import RecallActions
@@ -27,6 +28,7 @@ class Controller:
         self.queries = Queries(store, self.bridges)
         self.recall = RecallActions(store, self.bridges)
         self.compaction = CompactionActions(store, self.bridges)
+        self.drafts = DraftActions(self.bridges)
         self.connection = ConnectionActions(store, self.files, autostart)
         self.settings = SettingsActions(store, self.files, self.connection, autostart)
         self.thresholds = ThresholdActions(store, self.files, self.compaction, self.tasks)

@@ -144,6 +144,9 @@ class Snapshot:
     def session(self, session_id: str | None) -> Session | None:
         return next((session for session in self.sessions if session.id == session_id), None) if session_id else None
 
+    def has_feature(self, session: Session, feature: str) -> bool:
+        return any(peer.pid == session.pid and peer.process and feature in peer.process.features for peer in self.peers)
+
     def last_result(self, session: Session) -> Compaction | None:
         return session.last or self.results.get(session.id)
 

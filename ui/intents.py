@@ -7,10 +7,11 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 
 from tray.actions.compaction import CompactionFailed
+from tray.bridge.failures import why_nothing
 from tray.bridge.wire import Compaction, Outcome
 from tray.controller import Controller
 from tray.i18n import message
-from tray.labels.intents import CompactRequest, Intent
+from tray.labels.intents import CompactRequest, DraftRequest, Intent, NotesRequest
 from tray.problems import Problem
 from tray.settings.policy import Target
 from tray.settings.thresholds import Change
@@ -23,6 +24,8 @@ class Windows(Protocol):
 
     def open_popover(self) -> None: ...
     def open_window(self, name: str, page: str) -> None: ...
+    async def open_draft(self, request: DraftRequest) -> None: ...
+    def open_notes(self, request: NotesRequest) -> None: ...
     def choose_home(self) -> None: ...
     def show_notice(self) -> None: ...
     def show_result(self, record: Compaction) -> None: ...
@@ -68,6 +71,7 @@ class IntentHandler:
             Intent.KEEP_WITH_PROVIDER: lambda: controller.settings.keep_with_provider(value),
             Intent.COMPACT: lambda: self._compact(value),
             Intent.CANCEL_COMPACTION: lambda: controller.compaction.cancel(value),
+            Intent.DRAFT: lambda: self._windows.open_draft(value),
             Intent.UNDO: lambda: controller.restore.as_copy(value),
             Intent.KEEP_NOTES: lambda: controller.settings.set_notes(*value),
             Intent.KEEP_PROJECT_NOTES: lambda: controller.settings.set_project_notes(*value),
@@ -88,6 +92,7 @@ class IntentHandler:
             Intent.SNOOZE: lambda: controller.settings.snooze(value),
             Intent.READ_AUTOSTART: controller.settings.read_autostart,
             Intent.HISTORY: lambda: windows.open_window("history", value or "compactions"),
+            Intent.EDIT_NOTES: lambda: windows.open_notes(value),
             Intent.SETTINGS: lambda: self._open_settings(value),
             Intent.OPEN_DEMO: lambda: QDesktopServices.openUrl(QUrl(controller.snapshot.demo_url or "")),
             Intent.QUIT: windows.quit,
@@ -116,5 +121,7 @@ class IntentHandler:
     def _report(self, outcome: Outcome) -> None:
         if outcome.status == "failed":
             raise CompactionFailed(outcome)
+        if outcome.status == "nothing":
+            self._controller.set_notice(why_nothing(outcome.reason))
         if outcome.status == "done" and outcome.record:
             self._windows.show_result(outcome.record)

@@ -13,9 +13,10 @@ from tray.controller import Controller
 from tray.i18n import message
 from tray.labels.compaction import shrink_of
 from tray.labels.icon import icon_of, tooltip_of
-from tray.labels.intents import Intent
+from tray.labels.intents import DraftRequest, Intent, NotesRequest
 from tray.labels.menu import menu_of
 from tray.state import Alert
+from ui.editors.host import Editors
 from ui.home_dialog import home_dialog
 from ui.icon.tray_icon import TrayIcon
 from ui.intents import IntentHandler
@@ -43,6 +44,7 @@ class Shell(QObject):
         self.windows: dict[str, PagedWindow] = {}
         self.dialog: QWidget | None = None
         self.perform = IntentHandler(controller, self).perform
+        self.editors = Editors(controller, self.perform)
         self._notifier = Notifier(icon)
         self._alerts = AlertCentre(controller, self._notifier.send, self._show_alert, self.perform)
         self._host = PopoverHost(controller, icon, self.perform, Adviser(controller, self._redraw_popover).line)
@@ -80,7 +82,7 @@ class Shell(QObject):
         QGuiApplication.styleHints().colorSchemeChanged.disconnect(self.draw)
         for timer in (self._redraw, self._prepare, self._first_opening):
             timer.stop()
-        for window in filter(None, (self.popover, self.pill, *self.windows.values())):
+        for window in filter(None, (self.popover, self.pill, *self.windows.values(), *self.editors.windows)):
             window.hide()
         self.icon.close()
 
@@ -102,7 +104,7 @@ class Shell(QObject):
             self.pill.deleteLater()
             self.pill = None
             self.controller.selection.hold("pill", False)
-        for window in filter(None, (self.popover, self.pill, *self.windows.values())):
+        for window in filter(None, (self.popover, self.pill, *self.windows.values(), *self.editors.windows)):
             window.show_snapshot(snapshot)
 
     def open_popover(self) -> None:
@@ -125,6 +127,15 @@ class Shell(QObject):
             window.activated.connect(lambda active: self.controller.selection.hold(name, active))
         self.dismiss_popover()
         self.windows[name].open_page(page)
+
+    async def open_draft(self, request: DraftRequest) -> None:
+        self.dismiss_popover()
+        if await self.editors.open_draft(request):
+            self.forget_focus(request.focus)  # or Compact now would write the summary again
+
+    def open_notes(self, request: NotesRequest) -> None:
+        self.dismiss_popover()
+        self.editors.open_notes(request)
 
     def choose_home(self) -> None:
         self.dismiss_popover()
@@ -165,7 +176,11 @@ class Shell(QObject):
             self.controller.set_notice(message("notifications.refused"), "error")
 
     def quit(self) -> None:
-        self._quit()
+        self.dismiss_popover()
+        if self.editors.close_all():
+            self._quit()
+        elif not self.icon.available:  # the window whose closing asked for this is the only way back to the app
+            QTimer.singleShot(0, self, self.open_popover)
 
     def _in_use(self) -> QWidget | None:
         if self.popover and self.popover.isVisible() and not self.popover.isMinimized():

@@ -57,28 +57,17 @@ def test_a_focus_stays_through_a_compaction_that_did_not_use_it(rig, app, sessio
     assert panel.compact.focus.text() == "the retry logic"
 
 
-def test_notes_are_saved_as_the_popover_closes_and_reach_the_next_request(rig, app, session):
-    panel, notes = app.popover(), f"不要改动公开 API\n$& {MARKUP}"
-    press(panel, "Add notes to keep")
-    type_into(panel.keep.editor, notes)
-    panel.window().hide()
-    until(lambda: app.snapshot.policy.notes == {session: notes})
-    app.shell.open_popover()
+def test_a_compaction_that_hangs_says_that_a_message_waits_and_ends_without_a_model(rig, app, session):
+    panel = app.popover()
+    rig.model.summarising.clear()
     press(panel, "Compact now")
-    shows(panel, " → ")
-    rig.dsh.say(session)
-    assert rig.model.replies(session)[-1].text.count(notes) == 1
-
-    rig.cli("keep", "--session", session, "From the command line")
-    press(panel, "Edit kept notes")
-    until(lambda: panel.keep.editor.toPlainText() == "From the command line")
-    type_into(panel.keep.editor, "x" * 20_001)
-    press(panel, "Done")
-    shows(panel, "Not saved")
-    assert (len(panel.keep.editor.toPlainText()), app.snapshot.policy.notes) == (
-        20_001,
-        {session: "From the command line"},
-    )
+    until(lambda: rig.summaries(session))
+    rig.dsh.send(session, "are you there?")
+    shows(panel, "Your message is waiting for this compaction")
+    assert "Your message is waiting" in rig.cli("status").stdout
+    press(panel, "Compact without a model")
+    shows(panel, " · digest · manual")
+    until(lambda: "are you there?" in rig.model.replies(session)[-1].text, "the message to go out")
 
 
 def test_a_running_compaction_counts_can_be_cancelled_and_leaves_cancels_place_empty(rig, app, session):

@@ -22,7 +22,7 @@ def test_no_text_is_cut_when_the_scroll_bar_makes_a_note_wrap_further(qtbot, mon
     qtbot.addWidget(popover)
     popover.open_at(Rect(0, 0, 24, 24))
     for words in range(1, 150, 4):
-        notice = Notice(message("error.code", code="i " * words))
+        notice = Notice(message("text", text="i " * words))
         popover.show_snapshot(a_snapshot(a_session(), notice=notice, **usual))
         until(popover.isVisible)
         assert popover.panel.height() > popover.height()

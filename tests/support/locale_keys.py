@@ -32,6 +32,39 @@ def _sources(folder, pattern):
 PYTHON = _sources(PROJECT / "tray", "*.py") + _sources(PROJECT / "ui", "*.py")
 _BRIDGE = "".join(_sources(BRIDGE, "*.mjs"))
 
+DSH_ERRORS = [
+    "ABORTED",
+    "ACCOUNT_QUOTA",
+    "ACCOUNT_SIGN_IN_REQUIRED",
+    "ACCOUNT_TOKEN_INVALID",
+    "AUTH",
+    "CLIENT_UPGRADE_REQUIRED",
+    "CONTEXT_WINDOW_EXCEEDED",
+    "EMPTY_RESPONSE",
+    "IMAGE_OFFLOAD_REQUIRED",
+    "INVALID_CREDENTIAL",
+    "INVALID_REPLAY_STATE",
+    "INVALID_REQUEST",
+    "INVALID_RESPONSE",
+    "MALFORMED_RESPONSE",
+    "MISSING_CREDENTIAL",
+    "MODEL_UNSUPPORTED",
+    "NO_ADAPTER",
+    "PI_AI_ERROR",
+    "QUOTA",
+    "RATE_LIMIT",
+    "SERVER",
+    "STREAM_CLOSED",
+    "TIMEOUT",
+    "TRANSPORT",
+    "UNKNOWN",
+    "UNKNOWN_MODEL",
+    "UNSUPPORTED_CONTENT",
+    "UNSUPPORTED_OPTION",
+    "UNSUPPORTED_REASONING_EFFORT",
+]
+"""The codes with which DSH ends a call to a model."""
+
 
 def _quoted(text):
     return set(re.findall(r"""["']([\w.-]+)["']""", text))
@@ -61,6 +94,8 @@ def required_keys():
         "column": [name for row in (HistoryRow, CostLine, GuardRow) for name in row._fields],
         "compact_button": {*states, "queued"},
         "compact_short": {*states, "queued"},
+        "draft.dropped": _values(wire.DroppedDraft, "reason"),
+        "error": DSH_ERRORS,
         "doctor.bridge": get_args(Freshness),
         "finding": get_args(findings.Level),
         "guard": {*get_args(decision.Need), *get_args(decision.Obstacle), "not_running"},
@@ -88,7 +123,7 @@ def possible_keys(english):
     keys = required_keys() | _quoted("".join(PYTHON + _sources(PROJECT / "resources" / "page", "*.mjs")))
     for source in PYTHON:
         keys |= {prefix + word for prefix in re.findall(r'f"(\w[\w.]*[._])\{', source) for word in _quoted(source)}
-    keys |= {f"{family}.{word}" for family in ("blocked", "error", "part") for word in _quoted(_BRIDGE)}
+    keys |= {f"{family}.{word}" for family in ("blocked", "error", "nothing", "part") for word in _quoted(_BRIDGE)}
     keys |= {f"error.{code}" for code in re.findall(r"\b([A-Z_]+): ", _BRIDGE)}
     keys |= {f"page.{name}" for name in re.findall(r'^    name = "(\w+)"', "".join(PYTHON), re.MULTILINE)}
     keys |= {f"{key}.hint" for key in keys if key.startswith("setting.")}

@@ -10,6 +10,7 @@ from tray.bridge.wire import Breaker
 from tray.controller import Controller
 from tray.folders import AppFolders
 from tray.i18n import Translator
+from tray.state import Peer
 from tray.store import Store
 
 
@@ -136,3 +137,14 @@ def test_a_result_that_was_asked_for_comes_once_whatever_the_switches(monkeypatc
     preferences = {"notify": {"automatic": automatic}, "snoozed_until": (int(time.time()) + 600) * snoozed}
     sent, kept = notified(monkeypatch, [a_compaction(cause=cause)], asked_for=True, **preferences)
     assert (len(sent), len(kept)) == (1, 1)
+
+
+def test_an_edited_summary_that_goes_with_its_session_is_told_of_once():
+    detector, silent = AlertDetector(), (Peer(1, "silent", None),)
+    snapshots = (
+        a_snapshot(a_session(ahead="ready", draft_origin="edited")),
+        a_snapshot(peers=silent),
+        *[a_snapshot()] * 2,
+    )
+    bodies = [[alert.body.key for alert in detector.review(each, (), NOW)] for each in snapshots]
+    assert bodies == [[], [], ["draft.lost"], []]

@@ -56,7 +56,7 @@ def test_the_menu_is_a_complete_interface():
     ("changes", "heading", "hint"),
     [
         ({"home_exists": False, "installed": False}, "DSH was not found", "Start DSH once"),
-        ({"installed": False}, "Connect to DSH", "needs no restart"),
+        ({"installed": False}, "Connect to DSH", "changes how DSH compacts, at once"),
         ({"peers": ()}, "DSH is not running", "restart it"),
         ({"peers": (Peer(1, "silent", None),)}, "DSH is not responding", "restart DSH"),
         ({"peers": (Peer(1, "live", Process(1, supported=False)),)}, "not supported", "0.2.1 or later"),
@@ -84,7 +84,7 @@ def test_a_failure_is_never_shown_as_a_result():
     assert (view.result.failed, "→" in view.result.text, view.notes[0].text) == (
         True,
         False,
-        "Compaction failed: key expired",
+        "Compaction failed: the provider refused the request (key expired)",
     )
     assert Intent.UNDO not in [action.intent for action in view.result.actions]
 

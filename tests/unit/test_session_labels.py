@@ -5,7 +5,9 @@ from msgspec.structs import replace
 
 from tests.support.choices import a_reported_session
 from tests.support.facts import NOW, a_compaction, a_session, a_snapshot
-from tray.bridge.wire import Breaker, Process, Summariser
+from tray.bridge.failures import failure_of, why_nothing
+from tray.bridge.wire import Breaker, Process, ShortRead, Summariser
+from tray.i18n import Translator
 from tray.labels.icon import icon_of, tooltip_of
 from tray.labels.intents import CompactRequest, Intent
 from tray.labels.menu import menu_of
@@ -159,3 +161,42 @@ def test_an_unsupported_engine_is_named_with_what_to_do(version, named):
     assert card.body.startswith(named)
     assert "Use DSH 0.2.1 or later" in card.body
     assert ([note.text for note in view.notes], view.compact.action.intent) == ([card.body], None)
+
+
+@pytest.mark.parametrize(
+    ("failure", "english", "chinese"),
+    [
+        ({"error": "QUOTA", "error_status": 402}, "quota at the provider is used up (HTTP 402)", "余额或额度已用完"),
+        ({"error": "HTTP_404"}, "the provider refused the request (HTTP 404)", "提供商拒绝了请求"),
+        ({"error": "SHORT_READ", "error_text": "read only 4096"}, "a part of what it was sent", "一部分"),
+        ({"error": "NEW_CODE"}, "DSH reported an error (NEW_CODE)", "DSH 报告了错误"),
+    ],
+)
+def test_every_error_code_has_words(failure, english, chinese):
+    words = failure_of(a_compaction(ok=False, **failure))
+    assert (Translator("en")(words).endswith(english), chinese in Translator("zh")(words)) == (True, True)
+
+
+def test_each_reason_for_doing_nothing_has_its_own_sentence():
+    sentences = {why_nothing(each).key for each in ("just_compacted", "too_small", "unseen", "not_smaller", None)}
+    assert (len(sentences), why_nothing("a newer reason")) == (5, why_nothing(None))
+
+
+def test_a_summariser_that_reads_little_is_named():
+    (note,) = view_of(a_session(short_read=ShortRead("ollama/qwen", 4096))).notes
+    assert "ollama/qwen reads only 4,096 tokens" in note.text
+
+
+@pytest.mark.parametrize(
+    ("seconds", "cause", "features", "offered"),
+    [
+        (25, "manual", ("draft",), True),
+        (5, "manual", ("draft",), False),
+        (25, None, ("draft",), False),
+        (25, "manual", (), False),
+    ],
+)
+def test_a_slow_compaction_offers_a_digest_where_that_can_take_over(seconds, cause, features, offered):
+    session = a_session(state="compacting", compacting_cause=cause, compacting_since=(NOW.timestamp() - seconds) * 1000)
+    notes = view_of(session, peers=(Peer(1, "live", Process(1, features=features)),)).notes
+    assert [action.label for note in notes for action in note.actions] == ["Compact without a model"] * offered

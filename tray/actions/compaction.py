@@ -1,19 +1,21 @@
 """Starting and cancelling a compaction, and trying a summariser."""
 
 from tray.actions.bridges import Bridges
-from tray.bridge.failures import failure_of
+from tray.bridge.drafts import CancelReply
+from tray.bridge.failures import failure_of, failure_words, why_nothing
 from tray.bridge.wire import Cause, Outcome, Session, SummariserTest
-from tray.i18n import message
 from tray.problems import BadValue, Problem
 from tray.settings.rules import MODEL, NOTES_RULE
 from tray.store import Store
-from tray.text import one_line, well_formed
+from tray.text import well_formed
 
 
 class CompactionFailed(Problem):
     def __init__(self, outcome: Outcome) -> None:
         record = outcome.record
-        super().__init__("compact.failed", cause=failure_of(record) if record else one_line(outcome.error or ""))
+        super().__init__(
+            "compact.failed", cause=failure_of(record) if record else failure_words("FAILED", outcome.error)
+        )
 
 
 def check_focus(focus: str, *, model: bool) -> None:
@@ -46,11 +48,13 @@ class CompactionActions:
         if outcome.status == "busy":
             raise Problem("compact.busy")
         if outcome.status == "nothing":
-            self._store.set_notice(message("compact.nothing"))
+            self._store.set_notice(why_nothing(outcome.reason))
         return outcome
 
-    async def cancel(self, session_id: str | None = None) -> None:
-        await self._bridges.request(self._bridges.require_session(session_id), "DELETE", "compact", object)
+    async def cancel(self, session_id: str | None = None) -> bool:
+        """Stops a queued or running compaction, or a draft that the user asked for. Says whether there was one."""
+        session = self._bridges.require_session(session_id)
+        return (await self._bridges.request(session, "DELETE", "compact", CancelReply)).cancelled
 
     async def withdraw(self, session: Session) -> None:
         """Cancels Compact now, and leaves alone an automatic compaction that it was waiting for."""

@@ -58,6 +58,9 @@ def _conditions(snapshot: Snapshot, session: Session, now: datetime) -> Iterator
             f"breaker {session.breaker.retry_at}",
             Alert("failure", now, heading, message("breaker.ineffective"), session.id),
         )
+    if (dropped := session.draft_dropped) and dropped.origin == "edited":
+        heading, body = message("alert.draft", title=title), message(f"draft.dropped.{dropped.reason}")
+        yield f"draft {dropped.at}", Alert("failure", now, heading, body, session.id)
     if not snapshot.policy.guard.enabled and decide(session, snapshot.policy.guard, 0).reason == "observing":
         body = message("alert.observed.body", seq=session.seq)
         yield "observed", Alert("guard", now, message("alert.observed", title=title), body, session.id)
@@ -69,12 +72,14 @@ class AlertDetector:
 
     def __init__(self) -> None:
         self._fired: dict[tuple[str, str], int | None] = {}
+        self._with_edits: list[Session] = []
 
     def review(self, snapshot: Snapshot, ended: tuple[Compaction, ...], now: datetime) -> list[Alert]:
         alerts = [alert for record in ended if (alert := _for_compaction(snapshot, record))]
+        alerts += self._lost_edits(snapshot, now)
         for session in snapshot.sessions:
             for condition, alert in _conditions(snapshot, session, now):
-                # A breaker's key holds its own time, so a compaction does not re-arm it.
+                # A failure's key holds its own time, so a compaction does not re-arm it.
                 armed_by = None if alert.kind == "failure" else session.compacted_seq
                 if self._fired.get((session.id, condition), -1) != armed_by:
                     self._fired[session.id, condition] = armed_by
@@ -82,3 +87,15 @@ class AlertDetector:
         while len(self._fired) > self._SESSIONS_REMEMBERED:
             del self._fired[next(iter(self._fired))]
         return alerts
+
+    def _lost_edits(self, snapshot: Snapshot, now: datetime) -> Iterator[Alert]:
+        """A draft lives in DSH's memory, so no bridge is left to report one that goes with its session."""
+        unsure = {peer.pid for peer in snapshot.peers if peer.health != "live"}
+        missing = [each for each in self._with_edits if snapshot.session(each.id) is None]
+        self._with_edits = [each for each in snapshot.sessions if each.draft_origin == "edited"]
+        for session in missing:
+            if session.pid in unsure:
+                self._with_edits.append(session)
+            else:
+                heading = message("alert.draft", title=title_of(session))
+                yield Alert("failure", now, heading, message("draft.lost"), session.id)

@@ -53,12 +53,16 @@ async def compact_now(
     request = asyncio.ensure_future(
         controller.compaction.compact_now(session.id, focus=focus, tail=not no_tail, model=not no_model)
     )
+    offers_way_out = not no_model and controller.bridges.has_feature("draft", session)
     try:
         while not (await asyncio.wait([request], timeout=_PROGRESS_SECONDS))[0]:
             latest = controller.snapshot.session(session.id) or session
             terminal.warn(
                 "compact.still_queued" if latest.queued else "compact.still", seconds=round(time.monotonic() - started)
             )
+            if offers_way_out and not latest.queued:
+                offers_way_out = False
+                terminal.warn("compact.way_out")
     except asyncio.CancelledError:  # Ctrl+C must not leave a compaction that strikes later
         request.cancel()
         with suppress(Problem):

@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from tray import __version__
-from tray.cli import actions, settings, summaries
+from tray.cli import actions, drafts, settings, summaries
 from tray.cli.advise import advise
 from tray.cli.config import config
 from tray.cli.doctor import doctor
@@ -96,6 +96,8 @@ def build_cli(t: Translator) -> click.Group:
                 flag("--no-model", "no_model", "help.no_model"),
             ],
         ),
+        "cancel": (drafts.cancel, [session]),
+        "draft": (drafts.draft, [session, focus, click.Option(["--replace"], metavar="FILE", help=t("help.replace"))]),
         "keep": (keep, [session, project, click.Argument(["text"], required=False)]),
         "test-summariser": (
             summaries.test_summariser,

@@ -43,8 +43,10 @@ def attention_elsewhere(snapshot: Snapshot, session: Session | None) -> str:
 
 
 def ahead_of(session: Session) -> Message | None:
-    """The state of the summary that is written in the background."""
-    return message(f"ahead.{session.ahead}") if session.ahead and session.state != "compacting" else None
+    """The state of the summary that the next compaction will use."""
+    if session.ahead is None or session.state == "compacting":
+        return None
+    return message("draft.edited" if session.draft_origin == "edited" else f"ahead.{session.ahead}")
 
 
 def status_of(session: Session) -> Message:

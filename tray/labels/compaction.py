@@ -1,11 +1,11 @@
-"""Compact now, the compaction that is under way, the last result, and the notes that checkpoints keep."""
+"""Compact now, the compaction that is under way, and the last result."""
 
 from dataclasses import dataclass
 from datetime import datetime
 
 from tray.bridge.wire import Compaction, Session
 from tray.i18n import Message, Translator, message
-from tray.labels.intents import Action, CompactRequest, Intent
+from tray.labels.intents import Action, CompactRequest, DraftRequest, Intent
 from tray.labels.numbers import ago, elapsed, short_count
 from tray.labels.sessions import change_of, method_of
 from tray.state import Snapshot
@@ -19,6 +19,7 @@ class CompactView:
     explanation: str
     session_id: str
     takes_focus: bool
+    preview: Action
 
 
 @dataclass(frozen=True)
@@ -27,16 +28,6 @@ class ResultView:
     failed: bool = False
     actions: tuple[Action, ...] = ()
     cancel: Action | None = None
-
-
-@dataclass(frozen=True)
-class KeepView:
-    session_id: str
-    text: str
-    link: str
-    hint: str
-    ignored: bool
-    """Whether a setting leaves the notes out of checkpoints."""
 
 
 def can_compact(session: Session) -> bool:
@@ -67,11 +58,13 @@ def _tail_of(snapshot: Snapshot, session: Session) -> str:
 
 
 def compact_view(snapshot: Snapshot, session: Session) -> CompactView:
+    t, is_free = snapshot.translator, can_compact(session) and not session.queued
     return CompactView(
-        action=compact_action(snapshot.translator, session),
+        action=compact_action(t, session),
         explanation=_tail_of(snapshot, session) if can_compact(session) else "",
         session_id=session.id,
-        takes_focus=can_compact(session) and not session.queued,
+        takes_focus=is_free,
+        preview=Action(t("action.preview"), Intent.DRAFT if is_free else None, DraftRequest(session.id, write=True)),
     )
 
 
@@ -100,20 +93,13 @@ def result_view(snapshot: Snapshot, session: Session, now: datetime) -> ResultVi
         context = Action(t("action.view_context"), Intent.HISTORY, "context")
         text = t("result.earlier" if session.compacted_seq else "result.none")
         return ResultView(text, actions=(context,)) if session.started else None
-    view = Action(t("action.view"), Intent.HISTORY, "compactions")
-    cancelled = record.error == "CANCELLED"
-    outcome = t(shrink_of(record)) if record.ok else t("result.cancelled" if cancelled else "result.failed_short")
-    text = " · ".join((t(ago(record.at, now)), outcome, t(f"cause.{record.cause}")))
+    has_summary = record.ok and record.method != "trim"
+    view = Action(t("action.read_summary" if has_summary else "action.details"), Intent.HISTORY, "compactions")
+    facts = {"ago": ago(record.at, now), "cause": message(f"cause.{record.cause}")}
     if record.ok:
-        return ResultView(text, actions=(view, Action(t("action.undo"), Intent.UNDO, record)))
-    return ResultView(text, not cancelled, (view,))
-
-
-def keep_view(snapshot: Snapshot, session: Session) -> KeepView | None:
-    """None for a subagent, whose checkpoints have no notes."""
-    if session.parent_id:
-        return None
-    t, text = snapshot.translator, snapshot.notes_of(session)
-    ignored = snapshot.policy_of(session).summary.keep_user_tokens == 0
-    link = t("keep.edit" if text else "keep.add")
-    return KeepView(session.id, text, link, t("keep.ignored" if ignored else "keep.hint"), ignored)
+        undo = Action(t("action.undo"), Intent.UNDO, record)
+        return ResultView(t("result.line", change=shrink_of(record), **facts), actions=(view, undo))
+    cancelled = record.error == "CANCELLED"
+    return ResultView(
+        t("result.line_cancelled" if cancelled else "result.line_failed", **facts), not cancelled, (view,)
+    )

@@ -36,6 +36,9 @@ class Intent(Enum):
     COMPACT = auto()  # carries a CompactRequest
     CANCEL_COMPACTION = auto()
     UNDO = auto()
+    DRAFT = auto()  # carries a DraftRequest
+    DRAFT_STEP = auto()  # carries a DraftStep, for the draft window that it comes from
+    EDIT_NOTES = auto()  # carries a NotesRequest
     KEEP_NOTES = auto()  # carries a session's id and its notes
     KEEP_PROJECT_NOTES = auto()  # carries a project's folder and its notes
 
@@ -55,6 +58,31 @@ class CompactRequest(NamedTuple):
     session_id: str
     focus: str = ""
     model: bool = True
+
+
+class DraftRequest(NamedTuple):
+    session_id: str
+    write: bool = False
+    """Whether to have a summary written, if there is none or if there is a focus."""
+    focus: str = ""
+
+
+class DraftStep(Enum):
+    SAVE = auto()
+    OVERWRITE = auto()
+    TAKE_LATEST = auto()
+    REWRITE = auto()
+    BRING_BACK = auto()
+    DISCARD = auto()
+    USE = auto()
+    CANCEL = auto()
+
+
+class NotesRequest(NamedTuple):
+    session_id: str
+    title: str
+    addition: str = ""
+    """Text to put after the notes, for the user to save."""
 
 
 @dataclass(frozen=True)

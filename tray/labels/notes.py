@@ -22,6 +22,9 @@ from tray.settings.policy import SummarySettings, Target
 from tray.state import Connection, Snapshot, Tone
 from tray.text import one_line
 
+_SLOW_SECONDS = 20
+_DROP_SHOWN_SECONDS = 600
+
 
 @dataclass(frozen=True)
 class Note:
@@ -64,8 +67,33 @@ def _blocked_note(snapshot: Snapshot, session: Session) -> Note:
     return Note(t(why_blocked(t, session)), "plain" if session.blocked_by == "off" else "error")
 
 
+def _digest_action(t: Translator, session: Session) -> Action:
+    return Action(t("action.digest"), Intent.COMPACT, CompactRequest(session.id, model=False))
+
+
+def _waiting_note(snapshot: Snapshot, session: Session, now: datetime) -> Note | None:
+    """A compaction without a model takes over from one that hangs, if the bridge is the one that runs it."""
+    if session.state != "compacting":
+        return None
+    t = snapshot.translator
+    can_take_over = session.compacting_cause is not None and snapshot.has_feature(session, "draft")
+    ways_out = (_digest_action(t, session),) if can_take_over else ()
+    if session.message_waiting:
+        return Note(t("note.message_waiting"), "warning", ways_out)
+    is_slow = session.compacting_since and now.timestamp() - session.compacting_since / 1000 >= _SLOW_SECONDS
+    return Note(t("note.slow"), "warning", ways_out) if is_slow and ways_out else None
+
+
+def _dropped_note(t: Translator, session: Session, now: datetime) -> Note | None:
+    """It stays until the user has been back to the session, and has had time to see it."""
+    dropped = session.draft_dropped
+    if dropped is None or (session.typed_at > dropped.at and now.timestamp() - dropped.at / 1000 > _DROP_SHOWN_SECONDS):
+        return None
+    return Note(t(f"draft.dropped.{dropped.reason}"), "warning")
+
+
 def _failure_note(t: Translator, session: Session, now: datetime) -> Note | None:
-    digest = Action(t("action.digest"), Intent.COMPACT, CompactRequest(session.id, model=False))
+    digest = _digest_action(t, session)
     ways_out = (digest, _choose_summariser(t)) if can_compact(session) and session.blocked_by in (None, "off") else ()
     failure = failure_of(session.last) if session.last and has_failed(session) else None
     breaker = session.breaker
@@ -93,8 +121,11 @@ def session_problems(snapshot: Snapshot, session: Session, now: datetime) -> Ite
         yield _blocked_note(snapshot, session)
     elif not session.started:
         yield Note(t("note.no_turn"))
-    if failure := _failure_note(t, session, now):
-        yield failure
+    yield from filter(
+        None, (_waiting_note(snapshot, session, now), _failure_note(t, session, now), _dropped_note(t, session, now))
+    )
+    if session.notes_waiting:
+        yield Note(t("keep.waiting"))
     for problem, tone in summariser_problems(t, session, snapshot.policy_of(session)):
         yield Note(t(problem), tone, () if tone == "plain" else (_choose_summariser(t),))
     if limit := provider_limit_of(snapshot, session):

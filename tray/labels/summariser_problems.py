@@ -42,5 +42,7 @@ def summariser_problems(t: Translator, session: Session, policy: Policy) -> Iter
     if gone := summariser.missing_fallbacks:
         models = t("separator").join(map(one_line, gone))
         yield message("note.fallbacks_gone", models=models, count=len(gone)), "warning"
+    if short := session.short_read:
+        yield message("note.short_read", model=one_line(short.model), tokens=f"{short.tokens:,}"), "warning"
     if problem := _size_problem(session, summariser, policy):
         yield problem

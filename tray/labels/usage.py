@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from tray.bridge.wire import Session
 from tray.i18n import Translator
 from tray.labels.activity import ahead_of
+from tray.labels.intents import Action, DraftRequest, Intent
 from tray.labels.numbers import full_count, percent_of, short_count
 from tray.labels.sessions import NEAR_SHARE, forecast_of
 
@@ -31,6 +32,8 @@ class UsageView:
     trigger: str
     window: str
     spoken: str
+    open_draft: Action | None = None
+    """Shown in place of the forecast."""
 
 
 def used_of(session: Session, *, in_full: bool = False) -> str:
@@ -56,7 +59,7 @@ def bar_of(session: Session) -> Bar:
 def _forecast(t: Translator, session: Session) -> tuple[str, str]:
     """What comes next in a few words, and at more length."""
     if ahead := ahead_of(session):
-        return t(ahead), t("ahead.detail")
+        return t(ahead), t("ahead.detail" if session.draft_origin in (None, "ahead") else "draft.detail")
     if session.estimated and not session.has_reached():
         return t("usage.estimate"), t("usage.estimate.compacted" if session.just_compacted else "usage.estimate.guess")
     forecast = forecast_of(session)
@@ -74,6 +77,8 @@ def usage_of(t: Translator, session: Session) -> UsageView:
         "window": full_count(window),
     }
     forecast, detail = _forecast(t, session)
+    open_draft = Action(forecast, Intent.DRAFT, DraftRequest(session.id)) if ahead_of(session) else None
+    spoken = t("usage.spoken", **figures)
     return UsageView(
-        used_of(session), share, forecast, detail, bar_of(session), spoken=t("usage.spoken", **figures), **figures
+        used_of(session), share, forecast, detail, bar_of(session), spoken=spoken, open_draft=open_draft, **figures
     )

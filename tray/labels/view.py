@@ -9,9 +9,11 @@ from msgspec.structs import replace
 from tray.bridge.wire import Session
 from tray.i18n import Translator, message
 from tray.labels.activity import has_failed
-from tray.labels.compaction import CompactView, KeepView, ResultView, compact_view, keep_view, result_view
+from tray.labels.compaction import CompactView, ResultView, compact_view, result_view
 from tray.labels.controls import ControlsView, controls_of
 from tray.labels.effects import Effect, effect_of
+from tray.labels.intents import Action
+from tray.labels.keep import notes_action
 from tray.labels.notes import Note, app_notes, notice_notes, override_note, reset_note, session_problems, still_on_note
 from tray.labels.offers import demo_offer, import_offer, page_pill_offer
 from tray.labels.session_list import SessionView, session_view
@@ -39,7 +41,7 @@ class View:
     notes: tuple[Note, ...]
     compact: CompactView | None
     result: ResultView | None
-    keep: KeepView | None
+    keep: Action | None
     status: str
     status_tone: Tone
 
@@ -61,7 +63,7 @@ def _notes(snapshot: Snapshot, session: Session | None, target: Target, now: dat
 def _previewed(t: Translator, session: Session, effect: Effect) -> UsageView:
     previewed = replace(session, trigger_tokens=effect.trigger_tokens, blocked_by=None)
     forecast = t("forecast.on_release") if effect.compacts else ""
-    return dataclasses.replace(usage_of(t, previewed), forecast=forecast, forecast_detail="")
+    return dataclasses.replace(usage_of(t, previewed), forecast=forecast, forecast_detail="", open_draft=None)
 
 
 def describe(snapshot: Snapshot, session: Session | None, now: datetime) -> View:
@@ -83,7 +85,7 @@ def describe(snapshot: Snapshot, session: Session | None, now: datetime) -> View
         notes=_notes(snapshot, session, target, now),
         compact=compact_view(snapshot, session) if session else None,
         result=result_view(snapshot, session, now) if session else None,
-        keep=keep_view(snapshot, session) if session else None,
+        keep=notes_action(snapshot, session) if session else None,
         status=t("status.demo" if snapshot.demo_url and connection == Connection.CONNECTED else f"status.{connection}"),
         status_tone=_STATUS_TONES.get(connection, "plain"),
     )

@@ -1,12 +1,12 @@
-"""Compact now with its focus field, and the line that tells of the running or the last compaction."""
+"""Compact now and Preview with their focus field, and the line that tells of the running or the last compaction."""
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from tray.i18n import Translator
 from tray.labels.compaction import CompactView, ResultView
-from tray.labels.intents import CompactRequest, Intent
+from tray.labels.intents import CompactRequest, DraftRequest, Intent
 from ui.widgets.actions import Emit, Links, changing_button
-from ui.widgets.basics import STRETCH, ElidedLabel, plain_tooltip, row, set_role
+from ui.widgets.basics import STRETCH, ElidedLabel, column, plain_tooltip, row, set_role
 
 _LINK_HEIGHT = 22
 
@@ -23,10 +23,12 @@ class CompactRow(QWidget):
         self.focus.setAccessibleName(t("focus.explain"))
         self.focus.setToolTip(plain_tooltip(t("focus.explain")))
         self.button = changing_button("primary", self._compact)
+        self.preview = changing_button("secondary", self._compact)
+        self.preview.setToolTip(plain_tooltip(t("preview.explain")))
         self.focus.returnPressed.connect(self._on_enter)
-        layout = row(self.focus, self.button, spacing=6)
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        buttons = row(self.preview, self.button, spacing=6)
+        buttons.setStretch(1, 1)
+        self.setLayout(column(self.focus, buttons, spacing=6))
 
     def show_view(self, view: CompactView | None) -> None:
         self.setVisible(view is not None)
@@ -35,9 +37,10 @@ class CompactRow(QWidget):
         earlier, self._view = self._view or view, view
         if earlier.session_id != view.session_id:
             self.focus.clear()
-        if not view.takes_focus and self.focus.hasFocus():
+        if not view.takes_focus and (self.focus.hasFocus() or self.preview.hasFocus()):
             self.window().setFocus()  # Qt would pass it to the next control, which a second Enter would press
-        self.focus.setVisible(view.takes_focus)
+        self.focus.setEnabled(view.takes_focus)
+        self.preview.show_action(view.preview)
         self.button.show_action(view.action)
         self.button.setToolTip(plain_tooltip(view.explanation))
 
@@ -50,7 +53,7 @@ class CompactRow(QWidget):
             self.button.click()
 
     def _compact(self, intent: Intent, request: object) -> None:
-        assert isinstance(request, CompactRequest)
+        assert isinstance(request, CompactRequest | DraftRequest)
         self._emit(intent, request._replace(focus=self.focus.text()))
 
 

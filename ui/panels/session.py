@@ -60,9 +60,10 @@ class SessionPicker(QWidget):
 
 
 class UsagePanel(QWidget):
-    def __init__(self, t: Translator) -> None:
+    def __init__(self, t: Translator, emit: Emit) -> None:
         super().__init__()
         self.headline, self._share, self.forecast = label(role="headline"), ElidedLabel("muted"), label(role="muted")
+        self.open_draft = changing_button("link", emit)
         self.bar = UsageBar(t("name.usage"), 12)
         self.figures = {name: label() for name in ("used", "trigger", "window")}
         sides = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignHCenter, Qt.AlignmentFlag.AlignRight
@@ -72,7 +73,8 @@ class UsagePanel(QWidget):
             caption.setAlignment(side)
             figure.setAlignment(side)
             figures.addLayout(column(caption, figure, spacing=0), 1)
-        self.setLayout(column(row(self.headline, self._share, STRETCH, self.forecast), self.bar, 4, figures, spacing=0))
+        top = row(self.headline, self._share, STRETCH, self.forecast, self.open_draft)
+        self.setLayout(column(top, self.bar, 4, figures, spacing=0))
 
     def show_view(self, view: UsageView | None) -> None:
         self.setVisible(view is not None)
@@ -81,6 +83,10 @@ class UsagePanel(QWidget):
             self._share.setText(view.share)
             self.forecast.setText(view.forecast)
             self.forecast.setToolTip(plain_tooltip(view.forecast_detail))
+            self.forecast.setVisible(view.open_draft is None)
+            self.open_draft.setVisible(view.open_draft is not None)
+            self.open_draft.show_action(view.open_draft or Action(""))
+            self.open_draft.setToolTip(plain_tooltip(view.forecast_detail))
             self.bar.show_bar(view.bar, view.spoken)
             for name, figure in self.figures.items():
                 figure.setText(getattr(view, name))

@@ -9,7 +9,6 @@ from tray.labels.controls import Advise
 from tray.labels.intents import Action, Intent
 from tray.labels.view import View
 from ui.panels.compaction import CompactRow, ResultRow
-from ui.panels.keep import KeepPanel
 from ui.panels.notes import Notes, StatePanel
 from ui.panels.session import SessionPicker, UsagePanel
 from ui.panels.threshold import ThresholdPanel, TitleRow
@@ -23,14 +22,14 @@ class SummaryPanel(QWidget):
         self.heading = TitleRow(t, emit)
         self.state = StatePanel(t, emit)
         self.picker = SessionPicker(t, choices, emit)
-        self.usage = UsagePanel(t)
+        self.usage = UsagePanel(t, emit)
         self._divider = divider()
         self.threshold = ThresholdPanel(t, emit, advise)
         self.notes = Notes(emit)
         self.compact = CompactRow(t, emit)
-        self.result, self._result_links, self.keep = ResultRow(emit), Links(emit), KeepPanel(t, emit)
-        links = row(self._result_links, STRETCH, self.keep.link)
-        self._outcome = box("plain", column(self.result, links, self.keep, spacing=0))
+        self.result, self._result_links, self.keep = ResultRow(emit), Links(emit), Links(emit)
+        links = row(self._result_links, STRETCH, self.keep)
+        self._outcome = box("plain", column(self.result, links, spacing=0))
         self._dot, self.status = label(), label(role="muted")
         self._dot.setFixedSize(8, 8)
         footer = Links(emit, "quiet")
@@ -52,7 +51,7 @@ class SummaryPanel(QWidget):
         self.compact.show_view(view.compact)
         self.result.show_view(view.result)
         self._result_links.show_actions(view.result.actions if view.result else ())
-        self.keep.show_view(view.keep)
+        self.keep.show_actions([view.keep] if view.keep else [])
         self._outcome.setVisible(bool(view.result or view.keep))
         self.status.setText(view.status)
         set_role(self._dot, f"dot-{view.status_tone}")
@@ -60,4 +59,3 @@ class SummaryPanel(QWidget):
     def start_afresh(self) -> None:
         """Forgets what was left half done when the popover last closed."""
         self.threshold.start_afresh()
-        self.keep.start_afresh()

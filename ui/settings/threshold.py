@@ -26,7 +26,7 @@ class ThresholdPage(SettingsPage):
         t, emit = self.t, self.emit_intent
         self.title_row = TitleRow(t, emit)
         self.picker = SessionPicker(t, lambda: session_choices(self.controller.snapshot), emit)
-        self.usage = UsagePanel(t)
+        self.usage = UsagePanel(t, emit)
         adviser = Adviser(self.controller, lambda: self.threshold.show_hint() if isValid(self) else None)
         self.threshold = ThresholdPanel(t, emit, adviser.line)
         self.limits = label(role="muted", wrap=True)

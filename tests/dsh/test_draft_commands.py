@@ -1,0 +1,67 @@
+"""`draft` and `cancel`, and what `now` says when it does nothing."""
+
+import os
+import signal
+import subprocess
+
+import pytest
+
+from tests.support.cli import PROJECT, finish
+from tray.demo.harness import wait_for
+
+OWN = "# 决定\nWe chose Postgres.\n\n- keep the schema"
+
+
+def draft_of(rig, session):
+    return rig.bridge("GET", f"/v1/sessions/{session}/draft").get("draft")
+
+
+def test_a_draft_is_printed_replaced_from_any_saved_file_and_used(rig, tmp_path):
+    session, file = rig.session(60_000), tmp_path / "摘要.md"
+    printed = rig.cli("draft", "--session", session, "--focus", "the schema")
+    assert printed.stdout.strip() == draft_of(rig, session)["text"].strip()
+    assert " now → about " in printed.stderr
+    assert "the schema" in rig.summaries(session)[-1].text
+
+    for encoding in ("utf-8-sig", "utf-16"):
+        file.write_bytes(f"{OWN}\n".replace("\n", "\r\n").encode(encoding))
+        replaced = rig.cli("draft", "--session", session, "--replace", file)
+        assert draft_of(rig, session)["text"] == OWN
+        assert ("had been edited" in replaced.stderr) == (encoding == "utf-16")
+
+    refusals = {
+        b"\r\n": "cannot be empty. It may have up to",
+        b"word " * 100_000: "too large to shrink",
+        b"\xb5": "UTF-8",
+    }
+    for content, words in refusals.items():
+        file.write_bytes(content)
+        assert words in rig.cli("draft", "--session", session, "--replace", file, status=2).stderr
+    assert "cannot be read" in rig.cli("draft", "--session", session, "--replace", tmp_path, status=2).stderr
+    assert draft_of(rig, session)["text"] == OWN
+
+    command = [*rig.cli.command, "draft", "--session", session, "--replace", "-", "--home", rig.home.path]
+    subprocess.run(command, input=f"{OWN}!".encode(), cwd=PROJECT, check=True, capture_output=True)
+    rig.cli("now", "--session", session)
+    assert "has just been compacted" in rig.cli("draft", "--session", session, status=1).stderr
+    rig.dsh.say(session)
+    assert (f"{OWN}!" in rig.model.replies(session)[-1].text, len(rig.summaries(session))) == (True, 1)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="sends SIGINT")
+def test_cancel_and_ctrl_c_end_the_call_to_the_summariser(rig):
+    session = rig.session(60_000)
+    assert "no queued or running compaction" in rig.cli("cancel", "--session", session).stdout
+    rig.model.summarising.clear()
+    for count, (command, words) in enumerate(
+        [("now", "cancelled"), ("draft", "cancelled"), ("draft", "Interrupted")], 1
+    ):
+        process = rig.cli.start(command, "--session", session)
+        wait_for(lambda count=count: len(rig.summaries(session)) == count, "the call")
+        if words == "Interrupted":
+            process.send_signal(signal.SIGINT)
+        else:
+            assert "Cancelled" in rig.cli("cancel", "--session", session).stdout
+        assert words in finish(process, 1).stderr
+        wait_for(lambda: rig.summaries(session)[-1].aborted, "the call to end")
+    assert (draft_of(rig, session), rig.report(session)["compacted_seq"]) == (None, None)

@@ -1,0 +1,83 @@
+"""`dsh-compact draft` and `dsh-compact cancel`."""
+
+import asyncio
+import codecs
+from contextlib import suppress
+
+import click
+
+from tray.actions.compaction import check_focus
+from tray.bridge.drafts import Draft
+from tray.bridge.wire import Session
+from tray.cli.terminal import Terminal
+from tray.controller import Controller
+from tray.labels.draft import sizes_of
+from tray.labels.sessions import title_of
+from tray.problems import BadValue, Problem
+
+_MAX_FILE_BYTES = 1024 * 1024
+
+
+def read_summary(name: str) -> str:
+    """`-` is standard input."""
+    try:
+        with click.open_file(name, "rb") as file:
+            content: bytes = file.read(_MAX_FILE_BYTES + 1)
+        if len(content) > _MAX_FILE_BYTES:
+            raise BadValue("draft.file_too_large", path=name, limit=_MAX_FILE_BYTES // 2**20)
+        # Windows PowerShell writes UTF-16 for `dsh-compact draft > FILE`.
+        is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        text = content.decode("utf-16" if is_utf16 else "utf-8-sig")
+    except OSError as error:
+        raise BadValue("file.unreadable", path=name, cause=error.strerror) from error
+    except UnicodeDecodeError as error:
+        raise BadValue("file.not_utf8", path=name) from error
+    if "\0" in text:
+        raise BadValue("file.not_utf8", path=name)
+    return text.replace("\r\n", "\n").replace("\r", "\n").strip()
+
+
+async def _write(controller: Controller, terminal: Terminal, session: Session, focus: str) -> Draft:
+    has_focus = bool(focus.strip())
+    if has_focus or session.ahead != "ready":
+        terminal.warn("draft.started", title=title_of(session))
+    try:
+        written = await controller.drafts.write(session.id, focus=focus)
+    except asyncio.CancelledError:  # Ctrl+C must not leave a summary that is still being paid for
+        with suppress(Problem):
+            await controller.drafts.withdraw(session.id)
+        raise
+    return written
+
+
+async def draft(
+    controller: Controller, terminal: Terminal, session_id: str | None, focus: str, replace: str | None
+) -> None:
+    """Only the summary goes to standard output, so that it can be saved, edited and given back."""
+    if focus.strip() and replace is not None:
+        raise BadValue("draft.focus_or_replace")
+    check_focus(focus, model=True)
+    text = None if replace is None else read_summary(replace)
+    session = controller.bridges.require_session(session_id)
+    controller.bridges.require_feature("draft", session)
+    if text is None:
+        result = await _write(controller, terminal, session, focus)
+    else:
+        result = await controller.drafts.replace(session.id, text)
+        terminal.warn("draft.saved" if session.ahead else "draft.saved_as_new")
+    if session.draft_origin == "edited" and (text is not None or focus.strip()):
+        terminal.warn("draft.replaced_edit")
+    terminal.line(result.text or "")
+    if sizes := sizes_of(result):
+        terminal.warn(sizes)
+
+
+async def cancel(controller: Controller, terminal: Terminal, session_id: str | None) -> None:
+    session = controller.bridges.require_session(session_id)
+    controller.bridges.require_feature("draft", session)  # an older bridge cannot end every compaction
+    if await controller.compaction.cancel(session.id):
+        terminal.say("cancel.done", title=title_of(session))
+    elif session.state == "compacting" and not session.compacting_cause:
+        raise Problem("cancel.not_ours", title=title_of(session))
+    else:
+        terminal.say("cancel.nothing", title=title_of(session))

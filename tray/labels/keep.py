@@ -1,0 +1,33 @@
+"""The notes that a user gives to a session, and what they do."""
+
+from tray.bridge.wire import Session
+from tray.i18n import Message, message
+from tray.labels.intents import Action, Intent, NotesRequest
+from tray.labels.sessions import title_of
+from tray.settings.policy import Target
+from tray.state import Snapshot
+
+
+def notes_at(snapshot: Snapshot, session_id: str) -> str:
+    """The session need not be open."""
+    session = snapshot.session(session_id)
+    return snapshot.notes_of(session) if session else snapshot.policy.notes_for([session_id])
+
+
+def notes_hint(snapshot: Snapshot, session_id: str) -> Message:
+    """An older bridge puts notes only into checkpoints."""
+    session = snapshot.session(session_id)
+    if snapshot.policy.under(snapshot.scopes_from(Target("session", session_id))).summary.keep_user_tokens == 0:
+        return message("keep.ignored")
+    if session is None:
+        return message("keep.hint_closed")
+    return message("keep.hint" if snapshot.has_feature(session, "notes") else "keep.outdated")
+
+
+def notes_action(snapshot: Snapshot, session: Session) -> Action | None:
+    """None for a subagent, whose checkpoints have no notes."""
+    if session.parent_id:
+        return None
+    t = snapshot.translator
+    label = t("keep.edit" if snapshot.notes_of(session) else "keep.add")
+    return Action(label, Intent.EDIT_NOTES, NotesRequest(session.id, t(title_of(session))))

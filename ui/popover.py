@@ -4,12 +4,13 @@ import time
 from datetime import UTC, datetime
 
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
-from PySide6.QtGui import QCloseEvent, QEnterEvent, QHideEvent, QKeyEvent
+from PySide6.QtGui import QCloseEvent, QEnterEvent, QHideEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QLayout, QWidget
 
 from tray import APP_NAME
 from tray.desktop.placement import Rect, place_beside
 from tray.labels.controls import Advise
+from tray.labels.intents import Intent
 from tray.labels.session_list import session_choices
 from tray.labels.view import describe
 from tray.state import Snapshot
@@ -159,7 +160,9 @@ class Popover(RoundedWindow):
             self.hide()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() == Qt.Key.Key_Escape and not self.standalone:
+        if event.matches(QKeySequence.StandardKey.Find):
+            self._emit(Intent.HISTORY, "search")
+        elif event.key() == Qt.Key.Key_Escape and not self.standalone:
             self.panel.threshold.slider.abandon()
             self.hide()
             self._hidden_at = float("-inf")

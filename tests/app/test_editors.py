@@ -37,8 +37,9 @@ def test_a_preview_compacts_nothing_and_what_the_user_saves_is_what_the_agent_ge
     type_into(panel.compact.focus, "the schema")
     window = preview(app, session)
     assert "the schema" in rig.summaries(session)[-1].text
-    assert (rig.report(session)["last"], panel.compact.focus.text()) == (None, "")
-    assert READS in window.rest.toPlainText()
+    assert rig.report(session)["last"] is None
+    until(lambda: panel.compact.focus.text() == "", "the focus to go")
+    assert "How to look things up" in window.rest.toPlainText()
 
     type_into(window.editor, " ")
     press(window, "Save")
@@ -68,6 +69,8 @@ def test_a_preview_compacts_nothing_and_what_the_user_saves_is_what_the_agent_ge
     request = rig.model.replies(session)[-1]
     assert (request.text.count(CORRECTION), len(rig.summaries(session))) == (1, 2)
     assert request.input_tokens == pytest.approx(promised, rel=0.1)
+    press(app.popover(), "Search")
+    assert app.shell.windows["history"].page_name == "search"
 
 
 def test_two_editors_do_not_overwrite_each_other_and_a_dropped_draft_is_told_of(rig, app, session, tmp_path):

@@ -103,7 +103,7 @@ def draft_view(snapshot: Snapshot, edit: DraftEdit, title: str) -> DraftView:
     sizes = sizes_of(base) if base and is_current else None
     return DraftView(
         sizes=t(sizes) if sizes else "",
-        rest=(base and base.rest) or "",
+        rest=((base and base.rest) or "").strip(),
         is_editable=base is not None and edit.work in (None, "opening", "saving"),
         notes=tuple(_notes(snapshot, edit, session, title)) if session else (Note(t("draft.closed"), "warning"),),
         rewrite=_step(t("draft.rewrite" if edit.latest else "draft.write"), DraftStep.REWRITE, allowed=is_free),

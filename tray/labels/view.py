@@ -12,7 +12,7 @@ from tray.labels.activity import has_failed
 from tray.labels.compaction import CompactView, ResultView, compact_view, result_view
 from tray.labels.controls import ControlsView, controls_of
 from tray.labels.effects import Effect, effect_of
-from tray.labels.intents import Action
+from tray.labels.intents import Action, Intent
 from tray.labels.keep import notes_action
 from tray.labels.notes import Note, app_notes, notice_notes, override_note, reset_note, session_problems, still_on_note
 from tray.labels.offers import demo_offer, import_offer, page_pill_offer
@@ -44,6 +44,7 @@ class View:
     keep: Action | None
     status: str
     status_tone: Tone
+    footer: tuple[Action, ...]
 
 
 def _notes(snapshot: Snapshot, session: Session | None, target: Target, now: datetime) -> tuple[Note, ...]:
@@ -64,6 +65,14 @@ def _previewed(t: Translator, session: Session, effect: Effect) -> UsageView:
     previewed = replace(session, trigger_tokens=effect.trigger_tokens, blocked_by=None)
     forecast = t("forecast.on_release") if effect.compacts else ""
     return dataclasses.replace(usage_of(t, previewed), forecast=forecast, forecast_detail="", open_draft=None)
+
+
+def _footer(t: Translator, session: Session | None) -> tuple[Action, ...]:
+    """Search appears once something has been put away."""
+    can_search = session and (session.compacted_seq or (session.last and session.last.ok))
+    search = (Action(t("action.search"), Intent.HISTORY, "search"),) if can_search else ()
+    intents = {"history": Intent.HISTORY, "settings": Intent.SETTINGS, "quit": Intent.QUIT}
+    return *search, *(Action(t(f"action.{name}"), intent) for name, intent in intents.items())
 
 
 def describe(snapshot: Snapshot, session: Session | None, now: datetime) -> View:
@@ -87,5 +96,6 @@ def describe(snapshot: Snapshot, session: Session | None, now: datetime) -> View
         result=result_view(snapshot, session, now) if session else None,
         keep=notes_action(snapshot, session) if session else None,
         status=t("status.demo" if snapshot.demo_url and connection == Connection.CONNECTED else f"status.{connection}"),
+        footer=_footer(t, session),
         status_tone=_STATUS_TONES.get(connection, "plain"),
     )

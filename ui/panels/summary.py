@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from tray.i18n import Translator
 from tray.labels.controls import Advise
-from tray.labels.intents import Action, Intent
+from tray.labels.intents import Action
 from tray.labels.view import View
 from ui.panels.compaction import CompactRow, ResultRow
 from ui.panels.notes import Notes, StatePanel
@@ -32,12 +32,10 @@ class SummaryPanel(QWidget):
         self._outcome = box("plain", column(self.result, links, spacing=0))
         self._dot, self.status = label(), label(role="muted")
         self._dot.setFixedSize(8, 8)
-        footer = Links(emit, "quiet")
-        intents = {"history": Intent.HISTORY, "settings": Intent.SETTINGS, "quit": Intent.QUIT}
-        footer.show_actions([Action(t(f"action.{name}"), intent) for name, intent in intents.items()])
+        self._footer = Links(emit, "quiet")
         top = self.heading, self.state, self.picker, self.usage, self._divider
         controls = self.threshold, self.notes, self.compact, self._outcome
-        bottom = divider(), row(self._dot, self.status, STRETCH, footer, spacing=6)
+        bottom = divider(), row(self._dot, self.status, STRETCH, self._footer, spacing=6)
         self.setLayout(column(*top, *controls, *bottom, spacing=8, margins=(15, 12)))
 
     def show_view(self, view: View, autostart: bool | None) -> None:
@@ -53,6 +51,7 @@ class SummaryPanel(QWidget):
         self._result_links.show_actions(view.result.actions if view.result else ())
         self.keep.show_actions([view.keep] if view.keep else [])
         self._outcome.setVisible(bool(view.result or view.keep))
+        self._footer.show_actions(view.footer)
         self.status.setText(view.status)
         set_role(self._dot, f"dot-{view.status_tone}")
 

@@ -49,7 +49,7 @@ def test_any_row_opens_its_own_checkpoint_and_is_restored_as_a_copy(rig, app):
     card = page.list.cards()[2]
     assert (card.heading, card.beside_heading) == (MARKUP, rig.dsh.workspace.name)
     summarised, kept = short_count(first["summarised_tokens"]), short_count(first["kept_tokens"])
-    shows(page, f"Manual · {summarised} summarised · {kept} kept · by deepseek-flash · no wait")
+    shows(page, f"Manual · {summarised} tokens summarised · {kept} kept · by deepseek-flash · no wait")
     click(page.detail.copy)
     assert f"the first fact {MARKUP}" in QGuiApplication.clipboard().text()
 
@@ -90,7 +90,7 @@ def test_a_trim_and_a_failure_say_why_they_have_no_checkpoint(rig, app):
     assert not page.detail.restore.isEnabled()
     page.list.choose(1)
     shows(page, "A trim has no checkpoint")
-    shows(page, "K trimmed")
+    shows(page, "K tokens trimmed")
     assert (page.detail.restore.isEnabled(), page.detail.copy.isEnabled()) == (True, False)
 
 

@@ -66,6 +66,9 @@ def test_the_window_searches_reads_and_sends_back_and_still_reads_a_closed_sessi
         assert "ECONNRESET" in work.say().text
         shows(page, "The agent has it")
 
+        QTest.keyClick(page.field, Qt.Key.Key_Escape)
+        assert (page.field.text(), window.isVisible()) == ("", True)
+
         rig.dsh.stop()
         shows(page, "Messages stay in DSH")
         assert page.reader.text.toPlainText() == ""

@@ -36,7 +36,8 @@ def heading_of(t: Translator, removed: RemovedMessage) -> str:
 
 
 def message_row(t: Translator, removed: MessagePreview) -> MessageRow:
-    return MessageRow(author_of(t, removed), one_line(removed.preview))
+    """Tool results often start alike, so their calls come first."""
+    return MessageRow(author_of(t, removed), one_line(" → ".join(filter(None, (removed.call, removed.preview)))))
 
 
 def terms_in(text: str, query: str) -> list[str]:

@@ -61,8 +61,7 @@ class CompactionsPage(Page):
         split = QSplitter(childrenCollapsible=False, handleWidth=10)
         split.addWidget(box("plain", column(self.list, row(self.show_unused, margins=(9, 0)), spacing=4)))
         split.addWidget(self.detail)
-        split.setStretchFactor(1, 1)
-        split.setSizes([_LIST_WIDTH, 1])
+        split.setSizes([2600, 7400])  # Qt takes these as shares
         layout = column(6, split, self._notes, spacing=6)
         layout.setStretchFactor(split, 1)
         self.setLayout(layout)

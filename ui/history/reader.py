@@ -3,8 +3,10 @@
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QWidget
+from shiboken6 import isValid
 
 from tray.bridge.recall import MessagePage
+from tray.bridge.wire import Session
 from tray.controller import Controller
 from tray.i18n import Message, Translator
 from tray.labels.recall import heading_of, place_of, send_view, terms_in
@@ -17,6 +19,12 @@ from ui.window import Loader
 _MOST_MARKS = 300
 _PAGE_LENGTH = 100_000  # as in the bridge's routes/recall.mjs
 _BEFORE_A_HIT = 2000
+_REPORT_SECONDS = 2
+
+
+def _sending(session: Session, message_id: int) -> tuple[object, ...]:
+    """DSH drops what was waiting when a session closes, so each opening of a session counts as another."""
+    return session.id, session.pid, session.loaded_seq, message_id
 
 
 class MessageReader(QWidget):
@@ -25,7 +33,7 @@ class MessageReader(QWidget):
         self._t, self._controller = t, controller
         self._session_id, self._query, self._hit_offset = "", "", 0
         self.page: MessagePage | None = None
-        self._seen_waiting: set[tuple[str, int]] = set()
+        self._seen_waiting: set[tuple[object, ...]] = set()
         self._loader: Loader[MessagePage] = Loader(self, controller, self._take)
         self.heading, self.state = ElidedLabel("muted"), ElidedLabel("muted")
         self.text = QPlainTextEdit(readOnly=True, undoRedoEnabled=False)
@@ -57,11 +65,9 @@ class MessageReader(QWidget):
     def show_snapshot(self, snapshot: Snapshot) -> None:
         session = snapshot.session(self._session_id)
         if session:
-            self._seen_waiting |= {(session.id, each) for each in session.recall_waiting}
-        else:  # DSH drops what was waiting when a session closes
-            self._seen_waiting.clear()
+            self._seen_waiting |= {_sending(session, each) for each in session.recall_waiting}
         if self.page:
-            was_waiting = (self._session_id, self.page.id) in self._seen_waiting
+            was_waiting = session is not None and _sending(session, self.page.id) in self._seen_waiting
             view = send_view(self._t, session, self.page, was_waiting=was_waiting)
             self.send.setText(view.label)
             self.send.setEnabled(view.possible)
@@ -136,4 +142,17 @@ class MessageReader(QWidget):
     def _send(self) -> None:
         if self.page:
             self._controller.set_notice(None)
-            self._controller.tasks.start(self._controller.recall.send(self._session_id, self.page.id))
+            self._controller.tasks.start(self._send_and_show(self._session_id, self.page.id))
+
+    async def _send_and_show(self, session_id: str, message_id: int) -> None:
+        """A working agent may take the message so soon that no report ever lists it as waiting."""
+
+        def is_waiting(snapshot: Snapshot) -> bool:
+            session = snapshot.session(session_id)
+            return session is not None and message_id in session.recall_waiting
+
+        await self._controller.recall.send(session_id, message_id)
+        await self._controller.store.until(is_waiting, _REPORT_SECONDS)
+        if isValid(self) and (session := self._controller.snapshot.session(session_id)):
+            self._seen_waiting.add(_sending(session, message_id))
+            self.show_snapshot(self._controller.snapshot)

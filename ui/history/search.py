@@ -3,6 +3,7 @@
 import asyncio
 
 from PySide6.QtCore import QModelIndex, Qt, QTimer
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QSplitter, QTableView
 
 from tray.bridge.recall import Hit, MessageList
@@ -103,6 +104,14 @@ class SearchPage(Page):
             self._take_listing(message("session.none" if snapshot.connection == "connected" else "recall.needs_dsh"))
         self.reader.show_snapshot(snapshot)
         self._notes.show_notes(notice_notes(snapshot))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Escape ends a search before it closes the window."""
+        if event.key() == Qt.Key.Key_Escape and self.field.text():
+            self.field.clear()
+            self.field.setFocus()
+        else:
+            event.ignore()
 
     def _load(self, snapshot: Snapshot) -> None:
         recall, session_id, query = self._controller.recall, self._session_id, self._query

@@ -67,6 +67,7 @@ class Table(QTableView):
         header.setDefaultSectionSize(60)
         header.setHighlightSections(False)
         header.setStretchLastSection(True)
+        self._fit_columns()
 
     def rows(self) -> Sequence[Sequence[str]]:
         return self._model.rows
@@ -82,8 +83,11 @@ class Table(QTableView):
             model.beginResetModel()
             model.rows = rows
             model.endResetModel()
+        self._fit_columns()
+
+    def _fit_columns(self) -> None:
         self.ensurePolished()
-        for column in range(len(model.headings) - 1):  # only ever wider, so that nothing jumps about
+        for column in range(len(self._model.headings) - 1):  # only ever wider, so that nothing jumps about
             needed = max(self.sizeHintForColumn(column), self.horizontalHeader().sectionSizeHint(column)) + 4
             self.setColumnWidth(column, max(self.columnWidth(column), min(needed, self._widest_column)))
 

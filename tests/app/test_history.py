@@ -114,7 +114,7 @@ def test_a_compaction_costs_the_same_on_both_tabs_and_an_unused_summary_is_hidde
     assert rows_of(page, session, 2)[0].beside_body == "never used"
     page.list.choose(0)
     shows(page, "Written ahead and never used")
-    unused_cost = page.detail.cost.text().removeprefix("Cost ")
+    unused_cost = until(page.detail.cost.text).removeprefix("Cost ")
     advice = app.page("history", "advice")
     shows(advice, f"That includes {unused_cost} for a summary that was never used")
     (line,) = advice.compactions.rows()

@@ -5,12 +5,14 @@ import json
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from tests.support.app import click, press, running_app, shows, type_into, until
 from tests.support.facts import MARKUP
 from tests.support.work import Work, edit_policy
 from tray.demo.model.answers import Answer, ToolCall
 from tray.text import short_id
+from ui.editors.notes import NotesWindow
 
 ERROR = f"ECONNRESET at {MARKUP} -rf 连接被重置"
 
@@ -93,6 +95,15 @@ def test_the_window_searches_reads_and_sends_back_and_still_reads_a_closed_sessi
         assert b"ECONNRESET at" not in stored
         assert b"Scripted work" not in stored
 
+        rig.write_policy()  # notes need the room that this test took away
+        press(app.page("history", "compactions"), "Correct this")
+        notes = until(lambda: next((each for each in QApplication.topLevelWidgets() if type(each) is NotesWindow), None))
+        shows(notes, "Scripted work")
+        type_into(notes.editor, "The gateway was never at fault.")
+        press(notes, "Save")
+        until(lambda: not notes.has_unsaved_text(), "the note to be saved")
+        assert "The gateway was never at fault." in work.say().text
+
 
 def test_the_command_searches_prints_and_sends_and_still_reads_a_closed_session(own_rig):
     rig, work = own_rig, twice_compacted(own_rig)
@@ -105,11 +116,14 @@ def test_the_command_searches_prints_and_sends_and_still_reads_a_closed_session(
     assert (hit["role"], hit["at"][-1]) == ("user", "Z")
     assert ERROR in hit["excerpt"]
     assert cli("recall", "-rf 连接").stdout.startswith(f"#{hit['id']} · You · ")
-    assert cli("recall", "--id", hits("egret")[0]["id"]).stdout.count("😀 filler line\n") == 12_000
+    long_id = hits("egret")[0]["id"]
+    assert cli("recall", "--id", long_id).stdout.count("😀 filler line\n") == 12_000
     assert "No turn was started" in cli("recall", "--id", hit["id"], "--send").stdout
     assert cli.session(work.id)["recall_waiting"] == [hit["id"]]
     assert "没有移出过" in cli("recall", "--id", 999_999, status=2, env={"LANGUAGE": "zh"}).stderr
     assert "no session with the id" in cli("recall", "x", "--session", "nobody", status=2).stderr
+    work.set_threshold(tokens=40_000)
+    assert "has room for" in cli("recall", "--id", long_id, "--send", status=1).stderr
     checkpoint = cli("checkpoint").stdout
 
     rig.restart()

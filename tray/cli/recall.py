@@ -16,7 +16,7 @@ _MOST_HITS = 10
 def recall_parameters(t: Translator) -> list[click.Parameter]:
     return [
         click.Argument(["words"], nargs=-1, metavar="[QUERY]"),
-        click.Option(["--id", "message_id"], type=click.IntRange(0), metavar="N", help=t("help.recall_id")),
+        click.Option(["--id", "message_id"], type=int, metavar="N", help=t("help.recall_id")),
         click.Option(["--send"], is_flag=True, help=t("help.recall_send")),
     ]
 
@@ -31,7 +31,7 @@ async def recall(
     as_json: bool,
 ) -> None:
     query = " ".join(words).strip()
-    if bool(query) == (message_id is not None) or (send and query):
+    if bool(query) == (message_id is not None) or (send and query) or (message_id or 0) < 0:
         raise BadValue("recall.usage")
     session_id = controller.bridges.session_id_of(session_id)
     if message_id is None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from tray.bridge.wire import Compaction, UnusedSummary
 from tray.i18n import Message, Translator, message
+from tray.labels.intents import Action, Intent, NotesRequest
 from tray.labels.numbers import short_count
 from tray.labels.session_names import SessionNames
 from tray.labels.sessions import outcome_of
@@ -94,3 +95,11 @@ def why_no_checkpoint(snapshot: Snapshot, entry: Entry) -> Message | None:
 def is_in_dsh(snapshot: Snapshot, entry: Entry) -> bool:
     """Whether it changed its session, and DSH can be asked about the change now."""
     return isinstance(entry, Compaction) and entry.ok and snapshot.connection == Connection.CONNECTED
+
+
+def correct_action(names: SessionNames, entry: Entry) -> Action:
+    """A summary that is committed cannot change, so the user corrects it with a note. A subagent has no notes."""
+    session = names.session(entry.session_id)
+    possible = why_no_checkpoint(names.snapshot, entry) is None and not session.parent_id
+    request = NotesRequest(session.id, names.title(session.id))
+    return Action(names.snapshot.translator("action.correct"), Intent.EDIT_NOTES if possible else None, request)

@@ -11,7 +11,7 @@ from tray.advice.prices import Prices
 from tray.bridge.wire import Compaction
 from tray.controller import Controller
 from tray.i18n import Message, Translator, message
-from tray.labels.history import Entry, facts_of, is_in_dsh, why_no_checkpoint
+from tray.labels.history import Entry, correct_action, facts_of, is_in_dsh, why_no_checkpoint
 from tray.labels.intents import Action, Intent
 from tray.labels.session_names import SessionNames
 from tray.problems import Problem
@@ -40,10 +40,11 @@ class EntryDetail(QWidget):
         self.reason.setMinimumWidth(1)
         self.checkpoint.setLayout(row(self.reason, margins=(40, 10)))
         self.browse = button(t("action.browse_removed"), "link", lambda: self.browse_asked.emit(self._entry))
-        self.restore = changing_button("link", emit)
+        self.correct, self.restore = changing_button("link", emit), changing_button("link", emit)
+        self.correct.setToolTip(plain_tooltip(t("history.correct_explained")))
         self.restore.setToolTip(plain_tooltip(t("undo.explain")))
         self.copy = button(t("action.copy_checkpoint"), "link", self._copy)
-        footer = row(self.browse, STRETCH, self.copy, self.restore, spacing=18)
+        footer = row(self.correct, self.browse, STRETCH, self.copy, self.restore, spacing=18)
         layout = column(column(self.facts, self.cost, spacing=0), self.checkpoint, footer, spacing=4)
         layout.setStretchFactor(self.checkpoint, 1)
         self.setLayout(layout)
@@ -56,6 +57,7 @@ class EntryDetail(QWidget):
         in_dsh = is_in_dsh(snapshot, entry)
         self.browse.setEnabled(in_dsh)
         self.restore.show_action(Action(t("action.undo"), Intent.UNDO if in_dsh else None, entry))
+        self.correct.show_action(correct_action(names, entry))
         if reason := why_no_checkpoint(snapshot, entry):
             self._loader.forget()
             self._show_text(reason)
@@ -68,7 +70,8 @@ class EntryDetail(QWidget):
         """The figures come from the same estimate as those of the page on cost and advice."""
         if isValid(self) and self._entry:
             estimate = self._adviser.estimate(self._names.session(self._entry.session_id))
-            sentence = cost_sentence(self._t, self._entry, estimate, self.prices)
+            is_loading = estimate is None and self._adviser.problem is None
+            sentence = "" if is_loading else cost_sentence(self._t, self._entry, estimate, self.prices)
             self.cost.setText(sentence)
             self.cost.setToolTip(plain_tooltip(sentence))
 

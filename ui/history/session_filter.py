@@ -24,7 +24,6 @@ class SessionFilter(Choice):
         """The session that the user has been reading, which is the one to search while none is chosen."""
         self._stored: dict[str, StoredSession] = {}
         self._loader: Loader[dict[str, StoredSession]] = Loader(self, controller, self._take)
-        self.setFixedWidth(280)
         self.activated.connect(self._choose)
 
     def names(self, snapshot: Snapshot) -> SessionNames:

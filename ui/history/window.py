@@ -1,7 +1,7 @@
 """A tab for each page."""
 
 from PySide6.QtCore import QSize
-from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from tray.bridge.wire import Compaction
@@ -16,6 +16,8 @@ from ui.history.session_filter import SessionFilter
 from ui.widgets.actions import Emit
 from ui.widgets.basics import box, column, row
 from ui.window import PagedWindow
+
+_MARGIN = 12
 
 
 class HistoryWindow(PagedWindow):
@@ -42,7 +44,8 @@ class HistoryWindow(PagedWindow):
         for name, page in self.pages.items():
             self._tabs.addTab(page, t(f"history.tab.{name}"))
         self._tabs.currentChanged.connect(self.turn_to)
-        return box("plain", row(self._tabs, margins=(12, 5)))
+        self._fit_filter()
+        return box("plain", row(self._tabs, margins=(_MARGIN, 5)))
 
     def select(self, index: int) -> None:
         self._tabs.setCurrentIndex(index)
@@ -50,6 +53,15 @@ class HistoryWindow(PagedWindow):
     def show_snapshot(self, snapshot: Snapshot) -> None:
         super().show_snapshot(snapshot)
         self.sessions.setVisible(self.page_name != "diagnostics" and self.sessions.count() > 0)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.pages:
+            self._fit_filter()
+
+    def _fit_filter(self) -> None:
+        """The filter gives way to the tabs, so that none of them is hidden in a narrow window."""
+        room = self.width() - self._tabs.tabBar().sizeHint().width() - 3 * _MARGIN
+        self.sessions.setFixedWidth(min(max(room, 140), 360))
 
     def _start_search(self) -> None:
         """Searches the session that is on screen."""

@@ -49,6 +49,14 @@ def test_pi_ai_is_left_room_to_answer(rig):
     assert (request.status, request.max_tokens) == (200, 8_192)
 
 
+def test_room_is_made_for_a_paste_that_would_not_fit_below_the_trigger(rig):
+    work = Work.start(rig, model="local", provider="chat")
+    work.grow_to(70_000, files=20)
+    request = work.say("log:" + " and" * 45_000)
+    assert (request.status, request.max_tokens, len(work.records)) == (200, 8_192, 1)
+    work.check_nothing_lost()
+
+
 @pytest.mark.parametrize(
     ("model", "refusal"),
     [("large-1", Answer.error(413, "Request Entity Too Large")), ("large-2", Answer.error(400, "输入内容过长"))],

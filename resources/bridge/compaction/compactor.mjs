@@ -88,11 +88,14 @@ export class Compactor {
     if (occasion.when === 'overflow') return this.wayOut.afterRefusal(plan, occasion, true)
     const { usage, facts } = this.session
     if (plan.blockedBy || !plan.limits) return
+    const { trigger } = plan.limits
     const tokens = usage.measure()
-    if (tokens !== null && tokens < plan.limits.trigger) return void this.review(plan, true)
-    const stuck = await this.wayOut.beforeRequest(plan, occasion)
+    const mayNotFit = (tokens ?? 0) + facts.incomingTokens >= trigger
+    const stuck = mayNotFit && (await this.wayOut.beforeRequest(plan, occasion))
+    if (stuck) return stuck
+    if (tokens !== null && tokens < trigger) return void this.review(plan, true)
     // After a summary the size is an estimate, which never fires.
-    if (stuck || facts.isFreshlySummarised() || !this.breaker.allows(tokens ?? 0)) return stuck
+    if (facts.isFreshlySummarised() || !this.breaker.allows(tokens ?? 0)) return
     return this.compact(plan, occasion, { cause: 'threshold' }, 'trigger')
   }
 

@@ -41,21 +41,24 @@ export const USUAL_SUMMARY_TOKENS = 2000
  * @property {boolean} [refusesRepeat] a second compaction in a row would only summarise the tail that the first one kept
  */
 
+/** @param {Facts} facts */
+const tailIfStuck = ({ mustFit, surface }) => Math.max(0, ((mustFit ?? Infinity) - surface.fixedTokens) / 3)
+
 /** @param {Facts} facts @param {number} tail @param {number} room @returns {Row} */
-const requested = ({ surface, safeguards, mustFit }, tail, room) => ({
-  tail: tailBetweenTurns(Math.min(safeguards ? tail : 0, (mustFit ?? Infinity) / 3), surface),
-  room: Math.min(room, mustFit ?? Infinity),
-  takesUnseen: !safeguards || mustFit !== null,
-  takesAll: mustFit !== null,
+const requested = (facts, tail, room) => ({
+  tail: tailBetweenTurns(Math.min(facts.safeguards ? tail : 0, tailIfStuck(facts)), facts.surface),
+  room: Math.min(room, facts.mustFit ?? Infinity),
+  takesUnseen: !facts.safeguards || facts.mustFit !== null,
+  takesAll: facts.mustFit !== null,
 })
 
 /** @satisfies {Record<string, (facts: Facts) => Row>} */
 const ROWS = {
-  trigger: ({ limits, safeguards }) => ({
-    tail: tailOf(limits.tail),
-    room: limits.trigger * ROOM,
+  trigger: (facts) => ({
+    tail: tailOf(Math.min(facts.limits.tail, tailIfStuck(facts))),
+    room: Math.min(facts.limits.trigger * ROOM, facts.mustFit ?? Infinity),
     mayTrim: true,
-    leavesToDsh: !safeguards,
+    leavesToDsh: !facts.safeguards,
   }),
   /** Compact now, `/compact`, the guard and a lowered threshold. */
   request: (facts) => ({

@@ -38,9 +38,9 @@ export class Situation {
     this.limits = plan.limits ?? { trigger: Infinity, tail: plan.policy.retain_tokens ?? Infinity }
     this.safeguards = plan.policy.safeguards
     this.isFresh = facts.isFreshlySummarised()
-    this.budget = budgetOf(plan, this.surface)
-    /** The budget, or less where the provider has refused less. */
-    this.capacity = Math.min(this.budget, catalogue.refusedAt.get(keyOf(plan.model)) ?? Infinity)
+    this.budget = Math.max(0, budgetOf(plan, this.surface, facts.incomingTokens))
+    /** The most that a request can hold, which is less where the provider has refused less. */
+    this.capacity = Math.min(this.budget + facts.incomingTokens, catalogue.refusedAt.get(keyOf(plan.model)) ?? Infinity)
     const refused =
       refusal ?? (facts.refused ? { tokens, accepted: facts.replyTokens ?? 0, isCertain: true } : undefined)
     this.mustFit = refused || tokens > this.budget ? sizeToFit(this.budget, refused) : null

@@ -77,7 +77,8 @@ export class WayOut {
     const { plan } = situation
     const { compact } = this.means
     const order = { cause: /** @type {Cause} */ (refusal ? 'overflow' : 'threshold'), refusal }
-    if (isHopeless(situation, plan.capacity.window ?? Infinity)) return { record: null }
+    if (isHopeless(situation, (plan.capacity.window ?? Infinity) - this.session.facts.incomingTokens))
+      return { record: null }
     // Where a trim may do, nobody waits past the deadline, or pays again for a summariser that has just failed.
     const isPatient = !trimMayDo(situation, limit)
     const summary =

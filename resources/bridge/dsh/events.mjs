@@ -49,8 +49,12 @@ export function listen(ctx, bridge, rescue) {
   // First in line, so that the engine's own listener finds its wrappers in place.
   ctx.on(
     'agent/pre-step',
-    (/** @type {any} */ { agent }, /** @type {() => any} */ next) => {
-      faults.attempt('sessions', () => bridge.track(agent, 'earlier'), agent.id)
+    (/** @type {any} */ { agent, messages }, /** @type {() => any} */ next) => {
+      const prepare = () => {
+        bridge.track(agent, 'earlier')
+        trackers.get(agent.id)?.facts.expect(messages)
+      }
+      faults.attempt('sessions', prepare, agent.id)
       return next()
     },
     { prepend: true },

@@ -1,7 +1,8 @@
 // What a session's events say about its activity, its growth and its compactions.
 import { classify } from './failures.mjs'
 import { findLast, isPrompt, isSummary, tokensAfter } from './log.mjs'
-import { estimateMessage } from './surface.mjs'
+import { estimateMessage, meterTokensOf } from './surface.mjs'
+import { textOf } from './transcript.mjs'
 
 const TURNS_KEPT = 8
 export const EVENTS_REPLAYED = 4000
@@ -33,6 +34,8 @@ export class LogFacts {
     /** An estimate of what the model has not seen; at a reply, of what that reply was the first to see. */
     this.unseenTokens = 0
     this.newlySeenTokens = 0
+    /** The size of the messages that the coming step will add, such as a paste. The log does not have them yet. */
+    this.incomingTokens = 0
     this.turns = 0
     /** @type {number | null} */
     this.turnStartedAt = null
@@ -49,6 +52,11 @@ export class LogFacts {
     this.activeAt = session.seq > 0 ? session.eventAt(session.seq - 1).time : 0
     const typed = findLast(session, isTyped, { from: session.inheritedEventCount })
     this.typedAt = typed?.time ?? (session.header.isSeeded ? 0 : session.header.createdAt)
+  }
+
+  /** @param {Message[]} messages those that a step has taken from the queue */
+  expect(messages) {
+    this.incomingTokens = meterTokensOf(messages.map(textOf))
   }
 
   hasRequest() {
@@ -74,6 +82,7 @@ export class LogFacts {
   observe(event) {
     const { type, data, time } = event
     if (isTyped(event)) this.typedAt = time
+    if (type === 'step/start' || type === 'turn/end') this.incomingTokens = 0
     switch (type) {
       case 'turn/start':
         this.turns += 1

@@ -59,7 +59,7 @@ def test_room_is_made_for_a_paste_that_would_not_fit_below_the_trigger(rig):
 
 @pytest.mark.parametrize(
     ("model", "refusal"),
-    [("large-1", Answer.error(413, "Request Entity Too Large")), ("large-2", Answer.error(400, "输入内容过长"))],
+    [("large-1", Answer.error(413, "Request Entity Too Large")), ("large-2", Answer.error(400, "InvalidParameter"))],
     ids=["413", "words that nobody knows"],
 )
 def test_a_refusal_below_the_budget_is_recovered_from_in_any_words(rig, model, refusal):
@@ -78,6 +78,14 @@ def test_an_unexplained_refusal_compacts_nothing_where_dsh_would_not_have(rig, t
     rig.model.answer_for = lambda _: Answer.error(400, "Content was blocked")
     assert work.say().status == 400
     assert (work.summaries, work.records) == ([], [])
+
+
+def test_an_unexplained_refusal_below_a_size_that_was_accepted_is_not_one_of_size(rig):
+    work = Work.start(rig, 40_000, "large-3")
+    work.grow_to(44_000)
+    rig.model.answer_for = lambda _: Answer.error(400, "Content was blocked")
+    assert work.say().status == 400
+    assert [record["cause"] for record in work.records] == ["threshold"]
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ import { Spending } from './spending.mjs'
  * @property {string} [focus]
  * @property {boolean} [model] false makes a digest
  * @property {boolean} [isPatient] the last summariser has no deadline while its text still arrives
+ * @property {boolean} [isUnchecked] any text is taken for a summary, as DSH takes it
  *
  * @typedef {object} Result
  * @property {LiveRecord | null} record null if nothing happened to the session
@@ -144,13 +145,13 @@ export class Job {
   /** @param {Situation} situation @param {number} cut @param {SummaryInput} input @param {AbortSignal} signal */
   async summarise(situation, cut, input, signal) {
     const { draft, spending } = this
-    const { focus = '', timeoutMs, isPatient } = this.order
+    const { focus = '', timeoutMs, isPatient, isUnchecked } = this.order
     // A draft has a deadline of its own, but the job's may be shorter.
     if (draft && !draft.summary) await withDeadline(signal, timeoutMs, (limit) => untilAborted(draft.settled, limit))
     if (draft?.summary) return draft.summary
     this.draft = undefined
     signal.throwIfAborted()
     const left = isPatient ? timeoutMs : timeoutMs - (Date.now() - this.startedAt)
-    return situation.summarise(cut, { focus, spending, signal, timeoutMs: left, isPatient }, input)
+    return situation.summarise(cut, { focus, spending, signal, timeoutMs: left, isPatient, isUnchecked }, input)
   }
 }

@@ -114,7 +114,7 @@ export class SummariserClient {
       signal.removeEventListener('abort', billInput)
       spending.add(usage)
     })
-    if (!this.safeguards && answer.result) return { ...answer, fault: null }
+    if ((!this.safeguards || this.assignment.isUnchecked) && answer.result) return { ...answer, fault: null }
     this.checkRead(input, usage)
     return this.check(answer, size)
   }

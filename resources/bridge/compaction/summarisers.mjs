@@ -30,19 +30,16 @@ export async function summarisersFor(catalogue, { summary, safeguards, fit_small
   const first = chosen ?? (summary.model ? fallbacks[0] : null) ?? stock.summariser ?? own.last
   const ids = new Map([first, ...fallbacks, ...lastResorts].map((id) => [keyOf(id), id]))
   const summarisers = await Promise.all([...ids.values()].map((id) => summariserOf(catalogue, id, stock.maxTokens)))
-  const asDshAsks = { efforts: [], cap: stock.maxTokens, hasLimit: true, window: null }
   // After `reset`, the request is the one that DSH makes by itself.
-  if (!safeguards && !fit_small_windows && !chosen) summarisers[0] = { ...summarisers[0], ...asDshAsks }
-  const { provider, model } = stock.summariser ?? own.last
-  return { summarisers, missing, dshSummariser: { provider, model, ...asDshAsks } }
+  if (!safeguards && !fit_small_windows && !chosen)
+    summarisers[0] = { ...summarisers[0], cap: stock.maxTokens, hasLimit: true, window: null }
+  const dshSummariser = await summariserOf(catalogue, stock.summariser ?? own.last, stock.maxTokens)
+  return { summarisers, missing, dshSummariser }
 }
 
-/** The plan under which the summary is the one that DSH would ask for, and takes as it comes. @param {ControlledPlan} plan @returns {ControlledPlan} */
-export function asDshWould({ control, policy, ...plan }) {
-  const summary = { ...policy.summary, template: 'native' }
-  return {
-    ...plan,
-    policy: { ...policy, summary, safeguards: false },
-    control: { ...control, summarisers: [control.dshSummariser] },
-  }
-}
+/** The plan under which DSH's own summariser gets DSH's own instruction. @param {ControlledPlan} plan @returns {ControlledPlan} */
+export const asDshWould = ({ control, policy, ...plan }) => ({
+  ...plan,
+  policy: { ...policy, summary: { ...policy.summary, template: 'native' } },
+  control: { ...control, summarisers: [control.dshSummariser] },
+})

@@ -15,6 +15,7 @@ const HALVINGS = 4
  * @property {AbortSignal} signal
  * @property {number} timeoutMs for all the summarisers together
  * @property {boolean} [isPatient] the last summariser has no deadline while its text still arrives
+ * @property {boolean} [isUnchecked] any text is taken for a summary, as DSH takes it
  * @property {boolean} [startsAfresh] it does not start from the user's draft
  *
  * @typedef {object} Brief

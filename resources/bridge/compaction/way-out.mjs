@@ -34,8 +34,8 @@ export class WayOut {
   }
 
   /**
-   * After a failed request that nobody else will try again. A provider may refuse a size in any words. Where stock DSH
-   * would have compacted by now, an unexplained refusal is therefore taken for one of size.
+   * After a failed request that nobody else will try again. A provider may refuse a size in any words, so an
+   * unexplained refusal of the largest request so far is taken for one, where stock DSH might have sent less.
    * @param {ControlledPlan} plan
    * @param {unknown} failure
    * @param {AbortSignal} signal
@@ -45,7 +45,10 @@ export class WayOut {
     const { stock } = plan.control
     const { kind } = classify(failure)
     const trigger = Math.min(plan.limits?.trigger ?? Infinity, stockTriggerOf(stock, plan.capacity))
-    const isSuspect = kind === 'refused' && !plan.blockedBy && (this.session.usage.measure() ?? 0) >= trigger
+    const { usage, facts } = this.session
+    const tokens = usage.measure() ?? 0
+    const stockSendsLess = tokens >= trigger || facts.compactedSeq !== null
+    const isSuspect = kind === 'refused' && !plan.blockedBy && tokens > facts.largestAccepted && stockSendsLess
     if (!plan.policy.safeguards || !stock.auto || stock.maxOverflowRetries === 0) return false
     if (kind !== 'too_large' && !isSuspect) return false
     return Boolean((await this.afterRefusal(plan, { when: 'overflow', signal }, !isSuspect))?.record?.ok)
@@ -90,6 +93,7 @@ export class WayOut {
     if (trim.record?.ok) return trim
     // Only the provider can tell that all else has failed. DSH's own handling has no check and no deadline.
     if (!refusal || summary.record?.ok !== false) return summary
-    return compact(asDshWould(plan), occasion, { ...order, timeoutMs: Infinity }, () => ({ action: 'as_dsh' }))
+    const last = { ...order, timeoutMs: Infinity, isUnchecked: true }
+    return compact(asDshWould(plan), occasion, last, () => ({ action: 'as_dsh' }))
   }
 }

@@ -1,8 +1,11 @@
 // What DSH's and the providers' errors mean. Many adapters give no status or code, only words.
 
 const TRANSIENT = ['SERVER', 'TIMEOUT', 'TRANSPORT', 'EMPTY_RESPONSE', 'STREAM_CLOSED', 'MALFORMED_RESPONSE']
-const TOO_LARGE =
-  /\b(payload|request|entity|body|prompt|input)\b.{0,12} too (large|long|big)|too many (input )?tokens|exceed.{0,40}\b(context|token limit)|length limit exceeded/i
+const TOO_LARGE = [
+  /\b(payload|request|entity|body|prompt|input)\b.{0,12} too (large|long|big)|too many (input )?tokens/i,
+  /exceed.{0,40}\b(context|token limit|number of tokens)|length limit exceeded|range of input length/i,
+  /(输入|上下文|请求).{0,8}(过长|超长|过大)|超[出过].{0,12}(长度|上下文)/,
+]
 /** The engine reports these failures in words alone. */
 const WORDED = Object.entries({
   NOT_SMALLER: /not smaller/,
@@ -32,7 +35,7 @@ export function classify(error) {
     ['too_large', code === 'CONTEXT_WINDOW_EXCEEDED' || status === 413],
     // A rate limit often speaks of too many tokens, but only a request that is "too large" can never pass it.
     ['rate_limit', code === 'RATE_LIMIT' && !/too large/i.test(failure.message)],
-    ['too_large', TOO_LARGE.test(failure.message ?? '')],
+    ['too_large', TOO_LARGE.some((words) => words.test(failure.message))],
     // DSH goes by the body's type, which some gateways give as `invalid_request_error` for their own faults.
     ['transient', TRANSIENT.includes(code) || status === 408 || status >= 500],
     ['refused', /^(INVALID_REQUEST|PI_AI_ERROR|HTTP_4\d\d)$/.test(code)],

@@ -29,6 +29,8 @@ export class LogFacts {
     this.repliedBy = null
     /** The size after the latest reply, if there has been no compaction since. @type {number | null} */
     this.replyTokens = null
+    /** The largest request that the present model has answered. */
+    this.largestAccepted = 0
     /** @type {number | null} */
     this.tokensAtTurnStart = null
     /** An estimate of what the model has not seen; at a reply, of what that reply was the first to see. */
@@ -102,6 +104,7 @@ export class LogFacts {
         this.repliedSeq = event.seq
         this.repliedBy = data.message.source
         this.replyTokens = tokensAfter(event)
+        this.largestAccepted = Math.max(this.largestAccepted, (this.replyTokens ?? 0) - (data.usage?.outputTokens ?? 0))
         this.newlySeenTokens = this.unseenTokens + estimateMessage(data.message)
         this.unseenTokens = 0
         return 'reply'
@@ -113,6 +116,7 @@ export class LogFacts {
         return 'turn_end'
       }
       case 'model/selection':
+        this.largestAccepted = 0
         this.refused = false
         this.activeAt = time
         return null

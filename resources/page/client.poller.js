@@ -51,8 +51,8 @@ window.__ModuleLoader__.load({
         this.answer = null
         /** @type {PillMishap | null} */
         this.mishap = null
-        /** The bridge from which a compaction's result is due. @type {string | undefined} */
-        this.awaited = undefined
+        /** Stored under this is the bridge from which a result is due. A restart of DSH often needs a reload. */
+        this.awaitedKey = `compact-tray.awaited.${session}`
         this.lostPolls = 0
         this.pressedAt = -Infinity
         this.listening = new AbortController()
@@ -119,12 +119,18 @@ window.__ModuleLoader__.load({
         words = answer.words
         if (!answer.bridgeId) return
         // Once a compaction starts or ends, the report is newer than what went wrong.
-        if (answer.busy !== before?.busy && answer.bridgeId === before?.bridgeId) this.mishap = null
-        if (this.awaited && this.awaited !== answer.bridgeId) this.mishap = 'interrupted'
-        this.awaited = answer.busy || action === 'compact' ? answer.bridgeId : undefined
+        const hasCompacted = answer.compactedAt && answer.compactedAt !== before?.compactedAt
+        if (hasCompacted || (answer.busy && !before?.busy)) this.mishap = null
+        const awaited = window.sessionStorage.getItem(this.awaitedKey) ?? answer.bridgeId
+        if (answer.busy || action === 'compact') window.sessionStorage.setItem(this.awaitedKey, answer.bridgeId)
+        else if (awaited !== answer.bridgeId && !answer.compactedAt && !PRESSES.includes(action))
+          this.mishap = 'interrupted'
+        else window.sessionStorage.removeItem(this.awaitedKey)
       }
 
       close() {
+        // A compaction that is running well will end unseen, and a later restart is no news about it.
+        if (!this.mishap && !this.lostPolls) window.sessionStorage.removeItem(this.awaitedKey)
         this.listening.abort()
         this.send('leave')
       }

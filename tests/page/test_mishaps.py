@@ -174,3 +174,26 @@ def test_it_keeps_its_place_and_covers_nothing_in_a_narrow_window(rig):
     rig.model.summarising.set()
     tab.wait_for_words("status", "Compacted: ")
     assert len(tab.evaluate("[...places]")) == 1, tab.evaluate("[...places]")
+
+
+def test_it_says_when_dsh_restarts_during_a_compaction_and_a_change_outlasts_that(rig):
+    session = rig.listed_session("Restarted", *WORK)
+    tab = rig.open_tab(session)
+    tab.open_panel()
+    tab.press("preset-30")
+    tab.wait_for_part("heading", "Auto-compact 30%")
+    rig.model.summarising.clear()
+    tab.pause()
+    tab.press("run")
+    wait_for(lambda: rig.summaries(session), "the summary call")
+    tab.keep_plugins()
+    rig.dsh.kill()
+    tab.wait_for_part("status", "DSH does not answer")
+    rig.model.summarising.set()
+    rig.start()
+    tab.wait_for_part("status", "Compaction interrupted")
+    assert tab.part("heading") == "Auto-compact 30%"
+    tab.open(rig.dsh.page_url, session)
+    tab.wait_for_part("status", "Compaction interrupted")
+    tab.press("compact")
+    tab.wait_for_words("status", "Compacted: ")

@@ -104,6 +104,11 @@ class PageTab(Tab):
     def focused_part(self):
         return self.evaluate("document.activeElement.closest('[data-part]')?.dataset.part")
 
+    def keep_plugins(self):
+        """The wheel's files seem new after each start, so DSH's page swaps all its plugins and goes blank."""
+        self.send("Network.enable")
+        self.send("Network.setBlockedURLs", urls=["*/plugins/events*"])
+
     def lose_next(self, action):
         """The next such request fails as it does when the network drops it. `window.lost` is true from then on."""
         self.evaluate(_LOSE_REQUEST.replace("ACTION", json.dumps(action)))
@@ -123,14 +128,6 @@ class PageRig(Rig):
         self.dsh.port = httpx.URL(self.dsh.page_url).port  # so that an open page finds it after a restart
         self.workspace_id = prepare_page(self.dsh, self.workspace)
         self.set_looks("en", "light")
-
-    def start_under(self, tab):
-        """The wheel gets its workspaces only after it has started, and DSH's page goes blank if it sees it before."""
-        speed = {"latency": 0, "downloadThroughput": -1, "uploadThroughput": -1}
-        tab.send("Network.enable")
-        tab.send("Network.emulateNetworkConditions", offline=True, **speed)
-        self.start()
-        tab.send("Network.emulateNetworkConditions", offline=False, **speed)
 
     def listed_session(self, title, *prompts, model="deepseek-flash"):
         session_id = new_listed_session(self.dsh, self.workspace_id, title, model)

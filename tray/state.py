@@ -168,6 +168,12 @@ class Snapshot:
         notes = (self.policy.project_notes.get(folder, "") for folder in session.projects)
         return "" if session.parent_id else next((text for text in notes if text.strip()), "")
 
+    def notes_at(self, target: Target) -> str:
+        """Those of a project or of a session, which need not be open."""
+        if target.scope == "project":
+            return self.policy.project_notes.get(target.key, "")
+        return self.notes_of(self.session(target.key) or Session(target.key))
+
     def lineage_of(self, session: Session) -> tuple[str, ...]:
         return session.lineage or self._with_parents(session)  # the first release's bridge reports none
 
@@ -211,7 +217,7 @@ class Snapshot:
         return [target] if target.scope == "global" else [target, Target()]
 
     def reaches(self, target: Target, session: Session) -> bool:
-        if target in self.scopes_from(Target("session", session.id)):
+        if target in session_scopes(self.lineage_of(session), session.model_key, session.projects):
             return True
         # The bridge reports only the projects that are stored already.
         return target.scope == "project" and bool(session.cwd and path_within(session.cwd, target.key))
@@ -222,6 +228,12 @@ class Snapshot:
             return self.current
         named = self.session(target.key) if target.scope == "session" else None
         return named if named and not named.archived else None
+
+    def sessions_under(self, target: Target) -> list[Session]:
+        """The open sessions that this scope covers. The one that a change there is about comes first."""
+        subject = self.session_under(target)
+        reached = (each for each in self.sessions if not each.archived and self.reaches(target, each))
+        return sorted(reached, key=lambda each: each is not subject)
 
     def threshold_at(self, target: Target) -> Threshold:
         """What the controls show for a scope. Where that rules a session, it is what the bridge reports."""

@@ -157,9 +157,10 @@ def test_the_switch_saves_remembers_and_opens_in_place(rig, app, session):
     click(switch)
     trigger_becomes(rig, session, None)
     shows(panel, "Auto-compact off")
-    title = app.page("settings", "threshold").title_row
-    assert title.switch.knob_position() == 0
-    click(title.switch)
+    app.shell.dismiss_popover()
+    switch = app.popover().heading.switch
+    until(lambda: switch.knob_position() == 0)
+    click(switch)
     trigger_becomes(rig, session, 400_000)
 
 

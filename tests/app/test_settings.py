@@ -1,11 +1,13 @@
 import json
 
 import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QMessageBox
 
 from tests.support.app import click, press, shows, texts_of, type_into, until
 from tests.support.facts import MARKUP
-from tests.support.rig import key_of
+from tests.support.rig import key_of, running_rig
 from tray import i18n
 from tray.demo.model import Answer
 from tray.dsh import installer
@@ -13,7 +15,14 @@ from tray.settings.keys import RULES
 from tray.settings.rules import FLAG
 from tray.state import Snapshot
 
-PAGES = ("threshold", "summary", "guard", "alerts", "general", "connection")
+PAGES = ("threshold", "summary", "overrides", "guard", "alerts", "general", "connection")
+
+
+@pytest.fixture(scope="module")
+def _module_rig(tmp_path_factory):
+    providers = {"elsewhere": {"models": [{"id": "big", "contextWindow": 1_000_000, "maxTokens": 8_192}]}}
+    with running_rig(tmp_path_factory.mktemp("dsh"), providers=providers) as rig:
+        yield rig
 
 
 def enter(row, text):
@@ -77,24 +86,96 @@ def test_a_refused_number_gives_the_range_and_keeps_the_old_one(rig, guard):
     assert not any("must be" in text for text in texts_of(guard))
 
 
-def test_times_are_shown_and_typed_in_seconds_or_minutes(rig, guard):
-    row = guard.rows["guard.compaction_timeout_ms"]
+def test_times_are_shown_and_typed_in_seconds_or_minutes(rig, app, guard):
+    page = app.page("settings", "threshold")
+    row = page.rows["guard.compaction_timeout_ms"]
     assert (row.control.text(), guard.rows["guard.poll_ms"].control.text()) == ("10 min", "30 s")
     for typed, shown, milliseconds in (("5", "5 min", 300_000), ("1.5分钟", "90 s", 90_000)):
         enter(row, typed)
         until(lambda: row.control.text() == shown)  # noqa: B023
         assert stored(rig)["guard"]["compaction_timeout_ms"] == milliseconds
     enter(row, "600000")
-    shows(guard, "Enter a time from 0.1 s to 1,440 min")
+    shows(page, "Enter a time from 0.1 s to 1,440 min")
     assert stored(rig)["guard"]["compaction_timeout_ms"] == 90_000
 
 
 def test_the_tail_shows_its_effective_value(rig, app):
     app.follow(rig.session(6_000, turns=1))
     page = app.page("settings", "threshold")
-    press(page, "20%")
+    pick(page.threshold.control, "20%")
     enter(page.rows["retain_tokens"], "100k")
     shows(page, "trigger 200,000 · tail 66,666")
+
+
+def test_a_value_is_set_at_the_chosen_scope_and_says_where_it_comes_from(rig, app):
+    session, project = rig.session(300_000, turns=3), str(rig.dsh.workspace)
+    app.follow(session)
+    page = app.page("settings", "threshold")
+    tail = page.rows["retain_tokens"]
+    pick(page.picker.choice, f"project {project}")
+    shows(tail, "From all sessions")
+    enter(tail, "9k")
+    shows(tail, f"Set for project {rig.dsh.workspace.name}")
+    rig.wait_for_report(session, retain_tokens=9_000)
+    assert "retain_tokens" not in stored(rig)
+
+    choice = page.threshold.control
+    labels = [choice.itemText(choice.findData(each)) for each in ("20%", "50%", "80%")]
+    assert labels == ["20% (compacts now)", "50%", "80% (fires at 68%)"]
+    QTest.keyClick(choice, Qt.Key.Key_Down)
+    assert (choice.view().isVisible(), choice.currentData()) == (True, "default")
+    choice.hidePopup()
+    pick(choice, "50%")
+    until(lambda: app.snapshot.current.trigger_tokens == 500_000)
+    assert stored(rig)["projects"] == {project: {"enabled": True, "percent": 50}}
+
+    pick(page.picker.choice, f"session {session}")
+    shows(tail, "From project")
+    assert tail.control.text() == "9,000"
+    pick(page.picker.choice, "global ")
+    shows(tail, "Overridden for project")
+    pick(page.picker.choice, f"project {project}")
+    press(tail, "Clear")
+    shows(tail, "From all sessions")
+    assert "overrides" not in stored(rig)
+
+
+def test_every_override_is_listed_and_cleared_though_its_folder_has_gone(rig, app, tmp_path):
+    gone = str(tmp_path / "gone <b>")
+    overrides = {"models": {"local/small": {"summary": {"ahead": False}}}}
+    rig.write_policy(projects={gone: {"percent": 30}}, project_notes={gone: MARKUP}, overrides=overrides)
+    page = app.page("settings", "overrides")
+    for text in (gone, "This folder no longer exists.", "30%", MARKUP, "Model local/small"):
+        shows(page, text)
+    press(page, "Clear")
+    until(lambda: "30%" not in texts_of(page))
+    press(page, "Clear")
+    answer(page, "Cancel")
+    assert stored(rig)["project_notes"] == {gone: MARKUP}
+    press(page, "Clear")
+    answer(page, "Clear")
+    until(lambda: gone not in texts_of(page))
+    press(page, "Clear")
+    shows(page, "There are none yet")
+
+
+def test_one_click_keeps_a_models_text_with_its_provider(rig, app):
+    session = rig.session(6_000, turns=1)
+    app.follow(session)
+    rig.write_policy(summary={"fallbacks": ["elsewhere/big", key_of("w200k")]})
+    shows(app.popover(), "can go to another provider: elsewhere/big")
+    page = app.page("settings", "summary")
+    press(page, "Let deepseek-flash write its own summaries")
+    own = key_of("deepseek-flash")
+    until(lambda: not app.snapshot.current.other_providers)
+    assert stored(rig)["overrides"]["models"][own] == {"summary": {"model": own, "fallbacks": [key_of("w200k")]}}
+
+
+def test_the_near_notification_shows_as_on_only_where_it_can_fire(rig, app):
+    switch = app.page("settings", "alerts").rows["notify.near"].control
+    assert (switch.isChecked(), switch.isEnabled()) == (False, False)
+    rig.write_policy(overrides={"models": {"local/small": {"summary": {"ahead": False}}}})
+    until(lambda: switch.isChecked() and switch.isEnabled())
 
 
 def test_the_chosen_model_and_what_was_being_typed_reach_the_summariser(rig, app):
@@ -103,7 +184,7 @@ def test_the_chosen_model_and_what_was_being_typed_reach_the_summariser(rig, app
     page = app.page("settings", "summary")
     pick(page.rows["summary.model"].control, key_of("w200k"))
     shows(page, "has a 200K window")
-    assert page.rows["summary.template"].control.currentText() == "Native"
+    assert page.rows["summary.template"].control.currentText() == "DSH's own"
     type_into(page.rows["summary.prompt"].control, "Keep 接口 names")
     page.window().close()  # which saves what was being typed
     until(lambda: app.snapshot.policy.summary.prompt)
@@ -113,7 +194,7 @@ def test_the_chosen_model_and_what_was_being_typed_reach_the_summariser(rig, app
     assert call.model == "w200k"
     assert "Keep 接口 names" in call.last_text
     page = app.page("settings", "summary")
-    assert page.rows["summary.template"].control.currentText() == "Native plus your text"
+    assert page.rows["summary.template"].control.currentText() == "DSH's own plus your text"
     pick(page.rows["summary.template"].control, "terse")
     shows(page, "This template does not use your text")
 
@@ -168,12 +249,12 @@ def test_notes_go_to_the_session_that_they_were_typed_for(rig, app):
     first, second = rig.session(title="First"), rig.session(title="Second")
     app.follow(first)
     page = app.page("settings", "summary")
-    shows(page, 'Every checkpoint of "First"')
+    shows(page, 'For session "First"')
     type_into(page.session_notes.control, MARKUP)
     app.follow(second)
     until(lambda: app.snapshot.current.id == second)
     page.session_notes.control.clearFocus()
-    shows(page, 'Every checkpoint of "Second"')
+    shows(page, 'For session "Second"')
     assert (stored(rig)["notes"], page.session_notes.control.toPlainText()) == ({first: MARKUP}, "")
     enter(page.rows["summary.keep_user_tokens"], "0")
     shows(page, "Notes are left out")
@@ -183,8 +264,10 @@ def test_the_overrides_of_closed_sessions_are_counted_and_cleared_at_once(rig, a
     session = rig.session()
     closed = {f"session-{number:08}": {"enabled": False} for number in range(3_000)}
     rig.write_policy(sessions={session: {"percent": 30}, **closed})
-    page = app.page("settings", "threshold")
-    shows(page, "And 2,995 more closed sessions")
+    page = app.page("settings", "overrides")
+    shows(page, "2,995 closed sessions are not listed")
+    click(page.more)
+    shows(page, "2,945 closed sessions are not listed")
     for reply, left in (("Cancel", 3_001), ("Clear", 1)):
         click(page.clear_closed)
         answer(page, reply)
@@ -201,7 +284,7 @@ def test_the_pill_in_the_page_says_what_it_discloses(rig, app):
         until(lambda: installer.has_page_pill(rig.home) == on)  # noqa: B023
 
 
-def test_reset_asks_first(rig, app):
+def test_reset_asks_first_and_has_a_way_back(rig, app):
     rig.cli("set", "30%", "--no-compact")
     page = app.page("settings", "connection")
     until(lambda: app.snapshot.policy.threshold)
@@ -209,3 +292,12 @@ def test_reset_asks_first(rig, app):
         click(page.reset)
         answer(page, reply)
         assert stored(rig).get("threshold", {}).get("percent") == left
+    panel = app.popover()
+    shows(panel, "so DSH compacts in its own way")
+    press(panel, "Restore recommended settings")
+    until(lambda: app.snapshot.policy.safeguards and app.snapshot.policy.summary.ahead)
+
+    rig.write_policy(retain_tokens=5, safeguards=False, threshold={"percent": 30})
+    click(app.page("settings", "connection").restore)
+    answer(page, "Restore")
+    until(lambda: stored(rig) == {"version": 1, "threshold": {"percent": 30}})

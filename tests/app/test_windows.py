@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QComboBox, QSlider
 from tests.support.app import click, press, shows, until
 
 PAGES = {
-    "settings": ("threshold", "summary", "guard", "alerts", "general", "connection"),
+    "settings": ("threshold", "summary", "overrides", "guard", "alerts", "general", "connection"),
     "history": ("compactions", "search", "advice", "context", "diagnostics"),
 }
 LEFT = Qt.MouseButton.LeftButton

@@ -1,13 +1,15 @@
 """The app and the bridge agree on which threshold and which settings apply, and on which files are valid."""
 
+import copy
 import itertools
 import json
 import subprocess
 
 from resources import BRIDGE
 from tray.problems import BadValue
-from tray.settings.policy import build_policy
+from tray.settings.policy import Threshold, build_policy
 from tray.settings.scopes import resolve, session_scopes
+from tray.settings.thresholds import store_change
 
 LINEAGE, MODEL, PROJECTS = ["child", "parent"], "a/b", ["/work/app", "/work"]
 SCOPES = session_scopes(LINEAGE, MODEL, PROJECTS)
@@ -94,3 +96,28 @@ def test_both_refuse_the_same_files():
         {"project_notes": {"/work": 5}},
     ]
     assert by_the_bridge(policies) == list(map(by_the_app, policies)) == [None] * len(policies)
+
+
+STORE = """
+import fs from 'node:fs'
+const { storeChange } = await import(process.argv[1])
+const cases = JSON.parse(fs.readFileSync(0, 'utf8'))
+for (const [stored, [target, ...wider], change] of cases) storeChange(stored, target, change, wider)
+console.log(JSON.stringify(cases.map(([stored]) => stored)))
+"""
+
+
+def test_both_store_a_change_alike():
+    entries = [{"enabled": False}, {"enabled": False, "tokens": 50_000, "mine": 1}]
+    targets = [{"scope": each.scope, "owner": each.key or None} for each in SCOPES]
+    cases, by_python = [], []
+    for groups, index, change in itertools.product(
+        mixes(entries), (0, 2, 3, 5), ("on", "off", "default", {"percent": 30})
+    ):
+        cases.append([groups, targets[index:], change])
+        by_python.append(stored := copy.deepcopy(groups))
+        typed = Threshold(**change) if isinstance(change, dict) else change
+        store_change(stored, SCOPES[index], typed, SCOPES[index + 1 :])
+    command = ["node", "--input-type=module", "-e", STORE, (BRIDGE / "policy" / "change.mjs").as_uri()]
+    answer = subprocess.run(command, input=json.dumps(cases), capture_output=True, text=True, check=True).stdout
+    assert json.loads(answer) == by_python

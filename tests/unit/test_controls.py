@@ -11,11 +11,15 @@ from tray.labels.icon import icon_of
 from tray.labels.menu import menu_of
 from tray.labels.notes import override_note
 from tray.labels.pill import pill_of
-from tray.labels.settings import override_notes
+from tray.labels.overrides import override_groups
 from tray.labels.view import describe
 from tray.settings.policy import Threshold
 
 ID = a_session().id
+
+
+def clear_labels(snapshot):
+    return [each.clear.label for group in override_groups(snapshot, 0)[0] for each in group.overrides]
 
 
 def warned_rows(session, **changes):
@@ -66,15 +70,14 @@ def test_clearing_an_override_in_settings(wider, label, scope, key, pinned_id):
     other = a_session(id="other", model="other", used_tokens=1000)
     policy = {"threshold": {"percent": wider}, f"{scope}s": {key: {"percent": 60}}}
     session = a_reported_session(policy)
-    (note,) = override_notes(a_snapshot(session, other, policy=policy, pinned_id=pinned_id))
-    assert note.actions[0].label == label
+    assert clear_labels(a_snapshot(session, other, policy=policy, pinned_id=pinned_id)) == [label]
 
 
 @pytest.mark.parametrize(("scope", "key"), [("session", ID), ("model", "deepseek-official/deepseek-flash")])
 def test_clearing_an_override_compacts_no_archived_session(scope, key):
     policy = {"threshold": {"percent": 20}, f"{scope}s": {key: {"percent": 60}}}
     session = a_reported_session(policy, archived=True)
-    assert override_notes(a_snapshot(session, policy=policy))[0].actions[0].label == "Clear"
+    assert clear_labels(a_snapshot(session, policy=policy)) == ["Clear"]
 
 
 def test_a_fork_cannot_clear_its_sources_threshold():

@@ -112,6 +112,25 @@ def test_writers_at_once_lose_nothing(policy, home):
     assert (len(policy.value.sessions), policy.value.threshold.percent) == (75, 40)
 
 
+@pytest.mark.parametrize("was_cut_short", [False, True])
+def test_what_an_editor_saves_during_an_edit_is_kept(policy, monkeypatch, was_cut_short):
+    saves = ['{"mine": 1}']
+
+    def save(*_):
+        if saves:
+            policy.path.write_text(saves.pop())
+
+    def edit(stored):
+        save()
+        put(stored, "safeguards", False)
+
+    if was_cut_short:
+        policy.path.write_text("")
+        monkeypatch.setattr("time.sleep", save)
+    assert policy.edit(edit) is None
+    assert json.loads(policy.path.read_bytes()) == {"version": 1, "mine": 1, "safeguards": False}
+
+
 def test_with_no_room_for_the_backup_a_change_applies_and_says_so(policy, home):
     backup = home.folder / "policy.last-good.json"
     backup.unlink()

@@ -50,7 +50,7 @@ class SettingsActions:
             self._files.save_preferences(**{key: value})
 
     async def override(self, key: str, value: Any, target: Target) -> None:
-        """Gives a session, a model or a project its own value."""
+        """Sets a setting that has scopes, at any of them."""
         scoped_rule_for(key).check(key, value)
         wider = self._store.snapshot.scopes_from(target)[1:]
         await self._files.edit_policy(lambda stored: store_setting(stored, key, value, target, wider))

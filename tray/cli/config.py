@@ -8,7 +8,8 @@ from tray.cli.terminal import Terminal
 from tray.controller import Controller
 from tray.i18n import Message, message
 from tray.labels.notes import prompt_hint, summariser_warning
-from tray.labels.overrides import scope_name
+from tray.labels.scopes import scope_name
+from tray.labels.settings import can_notify_near
 from tray.labels.summariser import missing_fallbacks_note, other_provider_lines
 from tray.problems import BadValue
 from tray.settings.keys import RULES, rule_for, scoped_rule_for
@@ -74,6 +75,8 @@ async def _warning(controller: Controller, key: str, target: Target) -> Message 
     if key == "summary.fallbacks" and connected:
         note = missing_fallbacks_note(snapshot.translator, summary, await controller.queries.models())
         return message("text", text=note.text) if note else None
+    if key == "notify.near" and snapshot.preferences.notify.near and not can_notify_near(snapshot.policy):
+        return message("config.near_is_idle")
     if key == "page_pill" and snapshot.preferences.page_pill:
         return message("config.page_pill" if snapshot.installed else "set.saved_unconnected")
     return prompt_hint(summary) if key in ("summary.prompt", "summary.template") else None

@@ -13,7 +13,7 @@ from tray.state import Connection
 async def _keep_for_project(controller: Controller, terminal: Terminal, target: Target, text: str | None) -> str:
     if text is not None:
         await controller.settings.set_project_notes(target.key, text)
-    notes = controller.snapshot.policy.project_notes.get(target.key, "")
+    notes = controller.snapshot.notes_at(target)
     if text is None and notes:
         terminal.line(notes)
     elif text is None:
@@ -36,7 +36,7 @@ async def _keep_for_session(controller: Controller, terminal: Terminal, target: 
         await controller.settings.set_notes(target.key, text)
 
     snapshot, title = controller.snapshot, title_of(session) if session else target.key
-    notes = snapshot.notes_of(session) if session else snapshot.policy.notes_for([target.key])
+    notes = snapshot.notes_at(target)
     if text is None and notes:
         terminal.line(notes)
     elif text is None:

@@ -17,6 +17,7 @@ from tray.i18n import Message, message
 from tray.labels.activity import ahead_of
 from tray.labels.icon import tooltip_of
 from tray.labels.notes import app_notes, session_notes
+from tray.labels.overrides import override_groups
 from tray.labels.reports import (
     breakdown_of,
     effective_limits,
@@ -28,6 +29,8 @@ from tray.labels.sessions import heading_for, limited_trigger, title_of, turns_t
 from tray.labels.state_card import why_unsupported
 from tray.labels.summariser import other_provider_lines
 from tray.labels.usage import usage_of
+from tray.settings.policy import Target
+from tray.settings.projects import has_gone
 from tray.settings.rules import SCOPED_RULES
 from tray.state import Connection, Snapshot
 
@@ -117,6 +120,28 @@ def _print_session(terminal: Terminal, snapshot: Snapshot, session: Session, gua
     terminal.table([*table, ("", guard.verdict), *notes], "    ")
 
 
+def _project_json(snapshot: Snapshot, folder: str) -> dict[str, Any]:
+    target = Target("project", folder)
+    return {
+        "folder": folder,
+        "exists": not has_gone(folder),
+        "threshold": msgspec.to_builtins(snapshot.policy.at(target)),
+        "settings": snapshot.policy.overrides.get(target, {}),
+        "kept_notes": snapshot.notes_at(target),
+    }
+
+
+def _print_projects_and_models(terminal: Terminal, snapshot: Snapshot) -> None:
+    for group in override_groups(snapshot, 0)[0]:
+        if group.target.scope == "session":
+            continue
+        is_project = group.target.scope == "project"
+        terminal.line()
+        terminal.line(f"  {group.title}  ({group.target.key})" if is_project else f"  {group.title}")
+        gone = [("!", snapshot.translator("overrides.gone"))] if is_project and has_gone(group.target.key) else []
+        terminal.table([*((each.name, _shortened(each.value)) for each in group.overrides), *gone], "    ")
+
+
 async def status(controller: Controller, terminal: Terminal, as_json: bool) -> None:
     snapshot = controller.snapshot
     guarded = is_guarded(snapshot.home)
@@ -134,6 +159,7 @@ async def status(controller: Controller, terminal: Terminal, as_json: bool) -> N
                     for peer in snapshot.peers
                 ],
                 "sessions": [_session_json(snapshot, session, guarded) for session in snapshot.sessions],
+                "projects": [_project_json(snapshot, folder) for folder in snapshot.policy.owners("project")],
                 "problems": notes,
             }
         )
@@ -150,3 +176,4 @@ async def status(controller: Controller, terminal: Terminal, as_json: bool) -> N
         terminal.line(f"! {note}")
     for session in snapshot.sessions:
         _print_session(terminal, snapshot, session, guarded)
+    _print_projects_and_models(terminal, snapshot)

@@ -14,7 +14,7 @@ from tray.labels.intents import Action, CompactRequest, Intent
 from tray.labels.numbers import clock_time, short_count
 from tray.labels.projects import folder_name
 from tray.labels.provider_limit import provider_limit_of
-from tray.labels.sessions import value_of, window_limit
+from tray.labels.sessions import entry_text, window_limit
 from tray.labels.state_card import why_unsupported
 from tray.labels.summariser_problems import summariser_problems
 from tray.settings.edits import is_reset, left_off
@@ -149,7 +149,7 @@ def override_note(snapshot: Snapshot, session: Session | None) -> Note | None:
     if session is None or (source := snapshot.source_of(session, "threshold")).scope == "global":
         return None
     t, applied, target = snapshot.translator, session.threshold, snapshot.target_of(session)
-    value = (value_of(applied) or t("on")) if applied.enabled else t("off")
+    value = entry_text(t, applied)
     if target != source:  # clearing it here would change the fork's source
         return Note(t("override.source", value=value))
     whose = "parent" if source.scope == "session" and source.key != session.id else source.scope
@@ -165,7 +165,9 @@ def still_on_note(snapshot: Snapshot) -> Note | None:
     )
     if not count or policy.threshold is None or policy.threshold.enabled:
         return None
-    return Note(t("override.still_on", count=count), "warning", (Action(t("action.view"), Intent.SETTINGS),))
+    return Note(
+        t("override.still_on", count=count), "warning", (Action(t("action.view"), Intent.SETTINGS, "overrides"),)
+    )
 
 
 def reset_note(snapshot: Snapshot) -> Note | None:

@@ -1,19 +1,74 @@
-"""Words for a scope, for where a value comes from, and for the list of overrides."""
+"""The list of everything that a project, a model or a session has of its own."""
 
-from tray.i18n import Message, message
-from tray.labels.projects import folder_name
-from tray.labels.sessions import title_of
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from tray.i18n import Translator
+from tray.labels.intents import Action, Intent
+from tray.labels.notes import clear_action
+from tray.labels.numbers import full_count
+from tray.labels.scopes import scope_title
+from tray.labels.sessions import entry_text
 from tray.settings.policy import Target
+from tray.settings.rules import POLICY_RULES
 from tray.state import Snapshot
-from tray.text import one_line, short_id
+from tray.text import one_line
 
 
-def scope_name(snapshot: Snapshot, target: Target, *, whole: bool = False) -> Message:
-    """With `whole`, a project is named by its path and a session by its id, as the command line takes them."""
-    if whole or target.scope in ("global", "model"):
-        return message(f"source.{target.scope}", name=one_line(target.key))
-    if target.scope == "project":
-        return message("source.project", name=folder_name(target.key))
-    session = snapshot.session(target.key)
-    name = message("settings.quoted", title=title_of(session)) if session else one_line(short_id(target.key))
-    return message("source.session", name=name)
+@dataclass(frozen=True)
+class Override:
+    name: str
+    value: str
+    clear: Action
+    is_text: bool = False
+    """Whether clearing it loses something that the user wrote."""
+
+
+@dataclass(frozen=True)
+class OverrideGroup:
+    target: Target
+    title: str
+    overrides: tuple[Override, ...]
+
+
+def _value_text(t: Translator, key: str, value: object) -> str:
+    kind = POLICY_RULES[key].type
+    if value is None:
+        return t("settings.own_model" if kind == "model" else "settings.dsh_own")
+    if kind == "choice":
+        return t(f"choice.{key}.{value}")
+    if isinstance(value, bool):
+        return t("overrides.on" if value else "overrides.off")
+    if isinstance(value, int):
+        return full_count(value)
+    return one_line(t("separator").join(value) if isinstance(value, list) else str(value)) or t("overrides.empty")
+
+
+def _overrides_at(snapshot: Snapshot, target: Target) -> Iterator[Override]:
+    t, policy, clear = snapshot.translator, snapshot.policy, snapshot.translator("action.clear")
+    if entry := policy.at(target):
+        action = clear_action(snapshot, target, snapshot.sessions_under(target))
+        yield Override(t("page.threshold"), entry_text(t, entry), action)
+    for key, value in policy.overrides.get(target, {}).items():
+        action = Action(clear, Intent.CLEAR_SETTING, (key, target))
+        name = t("overrides.summariser" if key == "summary.model" else f"setting.{key}")
+        yield Override(name, _value_text(t, key, value), action, POLICY_RULES[key].type == "text" and bool(value))
+    if notes := {"session": policy.notes, "project": policy.project_notes}.get(target.scope, {}).get(target.key):
+        intent = Intent.KEEP_NOTES if target.scope == "session" else Intent.KEEP_PROJECT_NOTES
+        yield Override(t("row.notes"), one_line(notes), Action(clear, intent, (target.key, "")), True)
+
+
+def override_groups(snapshot: Snapshot, most_closed: int) -> tuple[list[OverrideGroup], int]:
+    """There may be thousands of closed sessions, so it lists the newest, and says how many it left out."""
+    policy, open_ids = snapshot.policy, {session.id for session in snapshot.sessions}
+    session_ids = policy.owners("session")
+    closed = [key for key in reversed(session_ids) if key not in open_ids]
+    targets = [
+        *(Target("project", key) for key in policy.owners("project")),
+        *(Target("model", key) for key in policy.owners("model")),
+        *(Target("session", key) for key in [*filter(open_ids.__contains__, session_ids), *closed[:most_closed]]),
+    ]
+    groups = (
+        OverrideGroup(each, scope_title(snapshot, each), tuple(_overrides_at(snapshot, each))) for each in targets
+    )
+    return [group for group in groups if group.overrides], len(closed[most_closed:])

@@ -44,7 +44,7 @@ def session_view(snapshot: Snapshot, session: Session | None) -> SessionView | N
     if session is None:
         return None
     unpin = unpin_action(snapshot, session)
-    details = t("session.pinned") if unpin else "", project_of(session), session.model, t(f"activity.{session.state}")
+    details = t("session.pinned") if unpin else "", session.model, t(f"activity.{session.state}"), project_of(session)
     return SessionView(
         title=t(title_of(session)),
         detail=" · ".join(filter(None, details)),

@@ -5,7 +5,7 @@ from statistics import fmean
 
 from tray.bridge.failures import failure_of
 from tray.bridge.wire import AppliedThreshold, Compaction, Session
-from tray.i18n import Message, message
+from tray.i18n import Message, Translator, message
 from tray.labels.numbers import exact_count, short_count
 from tray.settings.policy import Threshold
 from tray.state import Snapshot
@@ -25,6 +25,10 @@ def title_of(session: Session) -> Message:
 def value_of(threshold: Threshold | AppliedThreshold) -> str:
     """As it was set. Empty for DSH's own threshold, where no bridge has said what that is."""
     return exact_count(threshold.tokens) if threshold.tokens else f"{threshold.percent}%" if threshold.percent else ""
+
+
+def entry_text(t: Translator, threshold: Threshold | AppliedThreshold) -> str:
+    return (value_of(threshold) or t("on")) if threshold.enabled else t("off")
 
 
 def threshold_of(snapshot: Snapshot, session: Session | None) -> Threshold:

@@ -5,54 +5,67 @@ from collections.abc import Iterable
 
 from tray.dsh.home import Home
 from tray.i18n import Translator
-from tray.labels.notes import Note, clear_action
+from tray.labels.controls import change_label
+from tray.labels.notes import Note
 from tray.labels.numbers import clock_time
 from tray.labels.reports import effective_limits
 from tray.labels.sessions import title_of, value_of
 from tray.settings.keys import RULES
-from tray.settings.policy import Target
+from tray.settings.policy import Policy, Scope, Target, Threshold
 from tray.settings.rules import POLICY_RULES
+from tray.settings.scopes import resolve
+from tray.settings.thresholds import PERCENT_PRESETS, TOKEN_PRESETS, Change
 from tray.state import Connection, Snapshot
-from tray.text import one_line, short_id
 
-_CLOSED_LISTED = 5
+# The time limit is stored with the guard's settings, and holds for every compaction.
+_PAGE_BY_KEY = {"home": "connection", "guard.compaction_timeout_ms": "threshold"}
 
 
 def page_of(key: str) -> str:
     """The page that shows a setting, so that a new one needs only its rule and its words."""
     by_group = {"summary": "summary", "guard": "guard", "notify": "alerts"}
-    usual = "connection" if key == "home" else "threshold" if key in POLICY_RULES else "general"
-    return by_group.get(key.partition(".")[0], usual)
+    usual = "threshold" if key in POLICY_RULES else "general"
+    return _PAGE_BY_KEY.get(key) or by_group.get(key.partition(".")[0], usual)
 
 
-def limits_note(snapshot: Snapshot) -> str:
-    t, session = snapshot.translator, snapshot.current
-    return t("settings.effective", limits=effective_limits(t, session)) if session else ""
+def limits_note(snapshot: Snapshot, target: Target) -> str:
+    t, session = snapshot.translator, next(iter(snapshot.sessions_under(target)), None)
+    return t("settings.effective", title=title_of(session), limits=effective_limits(t, session)) if session else ""
 
 
-def _override_note(snapshot: Snapshot, target: Target) -> Note:
-    t, entry, session = snapshot.translator, snapshot.policy.at(target), snapshot.session(target.key)
-    assert entry is not None
-    if target.scope == "model":
-        name = one_line(target.key)
-    else:
-        name = t(title_of(session)) if session else t("session.closed", id=one_line(short_id(target.key)))
-    value = t("off") if not entry.enabled else value_of(entry) if entry.percent or entry.tokens else t("on")
-    candidates = snapshot.sessions if target.scope == "model" else [session]
-    reached = [each for each in candidates if each and not each.archived]
-    return Note(f"{name} · {value}", "plain", (clear_action(snapshot, target, reached),))
+def _as_typed(change: Change) -> str:
+    return str(change.tokens or f"{change.percent}%") if isinstance(change, Threshold) else change
 
 
-def override_notes(snapshot: Snapshot) -> list[Note]:
-    """Every model and open session, and the newest few of what may be thousands of closed ones."""
-    t, policy, open_ids = snapshot.translator, snapshot.policy, {session.id for session in snapshot.sessions}
-    closed = [key for key in reversed(policy.sessions) if key not in open_ids]
-    listed = [*(key for key in policy.sessions if key in open_ids), *closed[:_CLOSED_LISTED]]
-    targets = [Target("model", key) for key in policy.models] + [Target("session", key) for key in listed]
-    notes = [_override_note(snapshot, target) for target in targets]
-    if len(closed) > _CLOSED_LISTED:
-        notes.append(Note(t("settings.more_overrides", count=len(closed) - _CLOSED_LISTED)))
-    return notes or [Note(t("settings.no_overrides"))]
+def threshold_options(snapshot: Snapshot, target: Target) -> tuple[dict[str, str], str]:
+    """The labels by what `dsh-compact set` would take, and the one that holds at this scope."""
+    t, session = snapshot.translator, next(iter(snapshot.sessions_under(target)), None)
+    held = resolve(snapshot.policy.at, snapshot.scopes_from(target)).threshold
+    chosen: Change = "off" if not held.enabled else held if value_of(held) else "default"
+    values = {Threshold(percent=each) for each in PERCENT_PRESETS} | {Threshold(tokens=each) for each in TOKEN_PRESETS}
+    values |= {Threshold(True, held.percent, held.tokens)} - {Threshold()}
+    labels: dict[Change, str] = {"default": t("settings.dsh_own")} if target == Target() or chosen == "default" else {}
+    labels |= {each: value_of(each) for each in sorted(values, key=lambda each: each.percent or each.tokens or 0)}
+    labels["off"] = t("action.off")
+    options = {_as_typed(each): change_label(t, label, session, each, target) for each, label in labels.items()}
+    return options, _as_typed(chosen)
+
+
+def notes_target(snapshot: Snapshot, kind: Scope, chosen: Target) -> Target | None:
+    """Whose notes to show beside the chosen scope: its own, or else those that go with a session under it."""
+    if chosen.scope == kind:
+        return chosen
+    session = next(iter(snapshot.sessions_under(chosen)), None)
+    if session is None or session.parent_id:
+        return None
+    noted = (folder for folder in session.projects if snapshot.policy.project_notes.get(folder))
+    key = session.id if kind == "session" else next(noted, session.project)
+    return Target(kind, key) if key else None
+
+
+def can_notify_near(policy: Policy) -> bool:
+    """The warning is only for sessions whose summary is not written ahead."""
+    return not policy.summary.ahead or any(each.get("summary.ahead") is False for each in policy.overrides.values())
 
 
 def with_titles(t: Translator, text: str) -> str:

@@ -12,17 +12,16 @@ from tray.labels.intents import Action, Intent
 from tray.labels.notes import Note
 from tray.labels.numbers import seconds_of, short_count
 from tray.settings.policy import SummarySettings
-from tray.state import Snapshot
 from tray.text import one_line
 
 
-def summariser_options(snapshot: Snapshot, models: Sequence[Model]) -> dict[str, str]:
+def summariser_options(t: Translator, summary: SummarySettings, models: Sequence[Model]) -> dict[str, str]:
     """The chosen model stays on the list even when DSH no longer offers it."""
-    options = {"": snapshot.translator("settings.own_model")}
+    options = {"": t("settings.own_model")}
     for model in models:
         window = short_count(model.window_tokens) if model.window_tokens else "?"
         options[model.key] = one_line(f"{model.name} · {window} · {model.provider_name}")
-    chosen = snapshot.policy.summary.model or ""
+    chosen = summary.model or ""
     return options | {chosen: options.get(chosen, one_line(chosen))}
 
 

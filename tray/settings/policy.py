@@ -75,16 +75,17 @@ class Policy(msgspec.Struct, frozen=True):
     def notes_for(self, lineage: Iterable[str]) -> str:
         return next((self.notes[session_id] for session_id in lineage if session_id in self.notes), "")
 
+    def thresholds_of(self, scope: Scope) -> dict[str, Threshold]:
+        return {"session": self.sessions, "model": self.models, "project": self.projects}.get(scope, {})
+
     def at(self, target: Target) -> Threshold | None:
-        if target.scope == "global":
-            return self.threshold
-        return {"session": self.sessions, "model": self.models, "project": self.projects}[target.scope].get(target.key)
+        return self.threshold if target.scope == "global" else self.thresholds_of(target.scope).get(target.key)
 
     def owners(self, scope: Scope) -> list[str]:
         """The sessions, models or projects that have a threshold, a setting or notes of their own."""
-        thresholds = {"session": self.sessions, "model": self.models, "project": self.projects}.get(scope, {})
         notes = {"session": self.notes, "project": self.project_notes}.get(scope, {})
-        return list(dict.fromkeys([*thresholds, *(each.key for each in self.overrides if each.scope == scope), *notes]))
+        settings = (each.key for each in self.overrides if each.scope == scope)
+        return list(dict.fromkeys([*self.thresholds_of(scope), *settings, *notes]))
 
     def source_among(self, scopes: Iterable[Target], key: str) -> Target:
         """The first of these scopes that has its own value for this setting."""

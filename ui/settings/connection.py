@@ -32,11 +32,13 @@ class ConnectionPage(SettingsPage):
 
         importer = action_button(Action(t("action.import"), Intent.IMPORT), "button", emit)
         self.reset = button(t("action.reset_short"), "button", self._confirm_reset)
+        self.restore = button(t("action.restore_short"), "button", self._confirm_restoring)
         return [
             self.heading(),
             card(box("plain", state), box("plain", column(label(t("setting.home")), home, spacing=6))),
             card(
                 titled_row(t("settings.import"), t("settings.import.hint"), importer),
+                titled_row(t("action.restore_recommended"), t("settings.restore.hint"), self.restore),
                 titled_row(t("action.reset"), t("settings.reset.hint"), self.reset),
             ),
             self.notes,
@@ -65,4 +67,13 @@ class ConnectionPage(SettingsPage):
             t("reset.question"),
             t("action.reset_short"),
             lambda: self.emit_intent(Intent.RESET, None),
+        )
+
+    def _confirm_restoring(self) -> None:
+        t = self.t
+        self.confirm(
+            t("action.restore_recommended"),
+            t("restore.question"),
+            t("action.restore_short"),
+            lambda: self.emit_intent(Intent.RESTORE_RECOMMENDED, None),
         )

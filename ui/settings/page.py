@@ -14,6 +14,8 @@ from tray.settings.keys import RULES
 from tray.state import Snapshot
 from ui.panels.notes import Notes
 from ui.settings.rows import SettingRow, card
+from ui.settings.scope import ChosenScope, ScopePicker
+from ui.settings.scoped_rows import ScopedRow
 from ui.widgets.actions import Emit
 from ui.widgets.basics import STRETCH, Item, column, label, row
 from ui.window import Page
@@ -22,9 +24,10 @@ from ui.window import Page
 class SettingsPage(Page):
     name: ClassVar[str]
 
-    def __init__(self, t: Translator, controller: Controller, emit: Emit) -> None:
+    def __init__(self, t: Translator, controller: Controller, emit: Emit, scope: ChosenScope) -> None:
         super().__init__()
-        self.t, self.controller, self.emit_intent = t, controller, emit
+        self.t, self.controller, self.emit_intent, self.scope = t, controller, emit, scope
+        self.picker: ScopePicker | None = None
         self.rows: dict[str, SettingRow] = {}
         self.notes = Notes(emit)
         self.setLayout(column(*self.parts(), STRETCH, spacing=12, margins=(24, 18)))
@@ -36,7 +39,8 @@ class SettingsPage(Page):
         return notice_notes(snapshot)
 
     def setting(self, key: str) -> SettingRow:
-        self.rows[key] = SettingRow(self.t, self.controller, key)
+        usual = self.t, self.controller, key
+        self.rows[key] = ScopedRow(*usual, self.scope, self.emit_intent) if RULES[key].scoped else SettingRow(*usual)
         return self.rows[key]
 
     def settings(self, *keys: str) -> QWidget:
@@ -49,6 +53,10 @@ class SettingsPage(Page):
     def heading(self, *links: QWidget) -> Item:
         return row(label(self.t(f"page.{self.name}"), "title"), STRETCH, *links)
 
+    def scope_picker(self) -> ScopePicker:
+        self.picker = ScopePicker(self.t, self.controller, self.scope)
+        return self.picker
+
     def confirm(self, title: str, question: str, answer: str, then: Callable[[], object]) -> None:
         dialog = QMessageBox(QMessageBox.Icon.NoIcon, APP_NAME, title, parent=self, informativeText=question)
         dialog.addButton(answer, QMessageBox.ButtonRole.DestructiveRole).clicked.connect(lambda: then())
@@ -57,6 +65,8 @@ class SettingsPage(Page):
         dialog.open()
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
+        if self.picker:
+            self.picker.show_snapshot(snapshot)
         for each in self.rows.values():
             each.show_snapshot(snapshot)
         self.notes.show_notes(self.notes_for(snapshot))

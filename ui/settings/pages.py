@@ -5,10 +5,11 @@ import time
 from tray import __version__
 from tray.labels.intents import Action, Intent
 from tray.labels.notes import Note, notice_notes
-from tray.labels.settings import snooze_note
+from tray.labels.settings import can_notify_near, snooze_note
 from tray.state import Snapshot
 from ui.settings.fold import Fold
 from ui.settings.page import SettingsPage
+from ui.settings.rows import SettingRow
 from ui.widgets.actions import action_button, changing_button
 from ui.widgets.basics import STRETCH, Item, box, column, label, row
 
@@ -28,8 +29,19 @@ class GuardPage(SettingsPage):
         return [self.heading(report), purpose, self.notes, switches, self.advanced]
 
 
+class NearRow(SettingRow):
+    def value(self, snapshot: Snapshot) -> object:
+        """With no value the switch is off and disabled. The user's choice stays stored."""
+        return super().value(snapshot) if can_notify_near(snapshot.policy) else None
+
+
 class AlertsPage(SettingsPage):
     name = "alerts"
+
+    def setting(self, key: str) -> SettingRow:
+        if key != "notify.near":
+            return super().setting(key)
+        return self.rows.setdefault(key, NearRow(self.t, self.controller, key))
 
     def parts(self) -> list[Item]:
         self.snooze = changing_button("button", self.emit_intent)

@@ -1,5 +1,7 @@
 """One setting as a row, made from its rule and its words: its name, its control, and why a value was refused."""
 
+from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt
@@ -7,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 from shiboken6 import isValid
 
 from tray.controller import Controller
-from tray.i18n import Translator
+from tray.i18n import Message, Translator
 from tray.labels.settings import with_titles
 from tray.problems import Problem
 from tray.settings.durations import duration_of, parse_duration
@@ -21,8 +23,9 @@ from ui.widgets.line_field import LineField
 from ui.widgets.switch import Switch
 
 _NUMBER_WIDTH = 110
-_CHOICE_WIDTH = 270
+CHOICE_WIDTH = 270
 Control = Switch | Choice | ModelList | LineField | TextField
+Storer = Callable[[Any], Awaitable[None]]
 
 
 def titled_row(title: str, hint: str, *controls: QWidget) -> QWidget:
@@ -42,7 +45,7 @@ class SettingRow(QWidget):
 
     def __init__(self, t: Translator, controller: Controller, key: str, rule: SettingRule | None = None) -> None:
         super().__init__()
-        self.t, self.controller, self._key = t, controller, key
+        self.t, self.controller, self.key = t, controller, key
         self._rule = rule or rule_for(key)
         self._saving = 0
         self.options = {each: t(f"choice.{key}.{each}") for each in self._rule.choices}
@@ -63,10 +66,15 @@ class SettingRow(QWidget):
         self.setLayout(self.body)
 
     def value(self, snapshot: Snapshot) -> Any:
-        return snapshot.setting(self._key)
+        return snapshot.setting(self.key)
 
-    async def store(self, value: Any) -> None:
-        await self.controller.settings.configure(self._key, value)
+    def storer(self) -> Storer:
+        return partial(self.controller.settings.configure, self.key)
+
+    def forget_refusal(self) -> None:
+        self.error.hide()
+        if isinstance(self.control, LineField | TextField):
+            self.control.mark_invalid(False)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         if self._saving:
@@ -86,7 +94,7 @@ class SettingRow(QWidget):
 
     @property
     def _is_duration(self) -> bool:
-        return self._key.endswith("_ms")
+        return self.key.endswith("_ms")
 
     def _control(self, title: str) -> Control:
         if self._rule.type == "flag":
@@ -95,12 +103,12 @@ class SettingRow(QWidget):
             return switch
         if self._rule.type in ("choice", "model"):
             choice = Choice(title)
-            choice.setFixedWidth(_CHOICE_WIDTH)
+            choice.setFixedWidth(CHOICE_WIDTH)
             choice.activated.connect(lambda: self._save(choice.currentData()))
             return choice
         if self._rule.type == "models":
             models = ModelList(self.t, title)
-            models.adder.setFixedWidth(_CHOICE_WIDTH)
+            models.adder.setFixedWidth(CHOICE_WIDTH)
             models.committed.connect(self._save)
             return models
         field = TextField(title) if self._rule.type == "text" else LineField(title)
@@ -114,26 +122,28 @@ class SettingRow(QWidget):
     def _parse(self, text: str) -> object:
         if self._is_duration:
             return parse_duration(self._rule, text, self.value(self.controller.snapshot))
-        return self._rule.parse(self._key, text)
+        return self._rule.parse(self.key, text)
 
     def _save(self, text: str) -> None:
+        store = self.storer()  # now, while its scope is still the one on screen
+
         async def save() -> None:
             error = None
             try:
-                await self.store(self._parse(text))
+                await store(self._parse(text))
             except Problem as problem:
                 error = problem.message
             self._saving -= 1
             if isValid(self):  # closing the window saves, and so does the change of language that replaces this row
-                self._show_error(with_titles(self.t, self.t(error)) if error else "")
+                self._show_error(error)
             elif error:
                 self.controller.set_notice(error, "error")
 
         self._saving += 1
         self.controller.tasks.start(save())
 
-    def _show_error(self, error: str) -> None:
-        self.error.setText(error)
+    def _show_error(self, error: Message | None) -> None:
+        self.error.setText(with_titles(self.t, self.t(error)) if error else "")
         self.error.setVisible(bool(error))
         if isinstance(self.control, LineField | TextField):
             self.control.mark_invalid(bool(error))

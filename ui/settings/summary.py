@@ -1,17 +1,15 @@
 """The page for who writes a summary, what it is asked for, and what of the user's own it keeps."""
 
-from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabBar, QWidget
 
-from tray.bridge.wire import Model, Session, SummariserTest
-from tray.controller import Controller
+from tray.bridge.wire import Model, SummariserTest
 from tray.i18n import Translator
 from tray.labels.notes import Note, notice_notes, summariser_warning
-from tray.labels.sessions import title_of
 from tray.labels.summariser import (
     missing_fallbacks_note,
+    other_provider_notes,
     prompt_note,
     shipped_prompts,
     summariser_options,
@@ -20,14 +18,14 @@ from tray.labels.summariser import (
 )
 from tray.settings.keys import rule_for
 from tray.settings.policy import SummarySettings
-from tray.settings.rules import NOTES_RULE
 from tray.state import Connection, Snapshot
 from ui.panels.notes import Notes
-from ui.settings.fields import ModelList, TextField
+from ui.settings.fields import ModelList
 from ui.settings.fold import Fold
+from ui.settings.notes_rows import NotesRow
 from ui.settings.page import SettingsPage
-from ui.settings.rows import SettingRow, card, titled_row
-from ui.widgets.basics import Item, button, column, label
+from ui.settings.rows import card, titled_row
+from ui.widgets.basics import Item, button, column
 from ui.widgets.markdown import MarkdownView
 from ui.window import fetch
 
@@ -63,41 +61,6 @@ class TemplateReader(QWidget):
         self.view.show_markdown(template_text(self._t, template, self._prompts, self._own_text))
 
 
-class SessionNotesRow(SettingRow):
-    """What is typed goes to the session that it was typed for, though another may have become current."""
-
-    control: TextField
-
-    def __init__(self, t: Translator, controller: Controller) -> None:
-        super().__init__(t, controller, "session_notes", NOTES_RULE)
-        self._session: Session | None = None
-        self._about, self._left_out = (
-            label(role="muted", wrap=True),
-            label(t("settings.notes_left_out"), "error", wrap=True),
-        )
-        self._about.setMinimumWidth(1)
-        self.body.insertWidget(1, self._about)
-        self.body.addWidget(self._left_out)
-
-    def value(self, snapshot: Snapshot) -> str:
-        if not self.control.unsaved:
-            self._session = snapshot.current if snapshot.current and not snapshot.current.parent_id else None
-        return snapshot.notes_of(self._session) if self._session else ""
-
-    async def store(self, value: Any) -> None:
-        if self._session:
-            await self.controller.settings.set_notes(self._session.id, value)
-
-    def show_snapshot(self, snapshot: Snapshot) -> None:
-        super().show_snapshot(snapshot)
-        t, session = self.t, self._session
-        self._about.setText(
-            t("settings.notes_for", title=title_of(session)) if session else t("settings.notes_no_session")
-        )
-        self.control.setEnabled(session is not None)
-        self._left_out.setVisible(not snapshot.policy.summary.keep_user_tokens)
-
-
 class SummaryPage(SettingsPage):
     name = "summary"
 
@@ -108,43 +71,56 @@ class SummaryPage(SettingsPage):
         self._testing = False
         self._test_note: Note | None = None
         self.test = button(t("action.test_summariser"), "button", self._run_test)
-        self.session_notes = SessionNotesRow(t, self.controller)
+        self.project_notes = NotesRow(t, self.controller, "project", self.scope)
+        self.session_notes = NotesRow(t, self.controller, "session", self.scope)
         self.reader, self._prompt_notes = TemplateReader(t), Notes(self.emit_intent)
         self.read_templates = Fold(t("settings.read_templates"), self.reader)
 
         test_row = titled_row(t("settings.test"), t("settings.test.hint"), self.test)
         models = card(self.setting("summary.model"), self.setting("summary.fallbacks"), test_row)
         template = self.settings("summary.template", "summary.prompt")
-        words = card(self.setting("summary.keep_user_tokens"), self.session_notes)
+        words = card(self.setting("summary.keep_user_tokens"), self.project_notes, self.session_notes)
         self.rows["summary.template"].body.addWidget(self.read_templates)
         self.rows["summary.prompt"].body.addWidget(self._prompt_notes)
         fallbacks = self.rows["summary.fallbacks"].control
         assert isinstance(fallbacks, ModelList)
         fallbacks.test_requested.connect(self._run_test)
-        return [self.heading(), models, self.notes, self.settings(*self.unplaced_keys()), template, words]
+        return [
+            self.heading(self.scope_picker()),
+            models,
+            self.notes,
+            self.settings(*self.unplaced_keys()),
+            template,
+            words,
+        ]
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
-        connected = snapshot.connection == Connection.CONNECTED
+        connected, summary = snapshot.connection == Connection.CONNECTED, self._summary(snapshot)
         if connected and snapshot.peers != self._asked_of:
             self._asked_of = snapshot.peers
             fetch(self, self.controller, self.controller.queries.models(), self._take_models)
         for key in ("summary.model", "summary.fallbacks"):
-            self.rows[key].options = summariser_options(snapshot, self._models or [])
+            self.rows[key].options = summariser_options(self.t, summary, self._models or [])
         super().show_snapshot(snapshot)
         self.test.setEnabled(connected and not self._testing)
+        self.project_notes.show_snapshot(snapshot)
         self.session_notes.show_snapshot(snapshot)
-        self.reader.show_settings(snapshot.policy.summary)
-        self._prompt_notes.show_notes([note] if (note := prompt_note(self.t, snapshot.policy.summary)) else [])
+        self.reader.show_settings(summary)
+        self._prompt_notes.show_notes([note] if (note := prompt_note(self.t, summary)) else [])
 
     def notes_for(self, snapshot: Snapshot) -> list[Note]:
-        notes: list[Note | None] = [self._test_note, *notice_notes(snapshot)]
+        summary, sessions = self._summary(snapshot), snapshot.sessions_under(self.scope.target)
+        notes: list[Note | None] = [self._test_note, *notice_notes(snapshot), *other_provider_notes(self.t, sessions)]
         if snapshot.connection != Connection.CONNECTED:
             notes.append(Note(self.t("settings.no_catalogue")))
         elif self._models is not None:
-            warning = summariser_warning(snapshot.policy.summary.model, self._models, snapshot.current)
+            warning = summariser_warning(summary.model, self._models, next(iter(sessions), None))
             notes.append(Note(self.t(warning), "warning") if warning else None)
-            notes.append(missing_fallbacks_note(self.t, snapshot.policy.summary, self._models))
+            notes.append(missing_fallbacks_note(self.t, summary, self._models))
         return [note for note in notes if note]
+
+    def _summary(self, snapshot: Snapshot) -> SummarySettings:
+        return snapshot.policy.under(snapshot.scopes_from(self.scope.target)).summary
 
     def _take_models(self, models: list[Model] | None) -> None:
         self._models = models
@@ -155,7 +131,7 @@ class SummaryPage(SettingsPage):
             return
         self.controller.set_notice(None)
         self._show_test(Note(self.t("settings.testing")), running=True)
-        test = self.controller.compaction.test_summariser(model or self.controller.snapshot.policy.summary.model)
+        test = self.controller.compaction.test_summariser(model or self._summary(self.controller.snapshot).model)
         fetch(self, self.controller, test, self._take_test)
 
     def _take_test(self, result: SummariserTest | None) -> None:

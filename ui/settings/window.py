@@ -6,23 +6,27 @@ from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
 from tray.controller import Controller
 from tray.i18n import Translator
 from ui.settings.connection import ConnectionPage
+from ui.settings.overrides import OverridesPage
 from ui.settings.pages import AlertsPage, GeneralPage, GuardPage
+from ui.settings.scope import ChosenScope
 from ui.settings.summary import SummaryPage
 from ui.settings.threshold import ThresholdPage
 from ui.widgets.actions import Emit
 from ui.widgets.basics import box, row, scroll_area
 from ui.window import PagedWindow
 
-_PAGES = (ThresholdPage, SummaryPage, GuardPage, AlertsPage, GeneralPage, ConnectionPage)
+_PAGES = (ThresholdPage, SummaryPage, OverridesPage, GuardPage, AlertsPage, GeneralPage, ConnectionPage)
 
 
 class SettingsWindow(PagedWindow):
     def __init__(self, controller: Controller, emit: Emit) -> None:
         super().__init__(controller, emit, "settings.title", QSize(820, 740))
         self.setMinimumWidth(700)
+        self.scope = ChosenScope(self)
+        self.scope.changed.connect(lambda: self.show_snapshot(controller.snapshot))
 
     def build(self, t: Translator) -> QWidget:
-        self.pages = {kind.name: kind(t, self.controller, self.emit_intent) for kind in _PAGES}
+        self.pages = {kind.name: kind(t, self.controller, self.emit_intent, self.scope) for kind in _PAGES}
         self._list = QListWidget()
         self._list.setAccessibleName(t("name.pages"))
         self._list.setFixedWidth(160)

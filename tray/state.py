@@ -14,6 +14,7 @@ from tray.i18n import Message, Translator, language_for
 from tray.settings.keys import rule_for
 from tray.settings.policy import NARROW_SCOPES, Policy, Scope, Target, Threshold
 from tray.settings.preferences import Preferences
+from tray.settings.prices import Prices
 from tray.settings.projects import path_within
 from tray.settings.rules import POLICY_RULES
 from tray.settings.scopes import resolve, session_scopes
@@ -59,7 +60,7 @@ class Notice:
 class Alert:
     """Something that the user may want to be told."""
 
-    kind: Literal["guard", "failure", "near", "automatic", "test", "burst"]
+    kind: Literal["guard", "failure", "near", "cost", "automatic", "test", "burst"]
     at: datetime
     heading: Message
     body: Message
@@ -89,6 +90,9 @@ class Snapshot:
     preview_percent: int | None = None
     """Where the slider is being held. Nothing has changed in DSH yet."""
     file_problems: tuple[Message, ...] = ()
+    prices: Prices = field(default_factory=dict)
+    prices_problem: Message | None = None
+    """Why there are no prices."""
     notice: Notice | None = None
     importable: tuple[str, ...] = ()
     alerts: tuple[Alert, ...] = ()

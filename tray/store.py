@@ -20,6 +20,7 @@ from tray.problems import Problem
 from tray.settings.document import Document
 from tray.settings.policy import build_policy
 from tray.settings.preferences import build_preferences
+from tray.settings.prices import FILE_NAME, read_prices
 from tray.state import Notice, Peer, Snapshot, Tone
 from tray.storage import Unreadable, stamp_of
 
@@ -35,6 +36,8 @@ class Store:
         self.given_home, self._follows_setting = given_home, follows_setting
         self.preferences = Document(folders.config / "preferences.json", build_preferences)
         self.preferences.refresh()
+        self.prices_file = folders.config / FILE_NAME
+        self._prices_stamp: object = "unread"
         self.links = Links(self._on_links_changed)
         self._listeners: list[Listener] = []
         self._home_stamp: object = None
@@ -82,7 +85,7 @@ class Store:
     def watched_paths(self) -> list[Path]:
         """A change to any of these calls for `refresh`."""
         home = self.snapshot.home
-        named = [home.patch_file, home.policy_file, self.preferences.path]
+        named = [home.patch_file, home.policy_file, self.preferences.path, self.prices_file]
         files = [*named, *(Path(os.path.realpath(file)) for file in named)]  # a link's target changes in its own folder
         return list(dict.fromkeys([home.run_folder, *files, *(file.parent for file in files)]))
 
@@ -101,6 +104,9 @@ class Store:
         stamp = home, home.exists(), stamp_of(home.patch_file)
         if stamp != self._home_stamp:
             changes |= self._read_home(home, stamp)
+        if (prices_stamp := stamp_of(self.prices_file)) != self._prices_stamp:
+            self._prices_stamp = prices_stamp
+            changes |= self._read_prices()
         problems = (self.policy.problem, self.preferences.problem, *self._home_problems)
         self.update(
             **self._from_links() | changes,
@@ -121,6 +127,14 @@ class Store:
             if isinstance(problem, Unreadable):
                 self._home_stamp = None
         return found
+
+    def _read_prices(self) -> dict[str, Any]:
+        try:
+            return {"prices": read_prices(self.prices_file), "prices_problem": None}
+        except Problem as problem:
+            if isinstance(problem, Unreadable):
+                self._prices_stamp = "unread"
+            return {"prices": {}, "prices_problem": problem.message}
 
     def _from_links(self) -> dict[str, Any]:
         peers = {link: Peer(link.address.pid, link.health, link.process) for link in self.links}

@@ -8,13 +8,13 @@ from typing import NamedTuple
 from benchmarks.figures import Figure
 from benchmarks.support.dsh import Dsh, StoredSession, stopped_dsh, stored_session
 from benchmarks.support.process import wait_until_quiet
+from tray.advice.choice import options_of
 from tray.advice.estimate import Estimate
-from tray.advice.labels import options_of
-from tray.advice.prices import FILE_NAME, read_prices
 from tray.advice.records import Records
 from tray.advice.replay import Setup
 from tray.bridge.decode import decode
 from tray.bridge.wire import Ledger
+from tray.settings.prices import FILE_NAME, read_prices
 
 _SHORT_EVENTS, _LONG_EVENTS = 20_000, 80_000
 _RUNS = 25

@@ -109,7 +109,7 @@ def test_hovering_a_preset_warns_and_advises_and_moves_nothing(rig, app, session
     shows(panel, "Compacts now. At 20%: ")
     hover(low, False)
     hover(high)
-    shows(panel, "At 60%, this session: ")
+    shows(panel, "At 60%")
     assert [place_of(each) for each in buttons_in(panel)] == places
     assert (rig.summaries(session), rig.home.policy_file.exists()) == ([], False)
     hover(high, False)

@@ -142,7 +142,9 @@ def test_the_advice_page_charts_the_presets_and_follows_the_users_prices(rig, ap
     assert not page.chart.isVisible()
     rig.dsh.say(session, f"read={','.join(['4000'] * 12)}")
     chart = until(lambda: app.snapshot.session(session).state == "idle" and page.chart.chart)
-    assert [row.name for row in chart.rows] == ["As it went", "20%", "30%", "40%", "50%", "60%", "70%", "80%"]
+    assert [row.name for row in chart.rows] == ["As it went", "20%", "30%", "40%", "50%", "60%", "70–80%"]
+    (pick,) = (row for row in chart.rows if row.mark == "recommended")
+    shows(page, f"Recommended: {pick.name}. Of the thresholds")
     assert (chart.rows[1].compactions.share, chart.rows[-1].compactions.text) == (1, "0")
     shows(page, f"There is no price for {key_of('w200k')}")
     shows(page, "has no price here")

@@ -106,3 +106,27 @@ def test_a_model_with_no_price_gets_tokens_and_a_bad_file_is_named(rig, prices):
     assert f"There is no price for {key_of(MODEL)}" in text
     assert re.search(r"\d+% (fewer|more) tokens", text)
     assert "has no price here" in text
+
+
+def test_a_copy_pays_for_nothing_that_it_inherited_and_a_parent_shows_its_subagents(rig, prices):
+    session = rig.dsh.new_session("Work", MODEL)
+    rig.dsh.say(session, "read=4000,4000")
+    seen = len(rig.model.calls)
+    rig.dsh.say(session, "delegate read the mapping")
+    theirs = wait_for(lambda: [each for each in rig.model.calls[seen:] if each.session_id != session], "the subagent")
+    wait_for(lambda: all(each["state"] == "idle" for each in rig.bridge("GET", "/v1/state")["sessions"]))
+    copy = rig.dsh.fork(session)
+    rig.wait_for_report(copy)
+    assert (advice_for(rig, copy)["spent"]["cost"] or 0, advice_for(rig, copy)["spent"]["output_tokens"]) == (0, 0)
+
+    calls, ledger = rig.model.replies(theirs[0].session_id), rig.bridge("GET", f"/v1/sessions/{session}/ledger")
+    cost = sum(each.hit_tokens * HIT + each.miss_tokens * MISS + each.output_tokens * OUTPUT for each in calls) / 10**6
+    rig.restart()
+    closed = rig.bridge("GET", f"/v1/sessions/{session}/ledger")
+    assert (len(closed["calls"]), closed["fixed_tokens"]) == (len(ledger["calls"]), ledger["fixed_tokens"])
+    assert ledger["fixed_tokens"] == pytest.approx(rig.model.replies(session)[0].input_tokens, rel=0.2)
+    rig.dsh.open_session(session)
+    subagents = advice_for(rig, session)["subagents"]
+    assert (subagents["count"], subagents["cost"]) == (1, pytest.approx(cost, abs=1e-6))
+    text = rig.cli("advise", "--session", session).stdout
+    assert "Its subagent comes on top: ¥" in text

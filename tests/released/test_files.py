@@ -10,7 +10,6 @@ import pytest
 
 from tests.support.cli import Cli
 from tests.support.released import RELEASES, SECOND, losses
-from tray.advice.prices import Price, read_prices
 from tray.bridge.decode import decode
 from tray.bridge.wire import Frame, Ledger
 from tray.dsh import installer
@@ -19,6 +18,7 @@ from tray.folders import AppFolders
 from tray.settings.document import Document
 from tray.settings.policy import build_policy
 from tray.settings.preferences import build_preferences
+from tray.settings.prices import Price, read_prices
 
 HASH = "[0-9a-f]{12}"
 

@@ -89,6 +89,7 @@ def required_keys():
         "alert.guard": get_args(decision.Need),
         "allowed": _values(SettingRule, "type"),
         "breaker": _values(wire.Breaker, "reason"),
+        "cache_miss": _values(wire.CacheMiss, "cause"),
         "cause": get_args(wire.Cause),
         "choice": [f"{key}.{choice}" for key, rule in RULES.items() for choice in rule.choices],
         "column": [name for row in (HistoryRow, CostLine, GuardRow) for name in row._fields],

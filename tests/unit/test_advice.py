@@ -4,10 +4,10 @@ from datetime import UTC, datetime
 import pytest
 from msgspec.structs import replace
 
+from tray.advice.choice import options_of, recommended
 from tray.advice.compaction_costs import compaction_costs
 from tray.advice.estimate import Estimate
-from tray.advice.labels import advice_line, options_of, prices_line, unused_line
-from tray.advice.prices import Price, Tokens
+from tray.advice.labels import advice_line, amount_of, name_of, prices_line, unused_line, verdict_of
 from tray.advice.records import Records
 from tray.advice.replay import Setup
 from tray.bridge.wire import (
@@ -21,6 +21,7 @@ from tray.bridge.wire import (
     Usage,
 )
 from tray.i18n import Translator
+from tray.settings.prices import Price, Tokens
 
 t, NOW = Translator("en"), datetime.now(UTC)
 MODEL, FIXED = "p/m", 10_000
@@ -47,7 +48,7 @@ def test_a_trigger_that_is_never_reached_costs_what_was_really_spent():
     for cached in (True, False):
         estimate = estimate_of(ledger_of([rng.randrange(200, 9000) for _ in range(40)], cached=cached), PRICES)
         assert estimate.at(240_000) == estimate.spent
-        assert t(advice_line(estimate, 240_000, "80%")) == "At 80%, this session: no compaction, same cost"
+        assert t(advice_line(estimate, 240_000, "80%")).endswith(": no compaction, same cost")
 
 
 def test_a_summary_reads_its_span_from_the_cache_and_the_tail_is_paid_for_again():
@@ -65,10 +66,10 @@ def test_another_summariser_has_no_cache_and_its_own_price():
     assert own.cost - other.cost == pytest.approx(0.04 + 0.005 + 0.3 - 0.0435)
 
 
-@pytest.mark.parametrize(("trimmable", "careful", "wanted"), [(4_000, True, 1), (3_900, True, 0), (500, False, 1)])
-def test_a_careful_trim_is_chosen_only_where_it_leaves_three_fifths(trimmable, careful, wanted):
+@pytest.mark.parametrize(("trimmable", "safeguards", "wanted"), [(3_400, True, 1), (3_300, True, 0), (500, False, 1)])
+def test_a_trim_is_chosen_only_where_it_leaves_two_thirds(trimmable, safeguards, wanted):
     ledger = ledger_of([0, *[5_000] * 10], trimmable)
-    bill = estimate_of(ledger, PRICES, safeguards=careful).at(60_000)
+    bill = estimate_of(ledger, PRICES, safeguards=safeguards).at(60_000)
     assert (bill.trims, bill.summaries) == (wanted, 1 - wanted)
 
 
@@ -144,3 +145,40 @@ def test_our_records_supply_every_call_of_a_summary_and_the_size_of_a_usual_one(
     records = Records.of("own", [record("other", 1, 4_200), record("own", 3, 9_000)], [])
     assert records.summary_tokens == 4_200
     assert Estimate(ledger, PRICES, Setup(), records).spent.tokens.output == 1_400 + 9_000
+
+
+def with_triggers(ledger, *triggers):
+    return replace(ledger, limits=tuple(LedgerLimit(20 + 10 * at, each, 5_000) for at, each in enumerate(triggers)))
+
+
+def test_the_pick_is_the_one_that_compacts_least_of_those_that_cost_nearly_the_least():
+    estimate = estimate_of(with_triggers(ledger_of([2_000] * 200), 20_000, 40_000, 60_000, 90_000, 300_000), PRICES)
+    options, pick = options_of(estimate), recommended(estimate)
+    cheapest = min(options, key=lambda each: each.bill.cost)
+    assert cheapest.bill.compactions > pick.bill.compactions > options[-1].bill.compactions
+    assert pick.bill.cost <= 1.1 * cheapest.bill.cost < options[options.index(pick) + 1].bill.cost
+    assert t(verdict_of(estimate)).startswith(f"Recommended: {name_of(pick)}. Of the thresholds that cost at most 10%")
+
+
+@pytest.mark.parametrize(
+    ("triggers", "names", "why"),
+    [
+        ((24_000,) * 7, ["20–80%"], "every preset fire at 24K"),
+        ((13_000, 24_000, 24_000), ["20%", "30–40%"], "same steps"),
+    ],
+)
+def test_presets_that_come_to_the_same_share_a_row_and_none_is_recommended(triggers, names, why):
+    estimate = estimate_of(with_triggers(ledger_of([30_000] * 12), *triggers), PRICES)
+    assert ([name_of(each) for each in options_of(estimate)], recommended(estimate)) == (names, None)
+    assert why in t(verdict_of(estimate))
+
+
+@pytest.mark.parametrize(("priced_calls", "unit"), [(39, "cheaper"), (5, "fewer tokens")])
+def test_a_model_with_no_price_does_not_hide_what_the_others_cost(priced_calls, unit):
+    ledger = ledger_of([5_000] * 40)
+    priced, rest = ledger.calls[:priced_calls], (replace(each, model="p/local") for each in ledger.calls[priced_calls:])
+    mixed = estimate_of(replace(ledger, calls=(*priced, *rest)), PRICES)
+    alone = estimate_of(replace(ledger, calls=priced), PRICES)
+    assert t(amount_of(mixed, mixed.spent)) == f"≥ {t(amount_of(alone, alone.spent))}"
+    assert "no price for p/local, so costs leave that out" in t(prices_line(mixed))
+    assert t(advice_line(mixed, 60_000, "20%")).endswith(unit)

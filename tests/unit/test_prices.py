@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from tray.advice.prices import Price, read_prices, start_own_file
 from tray.problems import Problem
+from tray.settings.prices import Price, read_prices, start_own_file
 
 FLASH, PRO = "deepseek-official/deepseek-flash", "deepseek-official/deepseek-v4-pro"
 ENTRY = {"date": "2027-01", "currency": "USD", "cache_hit": 0.5, "cache_miss": 5, "output": 25}
@@ -17,7 +17,9 @@ def file(tmp_path):
 def test_the_users_entries_lie_over_the_shipped_ones(file):
     assert read_prices(file)[FLASH] == Price("2026-12", "CNY", 0.04, 2, 8)
     file.write_text(json.dumps({"models": {"other/big": ENTRY, FLASH: {}}}), encoding="utf-8-sig")
-    assert read_prices(file) == {"other/big": Price(**ENTRY), PRO: Price("2026-12", "CNY", 0.3, 9, 27)}
+    prices = read_prices(file)
+    assert (prices["other/big"], FLASH in prices) == (Price(**ENTRY), False)
+    assert prices[PRO] == prices["deepseek-account/deepseek-v4-pro"] == Price("2026-12", "CNY", 0.3, 9, 27)
 
 
 @pytest.mark.parametrize(

@@ -156,6 +156,7 @@ class DraftEdit:
             self.problem = problem.message
         finally:
             self.work = None
+        self._on_change()
         await self._read()
         if self.is_too_late or self.has_conflict:  # these say more than the refusal that they caused
             self.problem = None

@@ -3,13 +3,13 @@
 import asyncio
 import time
 from collections.abc import Callable
-from pathlib import Path
 
+from tray.advice.choice import recommended
 from tray.advice.estimate import Estimate
 from tray.advice.labels import advice_line
-from tray.advice.prices import FILE_NAME, Prices, read_prices
 from tray.advice.records import Records
 from tray.advice.replay import Setup
+from tray.advice.subagents import Subagents
 from tray.bridge.wire import Session
 from tray.controller import Controller
 from tray.i18n import Message
@@ -18,18 +18,20 @@ from tray.problems import Problem
 _FRESH_SECONDS = 15
 
 
-def own_prices_file(controller: Controller) -> Path:
-    return controller.store.preferences.path.with_name(FILE_NAME)
-
-
-async def estimate_for(controller: Controller, session: Session, prices: Prices) -> Estimate:
-    ledger, policy = await controller.queries.ledger(session), controller.snapshot.policy_of(session)
-    summariser = session.summariser.model if session.summariser else None
-    setup = Setup(summariser if summariser != session.model_key else None, policy.safeguards, policy.summary.ahead)
+async def estimate_for(controller: Controller, session: Session, subagents: Subagents | None = None) -> Estimate:
+    ledger, snapshot = await controller.queries.ledger(session), controller.snapshot
+    ledgers = await subagents.ledgers_of(session.id) if subagents else {}
+    policy, summariser = snapshot.policy_of(session), session.summariser.model if session.summariser else None
+    # After a switch, the model of the last request writes the summary although nobody has chosen it.
+    is_own = summariser in (session.model_key, session.cache_miss and session.cache_miss.cached_model)
+    setup = Setup(None if is_own else summariser, policy.safeguards, policy.summary.ahead)
 
     def build() -> Estimate:
-        records = Records.of(session.id, controller.queries.history(), controller.queries.unused_summaries())
-        return Estimate(ledger, prices, setup, records)
+        lines = controller.queries.history(), controller.queries.unused_summaries()
+        theirs = None if ledgers is None else [(each, Records.of(key, *lines)) for key, each in ledgers.items()]
+        estimate = Estimate(ledger, snapshot.prices, setup, Records.of(session.id, *lines), theirs)
+        recommended(estimate)  # replays every preset here, and not while the slider moves
+        return estimate
 
     return await asyncio.to_thread(build)
 
@@ -37,7 +39,8 @@ async def estimate_for(controller: Controller, session: Session, prices: Prices)
 class Adviser:
     """Holds the estimate of one session at a time. `on_ready` is called when a new one has arrived."""
 
-    def __init__(self, controller: Controller, on_ready: Callable[[], object]) -> None:
+    def __init__(self, controller: Controller, on_ready: Callable[[], object], *, with_subagents: bool = False) -> None:
+        self._subagents = Subagents(controller) if with_subagents else None
         self._controller, self._on_ready = controller, on_ready
         self._session_id = ""
         self._estimate: Estimate | None = None
@@ -45,7 +48,7 @@ class Adviser:
         self._asked_at = 0.0
         self._loading = False
         self.problem: Message | None = None
-        """Why there is no estimate, or no prices in it."""
+        """Why there is no estimate."""
 
     def line(self, session: Session, trigger_tokens: int | None, value: str, *, brief: bool = False) -> Message | None:
         """The trade at this trigger, whose label is `value`. None while there is nothing to say."""
@@ -59,7 +62,13 @@ class Adviser:
             self.expire()
         policy = self._controller.snapshot.policy_of(session)
         settings = policy.safeguards, policy.retain_tokens, policy.summary, session.model_key, session.ceiling_tokens
-        wanted = session.last, session.ahead, session.seq if session.state == "idle" else None, settings
+        wanted = (
+            session.last,
+            session.ahead,
+            session.seq if session.state == "idle" else None,
+            settings,
+            self._controller.snapshot.prices,
+        )
         if not self._loading and (wanted != self._asked_for or time.monotonic() - self._asked_at > _FRESH_SECONDS):
             self._asked_for, self._loading = wanted, True
             self._controller.tasks.start(self._load(session))
@@ -70,13 +79,8 @@ class Adviser:
 
     async def _load(self, session: Session) -> None:
         estimate, problem = None, None
-        prices: Prices = {}
         try:
-            prices = read_prices(own_prices_file(self._controller))
-        except Problem as bad_file:
-            problem = bad_file.message
-        try:
-            estimate = await estimate_for(self._controller, session, prices)
+            estimate = await estimate_for(self._controller, session, self._subagents)
         except Problem as no_ledger:
             problem = no_ledger.message
         finally:

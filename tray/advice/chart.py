@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
+from tray.advice.choice import options_of, recommended
 from tray.advice.estimate import Bill, Estimate
-from tray.advice.labels import amount_of, difference_of, options_of
+from tray.advice.labels import amount_heading, compared_amount, difference_of, name_of
 from tray.i18n import Translator
 from tray.labels.numbers import short_count
 
@@ -20,6 +21,8 @@ class CostRow(NamedTuple):
     cost: Bar
     compactions: Bar
     actual: bool = False
+    mark: str = ""
+    """Set on the recommended one."""
 
 
 class CostChart(NamedTuple):
@@ -39,9 +42,12 @@ def cost_chart(t: Translator, estimate: Estimate) -> CostChart | None:
         text = t("advice.with_trims", total=bill.compactions, count=bill.trims) if bill.trims else str(bill.compactions)
         return Bar(bill.compactions / most, text)
 
-    rows = [CostRow(t("advice.actual"), "", Bar(1 / highest_ratio, t(amount_of(estimate, spent))), count(spent), True)]
-    for percent, trigger, bill, ratio in options:
-        cost = Bar(ratio / highest_ratio, f"{t(amount_of(estimate, bill))} · {t(difference_of(estimate, bill))}")
-        rows.append(CostRow(f"{percent}%", short_count(trigger), cost, count(bill)))
-    amount = t("advice.column.cost") if estimate.currency else t("advice.column.tokens")
-    return CostChart((t("advice.column.preset"), amount, t("advice.column.compactions")), rows)
+    rows = [
+        CostRow(t("advice.actual"), "", Bar(1 / highest_ratio, t(compared_amount(estimate, spent))), count(spent), True)
+    ]
+    for option in options:
+        _, trigger, bill, ratio = option
+        mark = t("advice.recommended") if option == recommended(estimate) else ""
+        cost = Bar(ratio / highest_ratio, f"{t(compared_amount(estimate, bill))} · {t(difference_of(estimate, bill))}")
+        rows.append(CostRow(name_of(option), short_count(trigger), cost, count(bill), mark=mark))
+    return CostChart((t("advice.column.preset"), amount_heading(t, estimate), t("advice.column.compactions")), rows)

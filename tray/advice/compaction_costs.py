@@ -5,12 +5,12 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from tray.advice.estimate import Estimate, tokens_by_model
-from tray.advice.labels import cost_of, money
-from tray.advice.prices import Prices, Tokens
+from tray.advice.labels import cost_of
 from tray.bridge.wire import Compaction, LedgerShrink, UnusedSummary
 from tray.i18n import Translator
 from tray.labels.history import local_minute
-from tray.labels.numbers import full_count, short_count
+from tray.labels.numbers import full_count, money, short_count
+from tray.settings.prices import Prices, Tokens
 
 
 class CompactionCost(NamedTuple):

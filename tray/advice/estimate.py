@@ -2,15 +2,16 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
-from tray.advice.prices import Prices, Tokens
 from tray.advice.records import Charge, Records
 from tray.advice.replay import Setup, replay
 from tray.advice.workload import Workload, workload_of
 from tray.bridge.wire import Ledger
+from tray.settings.prices import Prices, Tokens
 
 FEWEST_CALLS = 10
 
@@ -21,7 +22,8 @@ class Bill:
     trims: int
     tokens: Tokens
     cost: float | None
-    """None unless every model has a price, in one currency."""
+    """Of the models that have a price. None if none has, or if their currencies differ."""
+    unpriced_tokens: int
 
     @property
     def compactions(self) -> int:
@@ -42,21 +44,48 @@ def _count_trims(ledger: Ledger) -> int:
     return sum(method == "trim" for method in last_before_call.values())
 
 
+def _charges_of(ledger: Ledger, records: Records) -> list[Charge]:
+    calls: list[Charge] = [(call.model, call) for call in ledger.calls]
+    return [*calls, *records.summary_charges(ledger.shrinks, ledger.draft), *records.charges_in_vain()]
+
+
+class SubagentBills(NamedTuple):
+    number: int
+    spent: Bill
+    with_parent: Bill
+
+
 class Estimate:
-    def __init__(self, ledger: Ledger, prices: Prices, setup: Setup, records: Records) -> None:
+    def __init__(
+        self,
+        ledger: Ledger,
+        prices: Prices,
+        setup: Setup,
+        records: Records,
+        subagents: Sequence[tuple[Ledger, Records]] | None = (),
+    ) -> None:
+        """`subagents` is None where they could not be read."""
         self.ledger, self.prices, self._setup, self.records = ledger, prices, setup, records
         self._bills: dict[int, Bill] = {}
         self.presets = {each.percent: each.trigger_tokens for each in ledger.limits if each.trigger_tokens}
         """The trigger of each preset, by its percent."""
-        summaries, unused = records.summary_charges(ledger.shrinks, ledger.draft), records.charges_in_vain()
-        tokens = tokens_by_model([*((call.model, call) for call in ledger.calls), *summaries, *unused])
-        self.models = sorted({*tokens, *filter(None, [setup.summariser])})
+        own, unused = _charges_of(ledger, records), records.charges_in_vain()
+        theirs = [charge for each in subagents or () for charge in _charges_of(*each)]
+        self.own_models = {*(model for model, _ in own), *filter(None, [setup.summariser])}
+        self.models = sorted({*self.own_models, *(model for model, _ in theirs)})
         self.unpriced = [model for model in self.models if model not in prices]
         currencies = {prices[model].currency for model in self.models if model in prices}
-        self.currency = currencies.pop() if len(currencies) == 1 and not self.unpriced else None
-        self.spent = self._bill(sum(each.method != "trim" for each in ledger.shrinks), _count_trims(ledger), tokens)
+        self.currency = currencies.pop() if len(currencies) == 1 else None
+        self.spent = self._bill(
+            sum(each.method != "trim" for each in ledger.shrinks), _count_trims(ledger), tokens_by_model(own)
+        )
+        """Without its subagents."""
         self.unused = self._bill(len(unused), 0, tokens_by_model(unused))
         """A part of `spent`."""
+        bills = (self._bill(0, 0, tokens_by_model(charges)) for charges in (theirs, [*own, *theirs]))
+        self.subagents = None if subagents is None else SubagentBills(len(subagents), *bills)
+        self.compares_cost = bool(self.spent.cost) and self.spent.unpriced_tokens * 2 <= self.spent.tokens.total
+        """Whether bills are compared by their cost. Where most of the work has no price, they are by their tokens."""
 
     @cached_property
     def workload(self) -> Workload:
@@ -86,9 +115,14 @@ class Estimate:
     def token_ratio(self, bill: Bill) -> float:
         return bill.tokens.total / max(self.spent.tokens.total, 1)
 
+    def ratio(self, bill: Bill) -> float:
+        """To what was really spent."""
+        return (self.cost_ratio(bill) or 0) if self.compares_cost else self.token_ratio(bill)
+
     def _bill(self, summaries: int, trims: int, by_model: Mapping[str, Tokens]) -> Bill:
         tokens = Tokens()
         for each in by_model.values():
             tokens.add(each.cache_hit, each.cache_miss, each.output)
-        cost = sum(self.prices[model].of(each) for model, each in by_model.items()) if self.currency else None
-        return Bill(summaries, trims, tokens, cost)
+        cost = sum(self.prices[model].of(each) for model, each in by_model.items() if model in self.prices)
+        unpriced = sum(each.total for model, each in by_model.items() if model not in self.prices)
+        return Bill(summaries, trims, tokens, cost if self.currency else None, unpriced)

@@ -1,34 +1,28 @@
 """An estimate in words, for the slider, the History window and the command line."""
 
-from typing import NamedTuple
-
+from tray.advice.choice import TOLERANCE_PERCENT, Option, options_of, recommended
 from tray.advice.estimate import Bill, Estimate, tokens_by_model
-from tray.advice.prices import Prices
 from tray.bridge.wire import Compaction, UnusedSummary
 from tray.i18n import Message, Translator, message
-from tray.labels.numbers import full_count, short_count
+from tray.labels.numbers import full_count, money, short_count
+from tray.settings.prices import Prices, shipped_prices
 from tray.text import one_line
-
-_SYMBOLS = {"CNY": "¥", "USD": "$", "EUR": "€"}
-
-
-class Option(NamedTuple):
-    percent: int
-    trigger_tokens: int
-    bill: Bill
-    ratio: float
-    """Of cost where there are prices, else of tokens."""
-
-
-def money(amount: float, currency: str) -> str:
-    digits = 2 if amount >= 0.1 or not amount else 3 if amount >= 0.01 else 4
-    return f"{_SYMBOLS.get(currency, f'{currency} ')}{amount:,.{digits}f}"
 
 
 def amount_of(estimate: Estimate, bill: Bill) -> Message:
-    if bill.cost is not None and estimate.currency:
-        return message("text", text=money(bill.cost, estimate.currency))
+    """A cost that leaves out a model with no price is marked as the least that it can be."""
+    if bill.cost is not None and estimate.currency and (bill.cost or not bill.unpriced_tokens):
+        return message("text", text="≥ " * bool(bill.unpriced_tokens) + money(bill.cost, estimate.currency))
     return message("advice.tokens", tokens=short_count(bill.tokens.total))
+
+
+def compared_amount(estimate: Estimate, bill: Bill) -> Message:
+    """In the unit in which the presets are compared."""
+    return (
+        amount_of(estimate, bill)
+        if estimate.compares_cost
+        else message("advice.tokens", tokens=short_count(bill.tokens.total))
+    )
 
 
 def cost_of(line: Compaction | UnusedSummary, prices: Prices) -> Message | None:
@@ -41,17 +35,12 @@ def cost_of(line: Compaction | UnusedSummary, prices: Prices) -> Message | None:
     return message("advice.tokens", tokens=short_count(tokens.total))
 
 
-def _ratio(estimate: Estimate, bill: Bill) -> float:
-    ratio = estimate.cost_ratio(bill)
-    return estimate.token_ratio(bill) if ratio is None else ratio
-
-
 def difference_of(estimate: Estimate, bill: Bill) -> Message:
-    change = round(_ratio(estimate, bill) * 100) - 100
-    if estimate.cost_ratio(bill) is None:
-        key = "advice.more_tokens" if change > 0 else "advice.fewer_tokens" if change else "advice.same_tokens"
-    else:
+    change = round(estimate.ratio(bill) * 100) - 100
+    if estimate.compares_cost:
         key = "advice.dearer" if change > 0 else "advice.cheaper" if change else "advice.same_cost"
+    else:
+        key = "advice.more_tokens" if change > 0 else "advice.fewer_tokens" if change else "advice.same_tokens"
     return message(key, percent=abs(change))
 
 
@@ -59,30 +48,53 @@ def compactions_of(bill: Bill) -> Message:
     return message("advice.compactions", count=bill.compactions) if bill.compactions else message("advice.none")
 
 
+def name_of(option: Option) -> str:
+    first, last = option.percents[0], option.percents[-1]
+    return f"{first}%" if first == last else f"{first}–{last}%"
+
+
 def advice_line(estimate: Estimate, trigger_tokens: int, value: str, *, brief: bool = False) -> Message | None:
     if not estimate.can_tell(trigger_tokens):
         return None
-    bill = estimate.at(trigger_tokens)
-    key = "advice.line_brief" if brief else "advice.line"
+    bill, pick = estimate.at(trigger_tokens), recommended(estimate)
+    is_pick = pick is not None and pick.trigger_tokens == trigger_tokens
+    key = "advice.line_brief" if brief else "advice.line_recommended" if is_pick else "advice.line"
     return message(key, value=value, compactions=compactions_of(bill), difference=difference_of(estimate, bill))
 
 
-def options_of(estimate: Estimate) -> list[Option]:
-    """One for each preset, or none while the session is too short to tell."""
-    presets = estimate.presets.items() if estimate.can_tell() else ()
-    return [
-        Option(each, trigger, estimate.at(trigger), _ratio(estimate, estimate.at(trigger))) for each, trigger in presets
-    ]
+def verdict_of(estimate: Estimate) -> Message | None:
+    """The recommendation with its rule, or why there is none."""
+    options, pick = options_of(estimate), recommended(estimate)
+    if pick:
+        key = "advice.pick.by_cost" if estimate.compares_cost else "advice.pick.by_tokens"
+        return message(key, value=name_of(pick), percent=TOLERANCE_PERCENT)
+    if not options:
+        return None
+    key = "advice.same.window" if len(options) == 1 else "advice.same.steps"
+    return message(key, trigger=short_count(options[-1].trigger_tokens))
+
+
+def switch_line(estimate: Estimate, model_key: str) -> Message | None:
+    """Where most of the work was done on another model than the session has now."""
+    calls = estimate.ledger.calls
+    is_new = sum(call.model == model_key for call in calls) * 2 < len(calls)
+    return message("advice.switched", model=one_line(model_key)) if is_new else None
+
+
+def amount_heading(t: Translator, estimate: Estimate) -> str:
+    return t("advice.column.cost") if estimate.compares_cost else t("advice.column.tokens")
 
 
 def option_table(t: Translator, estimate: Estimate) -> list[tuple[str, ...]]:
     """With its headings."""
-    amount = t("advice.column.cost") if estimate.currency else t("advice.column.tokens")
     headings = t("advice.column.preset"), t("usage.trigger"), t("advice.column.compactions"), t("advice.column.trims")
-    rows: list[tuple[str, ...]] = [(*headings, amount, "")]
-    for percent, trigger, bill, _ in options_of(estimate):
-        counts = map(full_count, (trigger, bill.compactions, bill.trims))
-        rows.append((f"{percent}%", *counts, t(amount_of(estimate, bill)), t(difference_of(estimate, bill))))
+    rows: list[tuple[str, ...]] = [(*headings, amount_heading(t, estimate), "", "")]
+    for option in options_of(estimate):
+        bill, mark = option.bill, t("advice.recommended") if option == recommended(estimate) else ""
+        counts = map(full_count, (option.trigger_tokens, bill.compactions, bill.trims))
+        rows.append(
+            (name_of(option), *counts, t(compared_amount(estimate, bill)), t(difference_of(estimate, bill)), mark)
+        )
     return rows
 
 
@@ -99,11 +111,25 @@ def unused_line(estimate: Estimate) -> Message | None:
     return message("advice.unused", count=unused.summaries, amount=amount_of(estimate, unused))
 
 
+def subagents_line(estimate: Estimate) -> Message | None:
+    subagents = estimate.subagents
+    if subagents is None:
+        return message("advice.subagents_unknown")
+    if not subagents.number:
+        return None
+    amounts = {"amount": amount_of(estimate, subagents.spent), "total": amount_of(estimate, subagents.with_parent)}
+    return message("advice.subagents", count=subagents.number, **amounts)
+
+
 def prices_line(estimate: Estimate) -> Message:
+    priced = {model: estimate.prices[model] for model in estimate.models if model in estimate.prices}
+    unpriced = one_line(", ".join(estimate.unpriced))
     if not estimate.models:
         return message("advice.no_calls")
-    if estimate.unpriced:
-        return message("advice.unpriced", models=one_line(", ".join(estimate.unpriced)))
+    if not priced:
+        return message("advice.unpriced", models=unpriced)
     if estimate.currency is None:
         return message("advice.currencies")
-    return message("advice.priced", date=min(estimate.prices[model].date for model in estimate.models))
+    is_shipped = any(price == shipped_prices().get(model) for model, price in priced.items())
+    line = message("advice.peak" if is_shipped else "advice.priced", date=min(each.date for each in priced.values()))
+    return message("advice.partly_priced", prices=line, models=unpriced) if unpriced else line

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from statistics import median_low
 from typing import NamedTuple
 
+from tray.advice.decision import USUAL_SUMMARY_TOKENS
 from tray.bridge.wire import Compaction, LedgerCall, LedgerDraft, LedgerShrink, UnusedSummary, Usage
 
-_USUAL_SUMMARY_TOKENS = 2000
 _SUMMARIES_CONSIDERED = 20
 Charge = tuple[str, Usage | LedgerCall]
 """A model, and what it billed."""
@@ -15,7 +15,7 @@ Charge = tuple[str, Usage | LedgerCall]
 class Records(NamedTuple):
     compactions: Sequence[Compaction] = ()
     unused: Sequence[UnusedSummary] = ()
-    summary_tokens: int = _USUAL_SUMMARY_TOKENS
+    summary_tokens: int = USUAL_SUMMARY_TOKENS
 
     @classmethod
     def of(cls, session_id: str, history: Sequence[Compaction], unused: Sequence[UnusedSummary]) -> "Records":
@@ -24,7 +24,7 @@ class Records(NamedTuple):
         return cls(
             [each for each in history if each.session_id == session_id],
             [each for each in unused if each.session_id == session_id],
-            median_low(sizes[-_SUMMARIES_CONSIDERED:] or [_USUAL_SUMMARY_TOKENS]),
+            median_low(sizes[-_SUMMARIES_CONSIDERED:] or [USUAL_SUMMARY_TOKENS]),
         )
 
     def summary_charges(self, shrinks: Sequence[LedgerShrink], draft: LedgerDraft | None = None) -> list[Charge]:

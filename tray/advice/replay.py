@@ -1,13 +1,22 @@
-"""Runs a workload again at one trigger. The rules are those of the bridge's span.mjs and decision.mjs."""
+"""Runs a workload again at one trigger, and counts what the provider would have billed."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from tray.advice.prices import Tokens
-from tray.advice.workload import INSTRUCTION_TOKENS, Workload
-
-_EDGE_ALLOWANCE = 1.25
-_TRIM_LEAVES_AT_MOST = 0.6
+from tray.advice.decision import (
+    Decision,
+    Draft,
+    Limits,
+    Surface,
+    choose_cut,
+    cut_ahead,
+    decide,
+    is_worth_keeping,
+    is_worth_summarising,
+)
+from tray.advice.workload import Workload
+from tray.settings.prices import INSTRUCTION_TOKENS, Tokens
 
 
 @dataclass(frozen=True)
@@ -28,114 +37,89 @@ class Totals:
     """By model."""
 
 
-class _Context:
-    """The next request, as the size of each step in it. A cut is the index of the first step that is kept."""
+def _trimmed(surface: Surface, cut: int) -> Surface:
+    saved = [min(each, surface.trimmable_before[cut]) for each in surface.trimmable_before]
+    before, trimmable = (
+        [total - part for total, part in zip(sums, saved, strict=True)]
+        for sums in (surface.before, surface.trimmable_before)
+    )
+    return surface._replace(before=before, trimmable_before=trimmable)
 
-    def __init__(self, fixed_tokens: int) -> None:
-        self.fixed = self.size = self.cached = fixed_tokens
-        self.sizes: list[int] = []
-        self.trimmable: list[int] = []
 
-    def add(self, tokens: int, trimmable: int) -> None:
-        self.sizes.append(tokens)
-        self.trimmable.append(trimmable)
-        self.size += tokens
-
-    def cut_for(self, tail_tokens: int, to_come: int = 0) -> int:
-        """The newest step always stays, since the model has not seen it. A large one at the tail's edge does not."""
-        cut = len(self.sizes) - 1
-        kept = to_come + self.sizes[cut]
-        while cut > 0 and kept < tail_tokens and kept + self.sizes[cut - 1] <= tail_tokens * _EDGE_ALLOWANCE:
-            cut -= 1
-            kept += self.sizes[cut]
-        return cut
-
-    def trim(self, cut: int) -> None:
-        position = self.fixed
-        for index in range(cut):
-            if saved := self.trimmable[index]:
-                self.cached = min(self.cached, position)
-                self.sizes[index] -= saved
-                self.trimmable[index] = 0
-                self.size -= saved
-            position += self.sizes[index]
-
-    def replace(self, cut: int, checkpoint_tokens: int) -> None:
-        self.size += checkpoint_tokens - sum(self.sizes[:cut])
-        self.sizes[:cut], self.trimmable[:cut] = [checkpoint_tokens], [0]
-        self.cached = self.fixed
+def _summarised(surface: Surface, cut: int, checkpoint_tokens: int) -> Surface:
+    before = [0, *(each - surface.before[cut] + checkpoint_tokens for each in surface.before[cut:])]
+    trimmable = [0, *(each - surface.trimmable_before[cut] for each in surface.trimmable_before[cut:])]
+    return Surface(surface.fixed_tokens, before, trimmable, has_checkpoint=True)
 
 
 class _Replay:
     def __init__(self, work: Workload, setup: Setup, trigger: int, tail: int) -> None:
-        self._work, self._setup, self._trigger, self._tail = work, setup, trigger, tail
-        self._lead = min(tail, trigger // 5) if setup.ahead else 0
-        self._context, self._totals = _Context(work.fixed_tokens), Totals()
-        self._draft_cut = 0
-        """Where the span of a summary made ahead ends. 0 while there is none."""
+        self._work, self._setup, self._totals = work, setup, Totals()
+        self._summary_tokens = min(work.summary_output_tokens, work.checkpoint_tokens)
+        self._limits = Limits(trigger, tail, setup.safeguards, work.checkpoint_tokens - self._summary_tokens)
+        self._surface = Surface(work.fixed_tokens, [0], [0], has_checkpoint=False)
+        self._cached: float = work.fixed_tokens
+        """How much of the next request is the same as the last one."""
+        self._draft: Draft | None = None
 
     def run(self) -> Totals:
-        context = self._context
+        trigger = self._limits.trigger
+        near = trigger - self._limits.lead * self._setup.ahead
         for model, growth, trimmable, cached_share, output in self._work.steps:
-            context.add(growth, trimmable)
-            if context.size >= self._trigger:
+            surface, limits = self._surface, self._limits
+            surface.before.append(surface.before[-1] + growth)
+            surface.trimmable_before.append(surface.trimmable_before[-1] + trimmable)
+            if surface.tokens >= trigger:
                 self._compact(model)
-            elif context.size >= self._trigger - self._lead and not self._draft_cut:
-                self._start_draft()
-            size = max(context.size, 0)
-            hits = min(round(context.cached * cached_share), size)
-            self._totals.tokens[model].add(hits, size - hits, output)
-            context.cached = size
-        if self._draft_cut:
-            self._bill_summary(self._work.steps[-1].model, self._draft_cut)
+            else:
+                if self._draft and not is_worth_keeping(surface, limits, self._draft):
+                    self._draft = None
+                if surface.tokens >= near and not self._draft and (cut := cut_ahead(surface, limits)):
+                    self._draft = Draft(cut, self._summary_tokens)
+                    self._bill_summary(model, cut)
+            self._bill_call(model, cached_share, output)
         return self._totals
 
-    def _trim_is_enough(self, cut: int, size: int) -> bool:
-        left = size - sum(self._context.trimmable[:cut])
-        return self._setup.safeguards and left <= self._trigger * _TRIM_LEAVES_AT_MOST
-
-    def _is_worth_summarising(self, cut: int) -> bool:
-        return sum(self._context.sizes[:cut]) > self._work.checkpoint_tokens
-
-    def _start_draft(self) -> None:
-        cut = self._context.cut_for(self._tail, to_come=self._trigger - self._context.size)
-        if not self._trim_is_enough(cut, self._trigger + self._lead // 4) and self._is_worth_summarising(cut):
-            self._draft_cut = cut
-
-    def _draft_serves(self, draft_cut: int, new_cut: int) -> bool:
-        context = self._context
-        kept = sum(context.sizes[draft_cut:])
-        if draft_cut > new_cut and kept < self._tail * 0.75:
-            return False
-        left, gain_of_new = context.fixed + self._work.checkpoint_tokens + kept, sum(context.sizes[draft_cut:new_cut])
-        return left <= self._trigger * 2 / 3 or gain_of_new <= self._trigger / 10
+    def _bill_call(self, model: str, cached_share: float, output: int) -> None:
+        size = max(round(self._surface.tokens), 0)
+        hits = min(round(self._cached * cached_share), size)
+        self._totals.tokens[model].add(hits, size - hits, output)
+        self._cached = size
 
     def _compact(self, model: str) -> None:
-        context, trigger = self._context, self._trigger
-        cut, draft_cut, self._draft_cut = context.cut_for(self._tail), self._draft_cut, 0
-        if draft_cut:
-            if self._draft_serves(draft_cut, cut):
-                self._summarise(model, draft_cut)
-                return
-            self._bill_summary(model, draft_cut)
-        if not self._setup.safeguards:
-            context.trim(len(context.sizes))
-        elif self._trim_is_enough(cut, context.size):
-            context.trim(cut)
-        if context.size < trigger:
+        action, cut = decide(self._surface, self._limits, self._draft)
+        if action == "as_dsh":
+            self._draft = None
+            action, cut = self._as_dsh()
+        if action == "trim":
+            self._trim(cut)
             self._totals.trims += 1
-        elif self._is_worth_summarising(cut):
-            self._summarise(model, cut)
+        elif action != "nothing":
+            if action == "summarise":
+                self._bill_summary(model, cut)
+            self._surface = _summarised(self._surface, cut, self._work.checkpoint_tokens)
+            self._draft, self._cached = None, self._work.fixed_tokens
+            self._totals.summaries += 1
 
-    def _summarise(self, model: str, cut: int) -> None:
-        self._bill_summary(model, cut)
-        self._totals.summaries += 1
-        self._context.replace(cut, self._work.checkpoint_tokens)
+    def _as_dsh(self) -> Decision:
+        """DSH trims every result, and summarises if that is not enough."""
+        self._trim(len(self._surface.before) - 1)
+        if self._surface.tokens < self._limits.trigger:
+            return Decision("trim")
+        cut = choose_cut(self._surface, self._limits.tail)
+        return Decision("summarise" if is_worth_summarising(self._surface, self._limits, cut) else "nothing", cut)
+
+    def _trim(self, cut: int) -> None:
+        surface = self._surface
+        if surface.trimmable_before[cut]:
+            first_changed = bisect_right(surface.trimmable_before, 0) - 1
+            self._cached = min(self._cached, surface.fixed_tokens + surface.before[first_changed])
+            self._surface = _trimmed(surface, cut)
 
     def _bill_summary(self, model: str, cut: int) -> None:
-        context, work, summariser = self._context, self._work, self._setup.summariser or model
-        request = context.fixed + sum(context.sizes[:cut])
-        hits = round(min(context.cached, request) * work.cached_share) if summariser == model else 0
+        work, summariser = self._work, self._setup.summariser or model
+        request = round(work.fixed_tokens + self._surface.before[cut])
+        hits = round(min(self._cached, request) * work.cached_share) if summariser == model else 0
         self._totals.tokens[summariser].add(hits, request - hits + INSTRUCTION_TOKENS, work.summary_output_tokens)
 
 

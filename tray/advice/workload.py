@@ -8,8 +8,7 @@ from statistics import fmean, median, median_low
 from typing import NamedTuple
 
 from tray.bridge.wire import Ledger, LedgerCall, LedgerShrink, Usage
-
-INSTRUCTION_TOKENS = 500
+from tray.settings.prices import INSTRUCTION_TOKENS
 
 
 class Step(NamedTuple):

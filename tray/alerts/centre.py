@@ -10,6 +10,7 @@ from tray.alerts.detector import AlertDetector, is_nearing, result_alert
 from tray.bridge.wire import Compaction
 from tray.controller import Controller
 from tray.i18n import message
+from tray.labels.cache_miss import cache_warning
 from tray.labels.intents import CompactRequest, Intent
 from tray.state import Alert, Snapshot
 
@@ -17,6 +18,8 @@ ALERTS_KEPT = 100
 GATHER_SECONDS = 0.8
 QUIET_SECONDS = 5.0
 _BURST_LINES = 4
+_SWITCHES = {"cost": "failure"}
+"""The kinds of alert that have no switch of their own."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,9 @@ class AlertCentre:
         now = datetime.now(UTC)
         preferences = snapshot.preferences
         wanted = [
-            alert for alert in self._detector.review(snapshot, ended, now) if getattr(preferences.notify, alert.kind)
+            alert
+            for alert in self._detector.review(snapshot, ended, now)
+            if getattr(preferences.notify, _SWITCHES.get(alert.kind, alert.kind))
         ]
         if not wanted:
             return
@@ -103,6 +108,8 @@ class AlertCentre:
         """A "Compact now" button makes no sense on a session that has been compacted meanwhile."""
         snapshot = self._controller.snapshot
         session = snapshot.session(alert.session_id)
+        if alert.kind == "cost":
+            return bool(session and cache_warning(snapshot, session))
         return alert.kind != "near" or bool(session and is_nearing(snapshot, session))
 
     def _merged(self, alerts: list[Alert]) -> Alert:
@@ -122,7 +129,7 @@ class AlertCentre:
                 self._perform(Intent.COMPACT, CompactRequest(alert.session_id))
             self._show(alert)
 
-        label = "action.undo" if alert.undoes else "compact_button.idle" if alert.kind == "near" else None
+        label = "action.undo" if alert.undoes else "compact_button.idle" if alert.kind in ("near", "cost") else None
         return Notification(
             t(alert.heading), t(alert.body), lambda: self._show(alert), (t(label), press) if label else None
         )

@@ -7,6 +7,7 @@ from tray.bridge.failures import failure_of
 from tray.bridge.wire import Compaction, Session
 from tray.guard.decision import decide, is_cold_start
 from tray.i18n import message
+from tray.labels.cache_miss import cache_warning
 from tray.labels.compaction import shrink_of
 from tray.labels.numbers import short_count
 from tray.labels.sessions import NEAR_SHARE, title_of
@@ -58,6 +59,9 @@ def _conditions(snapshot: Snapshot, session: Session, now: datetime) -> Iterator
             f"breaker {session.breaker.retry_at}",
             Alert("failure", now, heading, message("breaker.ineffective"), session.id),
         )
+    if (miss := cache_warning(snapshot, session)) and miss.offer:
+        body = message("alert.cost.body", text=miss.text, offer=miss.offer)
+        yield f"cost {session.model_key}", Alert("cost", now, message("alert.cost", title=title), body, session.id)
     if (dropped := session.draft_dropped) and dropped.origin == "edited":
         heading, body = message("alert.draft", title=title), message(f"draft.dropped.{dropped.reason}")
         yield f"draft {dropped.at}", Alert("failure", now, heading, body, session.id)

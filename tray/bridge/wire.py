@@ -147,6 +147,13 @@ class ShortRead(Struct, frozen=True):
     tokens: int
 
 
+class CacheMiss(Struct, frozen=True):
+    """The next request differs from the last one in a way that loses the provider's cache."""
+
+    cause: Literal["model", "effort"]
+    cached_model: str
+
+
 class GuardMemory(Struct, frozen=True):
     attempts: int = 0
     busy_streak: int = 0
@@ -208,6 +215,7 @@ class Session(Struct, frozen=True):
     draft_dropped: DroppedDraft | None = None
     message_waiting: bool = False
     short_read: ShortRead | None = None
+    cache_miss: CacheMiss | None = None
     recall_searches: int = 0
     recall_waiting: tuple[int, ...] = ()
     notes_waiting: bool = False

@@ -8,6 +8,7 @@ from tray.bridge.failures import failure_of
 from tray.bridge.wire import Model, Session
 from tray.i18n import Message, Translator, message
 from tray.labels.activity import has_failed, was_cancelled
+from tray.labels.cache_miss import cache_warning
 from tray.labels.compaction import can_compact
 from tray.labels.effects import would_compact
 from tray.labels.intents import Action, CompactRequest, Intent
@@ -124,6 +125,9 @@ def session_problems(snapshot: Snapshot, session: Session, now: datetime) -> Ite
     yield from filter(
         None, (_waiting_note(snapshot, session, now), _failure_note(t, session, now), _dropped_note(t, session, now))
     )
+    if miss := cache_warning(snapshot, session):
+        offer = (Action(t(miss.offer), Intent.COMPACT, CompactRequest(session.id)),) if miss.offer else ()
+        yield Note(t(miss.text), "warning", offer)
     if session.notes_waiting:
         yield Note(t("keep.waiting"))
     for problem, tone in summariser_problems(t, session, snapshot.policy_of(session)):
@@ -135,6 +139,8 @@ def session_problems(snapshot: Snapshot, session: Session, now: datetime) -> Ite
 def session_notes(snapshot: Snapshot, session: Session, now: datetime) -> Iterator[Note]:
     """For the command line. The popover says the window's limit under its presets."""
     yield from session_problems(snapshot, session, now)
+    if (miss := cache_warning(snapshot, session)) and miss.offer:
+        yield Note(snapshot.translator("cache_miss.command", offer=miss.offer))
     if limit := window_limit(session):
         yield Note(snapshot.translator(limit))
 

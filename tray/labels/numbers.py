@@ -4,6 +4,8 @@ from datetime import datetime
 
 from tray.i18n import Message, message
 
+_SYMBOLS = {"CNY": "¥", "USD": "$", "EUR": "€"}
+
 
 def short_count(count: int) -> str:
     """Rounded: 262,480 is 262K."""
@@ -30,6 +32,11 @@ def icon_count(count: int) -> str:
 
 def full_count(count: int | None) -> str:
     return "—" if count is None else f"{count:,}"
+
+
+def money(amount: float, currency: str) -> str:
+    digits = 2 if amount >= 0.1 or not amount else 3 if amount >= 0.01 else 4
+    return f"{_SYMBOLS.get(currency, f'{currency} ')}{amount:,.{digits}f}"
 
 
 def percent_of(part: int, whole: int) -> int:

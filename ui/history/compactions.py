@@ -1,19 +1,16 @@
 """Every compaction in a list, beside the summary of the selected one."""
 
 import asyncio
-from contextlib import suppress
 
 from PySide6.QtWidgets import QSplitter
 
-from tray.advice.adviser import own_prices_file
-from tray.advice.prices import Prices, read_prices
 from tray.bridge.wire import Compaction
 from tray.controller import Controller
 from tray.i18n import Message, Translator
 from tray.labels.history import Entry, entry_card, with_error_text
 from tray.labels.notes import notice_notes
 from tray.labels.session_names import SessionNames
-from tray.problems import Problem
+from tray.settings.prices import Prices
 from tray.state import Snapshot
 from ui.history.card_list import CardList
 from ui.history.detail import EntryDetail
@@ -31,10 +28,7 @@ _LIST_WIDTH = 220
 def _read_entries(controller: Controller) -> Loaded:
     """Newest first."""
     entries: list[Entry] = [*controller.queries.history(), *controller.queries.unused_summaries()]
-    prices: Prices = {}
-    with suppress(Problem):  # costs are then tokens, and the advice page says why
-        prices = read_prices(own_prices_file(controller))
-    return sorted(entries, key=lambda entry: entry.at)[::-1], prices
+    return sorted(entries, key=lambda entry: entry.at)[::-1], controller.snapshot.prices
 
 
 def _identity(entry: Entry) -> object:

@@ -9,7 +9,7 @@ from tray.i18n import Translator
 from ui.theme import colours
 
 _HEAD, _ROW, _BAR = 28, 34, 14
-_NAMES, _COST_TEXT, _COUNT_TEXT, _GAP = 150, 220, 130, 16
+_NAMES, _COST_TEXT, _COUNT_TEXT, _GAP = 228, 210, 100, 16
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 
 
@@ -25,7 +25,9 @@ class CostChartView(QWidget):
             rows = chart.rows if chart else ()
             self.setFixedHeight(_HEAD + _ROW * len(rows))
             self.setAccessibleDescription(
-                "\n".join(f"{each.name}: {each.cost.text}, {each.compactions.text}" for each in rows)
+                "\n".join(
+                    f"{each.name}: {each.cost.text}, {each.compactions.text} {each.mark}".strip() for each in rows
+                )
             )
             self.update()
 
@@ -44,10 +46,11 @@ class CostChartView(QWidget):
                 self._write(painter, left, costs, heading, theme.muted)
             for index, each in enumerate(self.chart.rows):
                 line = QRectF(0, _HEAD + index * _ROW, self.width(), _ROW)
-                if each.actual:
-                    self._fill(painter, line.adjusted(0, 1, 0, -1), theme.card, 7)
+                if each.actual or each.mark:
+                    self._fill(painter, line.adjusted(0, 1, 0, -1), theme.good_ground if each.mark else theme.card, 7)
                 self._write(painter, 10, line, each.name, theme.text)
-                self._write(painter, 62, line, each.trigger, theme.muted)
+                self._write(painter, 74, line, each.trigger, theme.muted)
+                self._write(painter, 120, line, each.mark, theme.good)
                 self._paint_bar(painter, costs, line, each.cost, theme.faint if each.actual else theme.accent)
                 self._paint_bar(painter, counts, line, each.compactions, theme.faint if each.actual else theme.near)
             x = round(costs.left() + costs.width() * self.chart.rows[0].cost.share) + 0.5

@@ -7,7 +7,6 @@ from shiboken6 import isValid
 
 from tray.advice.adviser import Adviser
 from tray.advice.compaction_costs import cost_sentence
-from tray.advice.prices import Prices
 from tray.bridge.wire import Compaction
 from tray.controller import Controller
 from tray.i18n import Message, Translator, message
@@ -15,6 +14,7 @@ from tray.labels.history import Entry, correct_action, facts_of, is_in_dsh, why_
 from tray.labels.intents import Action, Intent
 from tray.labels.session_names import SessionNames
 from tray.problems import Problem
+from tray.settings.prices import Prices
 from ui.widgets.actions import Emit, changing_button
 from ui.widgets.basics import STRETCH, ElidedLabel, button, column, label, plain_tooltip, row
 from ui.widgets.markdown import MarkdownView

@@ -1,9 +1,10 @@
-// Every model call and every shrink of a session, from which the app works out what another threshold would have cost.
+// What the app works out costs from: every model call and shrink of a session, and whether its cache still holds.
 import { setImmediate as yieldToDsh } from 'node:timers/promises'
 import { keyOf } from '../models.mjs'
+import { lastRequestOf } from './budget.mjs'
 import { readCompaction, tokensAfter } from './log.mjs'
 import { usageOf } from './summary-call.mjs'
-import { estimateMessage, fixedTokensOf } from './surface.mjs'
+import { estimateInput, estimateMessage } from './surface.mjs'
 
 const SLICE_MS = 4
 
@@ -28,19 +29,28 @@ function shrinksOf({ startSeq, endSeq, trimmedNodes, trimmedTokens, summary }) {
   return [...(trimmedNodes > 0 ? [trim] : []), ...(summarised ? [summarised] : [])]
 }
 
-/** @param {Session} session @param {(message: Message) => number} trimmableShare */
-export async function ledgerOf(session, trimmableShare) {
+/**
+ * What a fork has inherited was paid for by its source, and is left out.
+ * @param {import('./stored.mjs').SessionLog} log of an open or a closed session
+ * @param {(message: Message) => number} trimmableShare
+ */
+export async function ledgerOf(log, trimmableShare) {
+  /** The part of a request that no compaction shrinks. @type {SummaryInput} */
+  const fixed = { messages: [] }
   const calls = []
   const shrinks = []
   let readTo = -1
   let trimmable = 0
   let sliceEnd = 0
-  for (let seq = 0; seq < session.seq; seq += 1) {
+  for (let seq = 0; seq < log.seq; seq += 1) {
     if (performance.now() > sliceEnd) {
       await yieldToDsh()
       sliceEnd = performance.now() + SLICE_MS
     }
-    const event = session.eventAt(seq)
+    const event = log.eventAt(seq)
+    if (event.type === 'request/header') fixed.tools = event.data.header.tools
+    if (event.type === 'system/message' && fixed.messages.length === 0) fixed.messages = [event.data.message]
+    if (seq < (log.inheritedEventCount ?? 0)) continue
     if (event.type === 'tool/result' && event.surfaceOp === 'append')
       trimmable += trimmableShare(event.data.message) * estimateMessage(event.data.message)
     if (tokensAfter(event) !== null) {
@@ -48,10 +58,19 @@ export async function ledgerOf(session, trimmableShare) {
       calls.push({ seq, at: event.time, model, ...usageOf(event.data.usage), trimmable_tokens: Math.round(trimmable) })
       trimmable = 0
     }
-    const compaction = seq > readTo && event.type.startsWith('compaction/') && readCompaction(session, seq)
+    const compaction = seq > readTo && event.type.startsWith('compaction/') && readCompaction(log, seq)
     if (!compaction) continue
     shrinks.push(...shrinksOf(compaction))
     readTo = compaction.endSeq
   }
-  return { calls, shrinks, fixed_tokens: fixedTokensOf(session) }
+  return { calls, shrinks, fixed_tokens: estimateInput(fixed) }
+}
+
+/** Why the next request will miss the provider's cache, if it will. @param {Session} session @param {Selection} next */
+export function cacheMissOf(session, next) {
+  const last = lastRequestOf(session)
+  if (!last) return null
+  const changesEffort = next.reasoningEffort !== undefined && next.reasoningEffort !== last.reasoningEffort
+  const cause = keyOf(last) === keyOf(next) ? changesEffort && 'effort' : 'model'
+  return cause ? { cause, cached_model: keyOf(last) } : null
 }

@@ -63,9 +63,6 @@ function prefixOf(session) {
   return { length: Number(hasHead), input: { tools: session.requestHeader()?.tools, messages } }
 }
 
-/** The system prompt and the tools, which no compaction shrinks. @param {Session} session */
-export const fixedTokensOf = (session) => estimateInput(prefixOf(session).input)
-
 /**
  * @param {Session} session
  * @param {number} tokens the session's measured size

@@ -1,6 +1,7 @@
 // One session as the app sees it. docs/bridge.md lists the fields.
 import { tailBetweenTurns } from '../compaction/span.mjs'
 import { detailsOf, folderOf, parentOf, sourceOf } from '../dsh/agents.mjs'
+import { cacheMissOf } from '../dsh/ledger.mjs'
 import { keyOf } from '../models.mjs'
 import { choicesOf, percentOf } from './choices.mjs'
 
@@ -101,6 +102,7 @@ export async function reportOf(bridge, tracker) {
     viewed_at: bridge.viewedAt.get(agent.id) ?? 0,
     ...(plan ? planned(bridge, plan, size) : { blocked_by: 'fault' }),
     ...size,
+    cache_miss: plan ? cacheMissOf(agent.session, plan.model) : null,
     turn_growth: facts.turnGrowth,
     seq: agent.session.seq,
     loaded_seq: tracker.loadedSeq,

@@ -2,12 +2,13 @@
 import { ledgerOf } from '../../dsh/ledger.mjs'
 import { Trimmer } from '../../dsh/trim.mjs'
 import { limitsFor, PRESETS } from '../../policy/limits.mjs'
-import { trackerOf } from './checks.mjs'
+import { logOf } from './checks.mjs'
 
 /** @type {Record<string, import('./checks.mjs').Handler>} */
 export const ROUTES = {
   'GET /v1/sessions/:id/ledger': async (bridge, _, id) => {
-    const tracker = trackerOf(bridge, id)
+    const tracker = bridge.trackers.get(id)
+    if (!tracker) return { ...(await ledgerOf(await logOf(bridge, id), () => 0)), limits: [], draft: null }
     const { agent, compactor } = tracker
     const { capacity, control, policy } = await tracker.plan()
     const { window, reserve } = capacity

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +16,8 @@ from tray.settings.numbers import normalise
 from tray.storage import read_bytes, write_atomically
 
 FILE_NAME = "prices.json"
+INSTRUCTION_TOKENS = 500
+"""What a request for a summary adds to its span."""
 _RATES = ("cache_hit", "cache_miss", "output")
 _FIELDS = ("date", "currency", *_RATES)
 _DATE = re.compile(r"(20\d\d)[-/.年](0?[1-9]|1[0-2])(?:[-/.月](0?[1-9]|[12]\d|3[01])日?|月)?", re.ASCII)
@@ -99,8 +102,14 @@ def _read(path: Path) -> dict[str, Price | None]:
         raise Problem("file.bad_value", path=path, cause=refusal.message) from refusal
 
 
+@cache
+def shipped_prices() -> Prices:
+    """DeepSeek's, at peak hours."""
+    return {key: price for key, price in _read(ROOT / FILE_NAME).items() if price}
+
+
 def read_prices(own_file: Path) -> Prices:
-    merged = _read(ROOT / FILE_NAME) | _read(own_file)
+    merged = {**shipped_prices(), **_read(own_file)}
     return {key: price for key, price in merged.items() if price}
 
 

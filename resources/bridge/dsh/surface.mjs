@@ -16,7 +16,7 @@ export const estimateMessage = (message) => sizes.get(message) ?? estimateBlocks
 function sizeOf(message, meterTokens) {
   const wide = wideCounts.get(message) ?? sum(message.content.map((block) => wideTokens(block.text ?? block.arguments)))
   wideCounts.set(message, wide)
-  sizes.set(message, meterTokens + wide)
+  sizes.set(message, Math.ceil(meterTokens + wide)) // it reaches records and the ledger, whose readers refuse a fraction
   return meterTokens + wide
 }
 

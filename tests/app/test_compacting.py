@@ -63,8 +63,8 @@ def test_a_compaction_that_hangs_says_that_a_message_waits_and_ends_without_a_mo
     press(panel, "Compact now")
     until(lambda: rig.summaries(session))
     rig.dsh.send(session, "are you there?")
-    shows(panel, "Your message is waiting for this compaction")
-    assert "Your message is waiting" in rig.cli("status").stdout
+    shows(panel, "Your message waits for this compaction")
+    assert "Your message waits" in rig.cli("status").stdout
     press(panel, "Compact without a model")
     shows(panel, " · digest · manual")
     until(lambda: "are you there?" in rig.model.replies(session)[-1].text, "the message to go out")

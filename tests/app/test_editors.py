@@ -59,7 +59,7 @@ def test_a_preview_compacts_nothing_and_what_the_user_saves_is_what_the_agent_ge
     shows(window, "Saved.")
     window.close()
 
-    press(app.popover(), "your summary is ready")
+    press(app.popover(), "summary edited")
     window = draft_window(app, session)
     assert window.editor.toPlainText() == CORRECTION
     promised = window.edit.base.left_tokens
@@ -136,3 +136,17 @@ def test_notes_are_saved_on_request_follow_other_editors_and_are_never_lost(rig,
     press(window, "Save")
     shows(window, "Not saved")
     assert (len(window.editor.toPlainText()), app.snapshot.policy.notes) == (20_001, {session: "Again"})
+
+
+def test_a_saved_summary_that_goes_when_dsh_stops_is_told_of_and_offered_as_a_note(rig, app, session):
+    window = preview(app, session)
+    window.editor.appendPlainText(CORRECTION)
+    press(window, "Save")
+    until(lambda: app.snapshot.session(session).draft_origin == "edited")
+    rig.dsh.stop()
+    shows(window, "not open in DSH any more")
+    assert [alert.body.key for alert in until(lambda: app.snapshot.alerts)] == ["draft.lost"]
+    rig.start()
+    rig.dsh.open_session(session)
+    press(window, "Add my changes to the notes")
+    assert app.shell.editors.notes[session].editor.toPlainText() == CORRECTION

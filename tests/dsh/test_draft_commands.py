@@ -8,6 +8,7 @@ import pytest
 
 from tests.support.cli import PROJECT, finish
 from tray.demo.harness import wait_for
+from tray.demo.model import Answer
 
 OWN = "# 决定\nWe chose Postgres.\n\n- keep the schema"
 
@@ -65,3 +66,10 @@ def test_cancel_and_ctrl_c_end_the_call_to_the_summariser(rig):
         assert words in finish(process, 1).stderr
         wait_for(lambda: rig.summaries(session)[-1].aborted, "the call to end")
     assert (draft_of(rig, session), rig.report(session)["compacted_seq"]) == (None, None)
+
+
+def test_a_session_that_an_unread_paste_fills_is_told_so(rig):
+    session = rig.session(200, turns=1)
+    rig.model.answer_for = lambda _: Answer.error(402, "Insufficient Balance")
+    rig.dsh.say(session, tokens=80_000)
+    assert "text that the model has not read yet" in rig.cli("now", "--session", session).stdout

@@ -86,7 +86,7 @@ class DraftEdit:
 
     async def refresh(self) -> None:
         """Follows what others have done. It reads nothing during other work, which ends with a reading of its own."""
-        if self.work is None:
+        if self.work is None and self._store.snapshot.session(self.session_id):
             await self._read()
             self._on_change()
 

@@ -63,6 +63,15 @@ def _too_late(t: Translator, edit: DraftEdit, session: Session, title: str) -> N
     return Note(t("draft.late_offer" if offer else "draft.late", cause=cause), "warning", (*offer, give_up))
 
 
+def _why_dropped(edit: DraftEdit, session: Session) -> Message | None:
+    """A bridge knows nothing of a draft that went when DSH stopped."""
+    if edit.base or edit.problem:
+        return None
+    if session.draft_dropped:
+        return message(f"draft.dropped.{session.draft_dropped.reason}")
+    return message("draft.late.dropped") if edit.replaced_text and not edit.was_compacted else None
+
+
 def _outcome(snapshot: Snapshot, edit: DraftEdit, session: Session) -> Note | None:
     """Where the draft stands while nothing is going on."""
     t, record = snapshot.translator, snapshot.last_result(session)
@@ -85,9 +94,8 @@ def _notes(snapshot: Snapshot, edit: DraftEdit, session: Session, title: str) ->
     elif edit.has_conflict:
         mine, theirs = _step(t("draft.keep_mine"), DraftStep.OVERWRITE), _step(t("draft.take"), DraftStep.TAKE_LATEST)
         yield Note(t("draft.conflict"), "warning", (mine, theirs))
-    elif edit.base is None and session.draft_dropped and not edit.problem:
-        offer = _as_note(t, edit, session, title, edit.replaced_text)
-        yield Note(t(f"draft.dropped.{session.draft_dropped.reason}"), "warning", offer)
+    elif dropped := _why_dropped(edit, session):
+        yield Note(t(dropped), "warning", _as_note(t, edit, session, title, edit.replaced_text))
     elif edit.replaced_text and edit.base:
         yield Note(t("draft.rewritten"), "plain", (_step(t("draft.bring_back"), DraftStep.BRING_BACK),))
     elif edit.work is None and (outcome := _outcome(snapshot, edit, session)):

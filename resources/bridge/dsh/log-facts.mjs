@@ -18,6 +18,8 @@ export class LogFacts {
     this.session = session
     /** @type {number | null} */
     this.compactedSeq = findLast(session, isSummary)?.seq ?? null
+    /** Whether it has ever been summarised, or lately been trimmed. */
+    this.hasShrunk = this.compactedSeq !== null
     /** Between a compaction and the next reply, the meter can only estimate. */
     this.awaitsReply = false
     this.repliedSeq = -1
@@ -137,7 +139,7 @@ export class LogFacts {
   }
 
   forgetReply() {
-    this.awaitsReply = true
+    this.awaitsReply = this.hasShrunk = true
     this.refused = false
     this.replyTokens = this.tokensAtTurnStart = null
   }

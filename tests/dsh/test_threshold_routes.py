@@ -60,7 +60,7 @@ def test_a_preview_is_what_the_change_then_does(rig):
 
 
 def test_clear_warns_by_dshs_own_threshold_and_compacts(rig):
-    rig.write_policy(threshold={"percent": 50})
+    rig.write_policy(threshold={"percent": 50}, mine=2**64 + 1)
     session = rig.dsh.new_session(model="deepseek-flash", preset="early")
     for _ in range(4):
         rig.dsh.say(session, tokens=20_000)
@@ -68,6 +68,7 @@ def test_clear_warns_by_dshs_own_threshold_and_compacts(rig):
     answer = ask(rig, "", session, "default")
     assert (answer["trigger_tokens"], answer["compacting"]) == (50_000, True)
     assert wait_for(lambda: rig.report(session)["last"], "the compaction")["cause"] == "threshold"
+    assert stored(rig) == {"version": 1, "mine": 2**64 + 1}
 
 
 def test_a_refused_change_leaves_the_file_as_it_was(rig, tmp_path):

@@ -10,8 +10,8 @@ from tray.labels.controls import hint_for
 from tray.labels.icon import icon_of
 from tray.labels.menu import menu_of
 from tray.labels.notes import override_note
-from tray.labels.pill import pill_of
 from tray.labels.overrides import override_groups
+from tray.labels.pill import pill_of
 from tray.labels.view import describe
 from tray.settings.policy import Threshold
 

@@ -10,10 +10,11 @@ from tray.cli.targets import bridge_has, target_from, warn_if_unknown
 from tray.cli.terminal import Terminal
 from tray.controller import Controller
 from tray.dsh import plugins
+from tray.i18n import message
 from tray.labels.notes import override_note, still_on_note, why_blocked
 from tray.labels.sessions import heading_of, title_of, value_of, window_limit
 from tray.problems import BadValue
-from tray.settings.policy import Target
+from tray.settings.policy import Target, Threshold
 from tray.settings.thresholds import parse_change
 from tray.state import Connection
 
@@ -35,7 +36,9 @@ async def set_threshold(
     compaction = await controller.thresholds.set(change, target, compact=not no_compact)
 
     snapshot = controller.snapshot
-    terminal.say(f"set.done.{target.scope}", heading=heading_of(snapshot.threshold_at(target)), key=target.key)
+    threshold = snapshot.threshold_at(target)
+    heading = message("set.dsh_own") if threshold == Threshold() else heading_of(threshold)
+    terminal.say(f"set.done.{target.scope}", heading=heading, key=target.key)
     if target.scope == "project" and change != "default" and not bridge_has(controller, "scopes", target):
         terminal.warn("scope.outdated")
         return

@@ -1,6 +1,5 @@
 """The page for who writes a summary, what it is asked for, and what of the user's own it keeps."""
 
-
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabBar, QWidget
 

@@ -18,6 +18,7 @@ REFUSALS = {
     "Qwen": (400, "Range of input length should be [1, {limit}]"),
     "a gateway": (413, "Request Entity Too Large"),
     "a gateway in Chinese": (400, "请求失败：输入内容过长"),
+    "no reason": (400, "Bad Request"),
 }
 
 _PROSE = re.sub(r"^## .*\n|^- ", "", SUMMARY, flags=re.MULTILINE).replace("\n", " ")

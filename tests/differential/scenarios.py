@@ -158,7 +158,7 @@ def scenario_of(seed):
         seed=seed,
         route=route,
         real_limit=real_limit,
-        refusal=dice.choice([*REFUSALS, "DeepSeek", "DeepSeek", "OpenAI", "a gateway"]),
+        refusal=dice.choice([*REFUSALS, "DeepSeek", "OpenAI", "a gateway"]),
         counts_max_tokens=dice.random() < 0.5,
         reports_usage=dice.random() < 0.9,
         signs_thinking=route in MESSAGES and dice.random() < 0.4,

@@ -11,7 +11,7 @@ from tests.differential.scenarios import CHAT, DEEPSEEK, FLASH, MESSAGES, scenar
 
 # Each has stranded a session. Those on DSH's own catalogue come first, so that DSH starts only once more.
 SEEDS = {
-    169: "summaries with no headings",
+    367: "summaries with no headings",
     217: "a summary.model that never stops",
     95: "a sentence and a tool call for a summary",
     57: "a refusal in unusual words, after a compaction that kept a tail",

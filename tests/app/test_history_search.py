@@ -11,6 +11,7 @@ from tests.support.app import click, press, running_app, shows, type_into, until
 from tests.support.facts import MARKUP
 from tests.support.work import Work, edit_policy
 from tray.demo.model.answers import Answer, ToolCall
+from tray.dsh import installer
 from tray.text import short_id
 from ui.editors.notes import NotesWindow
 
@@ -82,6 +83,7 @@ def test_the_window_searches_reads_and_sends_back_and_still_reads_a_closed_sessi
         until(lambda: [card.heading for card in compactions.list.cards()] == ["Scripted work"] * 2, "the title")
         assert compactions.list.cards()[0].beside_heading == rig.dsh.workspace.name
         compactions.list.choose(1)
+        shows(compactions, "for the lost cache")  # the tool arrived with this compaction, so no cache was left
         press(compactions, "Removed messages")
         until(lambda: 0 < len(page.messages.rows()) < everything, "the first compaction's messages")
         assert not any("😀" in each.preview for each in page.messages.rows())
@@ -97,7 +99,9 @@ def test_the_window_searches_reads_and_sends_back_and_still_reads_a_closed_sessi
 
         rig.write_policy()  # notes need the room that this test took away
         press(app.page("history", "compactions"), "Correct this")
-        notes = until(lambda: next((each for each in QApplication.topLevelWidgets() if type(each) is NotesWindow), None))
+        notes = until(
+            lambda: next((each for each in QApplication.topLevelWidgets() if type(each) is NotesWindow), None)
+        )
         shows(notes, "Scripted work")
         type_into(notes.editor, "The gateway was never at fault.")
         press(notes, "Save")
@@ -105,7 +109,7 @@ def test_the_window_searches_reads_and_sends_back_and_still_reads_a_closed_sessi
         assert "The gateway was never at fault." in work.say().text
 
 
-def test_the_command_searches_prints_and_sends_and_still_reads_a_closed_session(own_rig):
+def test_the_command_searches_prints_and_sends_and_still_reads_a_closed_session(own_rig, monkeypatch):
     rig, work = own_rig, twice_compacted(own_rig)
     cli = rig.cli
 
@@ -133,3 +137,11 @@ def test_the_command_searches_prints_and_sends_and_still_reads_a_closed_session(
     assert "This session is closed" in cli("recall", "--id", hit["id"], "--send", *closed, status=1).stderr
     assert f"Scripted work · {rig.dsh.workspace.name} · {short_id(work.id)}" in cli("history").stdout
     assert work.report is None
+
+    bundle = installer._bundle()
+    older = {name: code.replace(b"FEATURES = ['recall', ", b"FEATURES = [") for name, code in bundle.items()}
+    monkeypatch.setattr(installer, "_bundle", lambda: older)
+    installer.connect(rig.home)
+    rig.restart()
+    for command in (("recall", "egret"), ("checkpoint",)):
+        assert "Run `dsh-compact connect`" in cli(*command, *closed, status=1).stderr

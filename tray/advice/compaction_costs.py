@@ -100,7 +100,7 @@ def cost_line(t: Translator, cost: CompactionCost, currency: str | None) -> Cost
 
 def cost_sentence(t: Translator, entry: Compaction | UnusedSummary, estimate: Estimate | None, prices: Prices) -> str:
     """The whole cost where it is known. Otherwise the sentence says which part it gives."""
-    summary = cost_of(entry, estimate.prices if estimate else prices)
+    summary = cost_of(entry, prices)
     if not isinstance(entry, Compaction) or not entry.ok:
         return t("cost.total", total=summary) if summary else ""
     if estimate is None:

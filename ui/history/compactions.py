@@ -10,7 +10,6 @@ from tray.i18n import Message, Translator
 from tray.labels.history import Entry, entry_card, with_error_text
 from tray.labels.notes import notice_notes
 from tray.labels.session_names import SessionNames
-from tray.settings.prices import Prices
 from tray.state import Snapshot
 from ui.history.card_list import CardList
 from ui.history.detail import EntryDetail
@@ -21,14 +20,13 @@ from ui.widgets.basics import box, column, row
 from ui.widgets.tick_box import TickBox
 from ui.window import Loader, Page
 
-Loaded = tuple[list[Entry], Prices]
 _LIST_WIDTH = 220
 
 
-def _read_entries(controller: Controller) -> Loaded:
+def _read_entries(controller: Controller) -> list[Entry]:
     """Newest first."""
     entries: list[Entry] = [*controller.queries.history(), *controller.queries.unused_summaries()]
-    return sorted(entries, key=lambda entry: entry.at)[::-1], controller.snapshot.prices
+    return sorted(entries, key=lambda entry: entry.at)[::-1]
 
 
 def _identity(entry: Entry) -> object:
@@ -45,7 +43,7 @@ class CompactionsPage(Page):
         self._selected: Entry | None = None
         self._listed_for: object = None
         self._opening = False
-        self._loader: Loader[Loaded] = Loader(self, controller, self._take)
+        self._loader: Loader[list[Entry]] = Loader(self, controller, self._take)
         self.list = CardList(t("history.tab.compactions"))
         self.list.setMinimumWidth(_LIST_WIDTH)
         self.list.chosen.connect(self._on_chosen)
@@ -86,8 +84,8 @@ class CompactionsPage(Page):
             self.detail.show_entry(names, self._selected)
         self._notes.show_notes(notice_notes(snapshot))
 
-    def _take(self, answer: Loaded | Message) -> None:
-        entries, self.detail.prices = ([], {}) if isinstance(answer, Message) else answer
+    def _take(self, answer: list[Entry] | Message) -> None:
+        entries = [] if isinstance(answer, Message) else answer
         self.list.when_empty = self._t(answer if isinstance(answer, Message) else "history.empty")
         self.list.viewport().update()
         snapshot = self._controller.snapshot

@@ -14,7 +14,6 @@ from tray.labels.history import Entry, correct_action, facts_of, is_in_dsh, why_
 from tray.labels.intents import Action, Intent
 from tray.labels.session_names import SessionNames
 from tray.problems import Problem
-from tray.settings.prices import Prices
 from ui.widgets.actions import Emit, changing_button
 from ui.widgets.basics import STRETCH, ElidedLabel, button, column, label, plain_tooltip, row
 from ui.widgets.markdown import MarkdownView
@@ -28,8 +27,6 @@ class EntryDetail(QWidget):
         super().__init__()
         self._t, self._controller = t, controller
         self._entry: Entry | None = None
-        self.prices: Prices = {}
-        """For the summary's own cost, which is all that is known while DSH is not running."""
         self._names = SessionNames(controller.snapshot, {})
         self._loader: Loader[str] = Loader(self, controller, self._show_text)
         self._adviser = Adviser(controller, self._show_cost)
@@ -71,7 +68,7 @@ class EntryDetail(QWidget):
         if isValid(self) and self._entry:
             estimate = self._adviser.estimate(self._names.session(self._entry.session_id))
             is_loading = estimate is None and self._adviser.problem is None
-            sentence = "" if is_loading else cost_sentence(self._t, self._entry, estimate, self.prices)
+            sentence = "" if is_loading else cost_sentence(self._t, self._entry, estimate, self._names.snapshot.prices)
             self.cost.setText(sentence)
             self.cost.setToolTip(plain_tooltip(sentence))
 

@@ -164,7 +164,7 @@ def test_cancelling_at_the_start_of_a_turn_keeps_its_prompt(rig):
     work.set_threshold(tokens=30_000)
     rig.model.summarising.clear()
     work.send("the next question")
-    work.wait_for(state="compacting")
+    work.wait_for(state="compacting", message_waiting=True)
     rig.bridge("DELETE", f"/v1/sessions/{work.id}/compact")
     work.wait_until_idle()
     assert (work.records[0]["error"], "the next question" in work.request.text) == ("CANCELLED", True)

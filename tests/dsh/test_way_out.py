@@ -169,6 +169,21 @@ def test_the_user_can_end_a_compaction_that_hangs_while_their_message_waits(rig,
     assert (len(work.shrinks()), work.summaries[0].aborted) == (int(way == "no model"), True)
 
 
+def test_after_cancel_a_waiting_message_does_not_start_the_same_compaction_again(rig):
+    work = Work.start(rig)
+    work.grow_to(30_000, files=6)
+    work.set_threshold(tokens=25_000)
+    rig.model.summarising.clear()
+    with ThreadPoolExecutor() as pool:
+        pool.submit(work.compact)
+        wait_for(lambda: work.summaries, "the summary call")
+        work.send("the next question")
+        work.wait_for(message_waiting=True)
+        rig.bridge("DELETE", f"/v1/sessions/{work.id}/compact")
+    wait_for(lambda: "the next question" in work.request.text, "the waiting message")
+    assert (len(work.summaries), work.report["breaker"]["failures"]) == (1, 1)
+
+
 def test_no_model_takes_over_from_the_triggers_job_inside_the_turn(rig):
     work = Work.start(rig, 40_000)
     rig.model.summarising.clear()

@@ -125,8 +125,11 @@ export class Compactor {
     const { record } = result
     // The trim of a stuck session does not aim below the trigger.
     if (record?.ok && order.cause === 'threshold' && typeof how === 'string') this.awaitedEffect = plan
-    // Stop ends the turn, but after Cancel the turn goes on, and its next step would compact again.
-    if (record && !record.ok && ['threshold', 'overflow'].includes(order.cause) && !occasion.signal?.aborted) {
+    // Stop ends the turn. After Cancel the turn, or a message that waited, goes on, and its next step would compact again.
+    const wasStopped = occasion.when !== 'idle' && occasion.signal?.aborted && !job.abort.signal.aborted
+    const isDue = !plan.blockedBy && (record?.before_tokens ?? 0) >= (plan.limits?.trigger ?? Infinity)
+    const pauses = ['threshold', 'overflow'].includes(order.cause) || (record?.error === 'CANCELLED' && isDue)
+    if (record && !record.ok && pauses && !wasStopped) {
       this.pause('failed', record.error_text, plan)
       // The provider has refused the draft and the job outright, so a third try would be refused too.
       if (this.drafts.failedUnder && record.error === 'INVALID_REQUEST') this.breaker.earlyAt = Infinity
@@ -235,7 +238,7 @@ export class Compactor {
     return {
       compacting_since: job?.startedAt ?? (watcher.isOpen ? watcher.watched?.startedAt : null) ?? null,
       compacting_cause: job?.order.cause ?? null,
-      message_waiting: this.isBusy() && hasWaitingMessage(this.session.agent),
+      message_waiting: this.isBusy() && (hasWaitingMessage(this.session.agent) || this.session.facts.isPromptIncoming),
       ...drafts.describe(),
       short_read: drafts.current?.spending.shortRead ?? this.shortRead,
       breaker: this.breaker.describe(),

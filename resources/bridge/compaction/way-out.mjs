@@ -47,7 +47,7 @@ export class WayOut {
     const trigger = Math.min(plan.limits?.trigger ?? Infinity, stockTriggerOf(stock, plan.capacity))
     const { usage, facts } = this.session
     const tokens = usage.measure() ?? 0
-    const stockSendsLess = tokens >= trigger || facts.hasShrunk
+    const stockSendsLess = tokens >= trigger || facts.hasCompacted
     const isSuspect = kind === 'refused' && !plan.blockedBy && tokens > facts.largestAccepted && stockSendsLess
     if (!plan.policy.safeguards || !stock.auto || stock.maxOverflowRetries === 0) return false
     if (kind !== 'too_large' && !isSuspect) return false

@@ -18,8 +18,8 @@ export class LogFacts {
     this.session = session
     /** @type {number | null} */
     this.compactedSeq = findLast(session, isSummary)?.seq ?? null
-    /** Whether it has ever been summarised, or lately been trimmed. */
-    this.hasShrunk = this.compactedSeq !== null
+    /** Whether it has ever been summarised, or has lately had a trim or a failed compaction. */
+    this.hasCompacted = this.compactedSeq !== null
     /** Between a compaction and the next reply, the meter can only estimate. */
     this.awaitsReply = false
     this.repliedSeq = -1
@@ -40,6 +40,7 @@ export class LogFacts {
     this.newlySeenTokens = 0
     /** The size of the messages that the coming step will add, such as a paste. The log does not have them yet. */
     this.incomingTokens = 0
+    this.isPromptIncoming = false
     this.turns = 0
     /** @type {number | null} */
     this.turnStartedAt = null
@@ -61,6 +62,7 @@ export class LogFacts {
   /** @param {Message[]} messages those that a step has taken from the queue */
   expect(messages) {
     this.incomingTokens = meterTokensOf(messages.map(textOf))
+    this.isPromptIncoming = messages.some(({ source }) => source?.kind === 'user')
   }
 
   hasRequest() {
@@ -86,7 +88,8 @@ export class LogFacts {
   observe(event) {
     const { type, data, time } = event
     if (isTyped(event)) this.typedAt = time
-    if (type === 'step/start' || type === 'turn/end') this.incomingTokens = 0
+    if (type === 'step/start' || type === 'turn/end') this.expect([])
+    if (type.startsWith('compaction/')) this.hasCompacted = true
     switch (type) {
       case 'turn/start':
         this.turns += 1
@@ -139,7 +142,7 @@ export class LogFacts {
   }
 
   forgetReply() {
-    this.awaitsReply = this.hasShrunk = true
+    this.awaitsReply = true
     this.refused = false
     this.replyTokens = this.tokensAtTurnStart = null
   }

@@ -115,6 +115,8 @@ window.__ModuleLoader__.load({
       const stop = trial === null ? null : controls.stops?.[trial - controls.slider.min]
       const clear = !question && !refusal && !stop && controls.hint.clear
       const tone = refusal ? 'error' : question || stop?.warns ? 'warning' : undefined
+      // The question takes the keyboard's focus, except from the slider, which the user may still be moving.
+      const autoFocus = document.activeElement?.type !== 'range'
       const presets = controls.presets.map(({ percent, chosen, limited, warns, hint }) => {
         const marks = { 'aria-pressed': chosen, 'data-limited': limited, 'data-warns': warns, title: hint }
         const onPress = () => set({ percent })
@@ -129,7 +131,7 @@ window.__ModuleLoader__.load({
           h('p', { 'aria-live': 'polite' }, question?.text ?? refusal ?? stop?.text ?? controls.hint.text),
           clear && h(Button, { part: 'clear', onPress: () => set(clear.change.change, clear.change) }, clear.label),
           question && h(Button, { part: 'yes', onPress: () => decide(true) }, question.yes),
-          question && h(Button, { part: 'no', onPress: () => decide(false) }, question.no),
+          question && h(Button, { part: 'no', autoFocus, onPress: () => decide(false) }, question.no),
         ),
         h(Scopes, { controls: { ...controls, scope }, choose }),
         h(

@@ -40,7 +40,8 @@ def test_a_change_that_compacts_is_asked_about_first(rig):
     assert [tab.part(f"preset-{each}", "e.dataset.warns") for each in (20, 50)] == ["true", "false"]
     tab.press("preset-20")
     tab.wait_for_words("hint", "This compacts the session now")
-    tab.press("no")
+    assert tab.focused_part() == "no"
+    tab.key("Enter")
     tab.wait_for_part("setting", "40%")
     assert (rig.report(session)["trigger_tokens"], rig.report(session)["last"]) == (80_000, None)
 

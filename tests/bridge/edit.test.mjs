@@ -27,6 +27,13 @@ test('what an editor saves during an edit is kept', async (context) => {
   assert.deepEqual(read(file), { version: 1, first: 1, second: 2, threshold: { enabled: false } })
 })
 
+test('an edit that is abandoned halfway changes nothing', async (context) => {
+  const file = policyFile(context, '{}')
+  const caller = new AbortController()
+  assert.notEqual((await editPolicy(file, () => caller.abort(), caller.signal)).status, 'applied')
+  assert.equal(fs.readFileSync(file, 'utf8'), '{}')
+})
+
 test('keys that it does not know stay as they were written', async (context) => {
   const file = policyFile(context, '\ufeff{\r\n"__proto__": {"a": 1}, "备注": "\\u4e2d"}')
   await editPolicy(file, switchOff, NEVER)

@@ -31,7 +31,7 @@ def test_now_keeps_the_latest_read_unless_told_not_to(rig, flags, keeps_tail):
 
 def test_a_focus_reaches_the_summariser_once_and_notes_stay(rig):
     session = worked_on(rig, "Notes")
-    assert 'Every checkpoint of "Notes"' in rig.cli("keep", NOTES).stdout
+    assert 'The agent of "Notes" gets these notes' in rig.cli("keep", NOTES).stdout
     rig.cli("now", "--focus", "- the failing 测试 $1")
     assert "- the failing 测试 $1" in rig.summaries(session)[-1].last_text
     assert next_request(rig, session).count(NOTES) == 1

@@ -40,8 +40,8 @@ const encode = (stored) =>
     .map((indent) => `${JSON.stringify(stored, null, indent)}\n`)
     .find((text) => Buffer.byteLength(text) <= MAX_BYTES)
 
-/** @param {string} file @param {Edit} edit @returns {Promise<EditResult | null>} null: an editor saved meanwhile */
-async function tryEdit(file, edit) {
+/** @param {string} file @param {Edit} edit @param {AbortSignal} signal @returns {Promise<EditResult | null>} null: an editor saved meanwhile */
+async function tryEdit(file, edit, signal) {
   if (isReadOnly(file)) return { status: 'read_only', error: `${file} is read-only` }
   /** @type {EditResult} */
   const full = { status: 'full', error: `${file} may have at most ${MAX_BYTES / 1024} KB` }
@@ -62,7 +62,7 @@ async function tryEdit(file, edit) {
   edit(stored)
   const changed = encode(stored)
   if (!changed) return full
-  return (await replaceIfUnchanged(file, bytes, changed)) ? { status: 'applied', error: null } : null
+  return (await replaceIfUnchanged(file, bytes, changed, signal)) ? { status: 'applied', error: null } : null
 }
 
 /**
@@ -80,7 +80,7 @@ export async function editPolicy(file, edit, abandoned) {
     return await whileLocked(file.replace(/json$/, 'lock'), signal, async () => {
       for (;;) {
         signal.throwIfAborted()
-        const result = await tryEdit(file, edit)
+        const result = await tryEdit(file, edit, signal)
         if (result) return result
       }
     })

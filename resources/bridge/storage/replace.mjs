@@ -49,14 +49,16 @@ async function writeLike(scratch, target, text) {
  * @param {string} file
  * @param {Buffer | null} expected
  * @param {string} text
+ * @param {AbortSignal} signal
  * @returns {Promise<boolean>} false if the file no longer holds `expected`; it is then left alone
  */
-export async function replaceIfUnchanged(file, expected, text) {
+export async function replaceIfUnchanged(file, expected, text, signal) {
   const [target] = linkChainOf(file).slice(-1)
   const scratch = path.join(path.dirname(target), `.${path.basename(target)}.${process.pid}.tmp`)
   try {
     await writeLike(scratch, target, text)
     for (let tries = 1; stillHolds(file, expected); tries++) {
+      signal.throwIfAborted()
       try {
         fs.renameSync(scratch, target)
         return true

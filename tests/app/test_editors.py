@@ -145,7 +145,10 @@ def test_a_saved_summary_that_goes_when_dsh_stops_is_told_of_and_offered_as_a_no
     until(lambda: app.snapshot.session(session).draft_origin == "edited")
     rig.dsh.stop()
     shows(window, "not open in DSH any more")
-    assert [alert.body.key for alert in until(lambda: app.snapshot.alerts)] == ["draft.lost"]
+    assert until(lambda: [each.body.key for each in app.snapshot.alerts if each.session_id == session]) == [
+        "draft.lost"
+    ]
+    assert window.editor.toPlainText().endswith(CORRECTION)
     rig.start()
     rig.dsh.open_session(session)
     press(window, "Add my changes to the notes")

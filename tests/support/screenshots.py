@@ -1,10 +1,11 @@
 """Retakes the app's pictures in docs/images: on a real X desktop, with the real DSH.
 
-Run it after `./dev test` has set things up: `.venv/bin/python -m tests.support.screenshots`
+Run it after `./dev test` has set things up: `.venv/bin/python -m tests.support.screenshots [FOLDER]`
 """
 
 import os
 import subprocess
+import sys
 import tempfile
 import threading
 import time
@@ -14,13 +15,15 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLabel
 
-from tests.support.app import click, running_app, until
+from tests.support.app import click, running_app, type_into, until
 from tests.support.desktop import Desktop
 from tests.support.rig import running_rig
 from tests.support.sandbox import sandbox_environment
+from tray.demo import lookup
 from tray.demo.model import Answer
 from tray.desktop.placement import Rect
 from tray.i18n import Translator
+from tray.labels.intents import DraftRequest, Intent, NotesRequest
 from tray.settings.policy import Threshold
 from ui.icon.picture import paint_icon
 
@@ -31,6 +34,7 @@ PANELS = {"light": "0xd0d5de", "dark": "0x353a45"}
 WINDOWS = {
     "settings": ("settings", "threshold"),
     "history": ("history", "compactions"),
+    "search": ("history", "search"),
     "advice": ("history", "advice"),
 }
 LOOKS = [
@@ -59,7 +63,8 @@ def wait(seconds):
 class Camera:
     """Takes each state of the popover in both languages, and joins the parts of a picture at the end."""
 
-    def __init__(self, desktop, rig, app, titles):
+    def __init__(self, desktop, rig, app, titles, images):
+        self.images = images
         self.desktop, self.rig, self.app, self.titles = desktop, rig, app, titles
         self.parts = defaultdict(list)
         self.theme = self.panel = None
@@ -112,33 +117,55 @@ class Camera:
         self.wallpaper.hide()
         for language in self.languages():
             for name, (window, page) in WINDOWS.items():
-                shown = self.app.page(window, page).window()
-                wait(3)
-                shown.grab().save(str(IMAGES / f"{name}-{language}.png"))
-                shown.close()
+                shown = self.app.page(window, page)
+                if name == "search":
+                    type_into(shown.field, "gateway timeout")
+                self.take_window(shown.window(), f"{name}-{language}.png")
+        self.wallpaper.show()
+
+    def take_window(self, window, name):
+        wait(3)
+        window.grab().save(str(self.images / name))
+        window.close()
+
+    def take_editors(self, session_id):
+        """The notes stay, and the draft does not."""
+        shell = self.app.shell
+        self.wallpaper.hide()
+        for language in self.languages():
+            t = Translator(language)
+            self.rig.model.summary = t("demo.checkpoint")
+            shell.perform(Intent.DRAFT, DraftRequest(session_id, write=True))
+            draft = until(lambda: shell.editors.drafts.get(session_id), "the window")
+            until(lambda draft=draft: draft.edit.base, "the summary")
+            self.take_window(draft, f"draft-{language}.png")
+            self.rig.bridge("DELETE", f"/v1/sessions/{session_id}/draft")
+            self.rig.cli("keep", "--session", session_id, NOTES[language])
+            shell.perform(Intent.EDIT_NOTES, NotesRequest(session_id, t(self.titles[session_id])))
+            self.take_window(shell.editors.notes[session_id], f"notes-{language}.png")
         self.wallpaper.show()
 
     def take_pill(self):
         self.app.controller.files.save_preferences(pill=True)
         for language in self.languages():
             wait(1)
-            self.app.shell.pill.grab().save(str(IMAGES / f"pill-{language}.png"))
+            self.app.shell.pill.grab().save(str(self.images / f"pill-{language}.png"))
         self.app.controller.files.save_preferences(pill=False)
 
     def join_parts(self):
         for name, parts in self.parts.items():
-            join(["-background", GROUNDS[self.theme], *parts], name)
+            join(["-background", GROUNDS[self.theme], *parts], self.images / name)
 
 
-def join(parts, name):
-    subprocess.run(["convert", *parts, "+append", "+repage", "-strip", IMAGES / name], check=True)
+def join(parts, file):
+    subprocess.run(["convert", *parts, "+append", "+repage", "-strip", file], check=True)
 
 
-def take_icons(folder):
+def take_icons(folder, images):
     parts = [folder / f"icon-{index}.png" for index in range(len(LOOKS))]
     for part, look in zip(parts, LOOKS, strict=True):
         paint_icon(64, *look).save(str(part))
-    join([*parts, "-bordercolor", "none", "-border", "12"], "icons.png")
+    join([*parts, "-bordercolor", "none", "-border", "12"], images / "icons.png")
 
 
 def work(rig, session_id, turns):
@@ -155,11 +182,16 @@ def open_sessions(rig):
     """The main session has been compacted once, and is well on its way to the trigger again."""
     rig.cli("set", "40%")
     rig.model.summary = Translator("en")("demo.checkpoint")
+    rig.dsh.workspace = rig.model.agent.workspace = rig.folder / "online-shop"
+    rig.dsh.workspace.mkdir()
     idle, small, main = (rig.dsh.new_session(None, model) for model in ("deepseek-v4-pro", "w200k", "deepseek-flash"))
     work(rig, idle, 5)
     work(rig, small, 10)
     rig.cli("now", "--session", idle)
     work(rig, idle, 2)
+    answers = iter([lookup.read_log(rig.dsh.workspace), Answer(Translator("en")("demo.reply"))])
+    rig.model.answer_for = lambda call: next(answers, None) if call.session_id == main else None
+    rig.dsh.say(main, Translator("en")("demo.lookup.read"))
     while not rig.report(main)["last"]:
         work(rig, main, 1)
     work(rig, main, 1)
@@ -175,18 +207,16 @@ def take_states(camera, rig, idle, small, main):
 
         return hover
 
-    def open_notes(panel, language):
-        rig.cli("keep", "--session", main, NOTES[language])
-        click(panel.keep.link)
-        until(lambda: panel.keep.editor.toPlainText() == NOTES[language], "the notes")
-
     def hold_back(call):
         if call.compaction or call.session_id not in (idle, main):  # the summary, and the subagent
             released.wait()
 
     for percent in (30, 20):
         camera.take_popover("choosing", hover_preset(percent))
-    camera.take_popover("compacting", open_notes)
+    rig.dsh.select_model(main, "deepseek-v4-pro")
+    camera.take_popover("compacting")
+    rig.dsh.select_model(main, "deepseek-flash")
+    camera.take_editors(main)
 
     rig.model.answer_for = lambda _: Answer.error(402, "Insufficient Balance")
     rig.cli("now", "--session", small, status=1)
@@ -204,7 +234,7 @@ def take_states(camera, rig, idle, small, main):
     released.set()
 
 
-def main(folder):
+def main(folder, images):
     os.environ.update(sandbox_environment(folder))
     with Desktop(folder, size="2200x1600") as desktop, running_rig(folder) as rig:
         os.environ.update(desktop.env, QT_SCALE_FACTOR=str(SCALE))
@@ -214,7 +244,7 @@ def main(folder):
         titles = {idle: "demo.session.idle", small: "demo.session.small", current: "demo.session.main"}
         with running_app(rig.home) as app:
             app.controller.files.save_preferences(page_pill_offered=True, **{"notify.failure": False})
-            camera = Camera(desktop, rig, app, titles)
+            camera = Camera(desktop, rig, app, titles, images)
             for theme in GROUNDS:
                 camera.use_theme(theme)
                 camera.take_popover("popover")
@@ -222,10 +252,10 @@ def main(folder):
             camera.take_windows()
             take_states(camera, rig, idle, small, current)
             camera.join_parts()
-        take_icons(folder)
+        take_icons(folder, images)
         qt.shutdown()
 
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+        main(Path(scratch), Path(sys.argv[1]) if sys.argv[1:] else IMAGES)

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from tests.support.choices import a_reported_session
 from tests.support.facts import NOW, a_compaction, a_session, a_snapshot
 from tray.bridge.failures import failure_of, why_nothing
-from tray.bridge.wire import Breaker, Process, ShortRead, Summariser
+from tray.bridge.wire import Breaker, DroppedDraft, Process, ShortRead, Summariser
 from tray.i18n import Translator
 from tray.labels.icon import icon_of, tooltip_of
 from tray.labels.intents import CompactRequest, Intent
@@ -200,3 +200,10 @@ def test_a_slow_compaction_offers_a_digest_where_that_can_take_over(seconds, cau
     session = a_session(state="compacting", compacting_cause=cause, compacting_since=(NOW.timestamp() - seconds) * 1000)
     notes = view_of(session, peers=(Peer(1, "live", Process(1, features=features)),)).notes
     assert [action.label for note in notes for action in note.actions] == ["Compact without a model"] * offered
+
+
+@pytest.mark.parametrize(("minutes", "has_typed", "shown"), [(1, True, True), (60, False, True), (60, True, False)])
+def test_a_dropped_draft_is_shown_until_the_user_has_had_time_to_see_it(minutes, has_typed, shown):
+    at = round(NOW.timestamp() - minutes * 60) * 1000
+    session = a_session(draft_dropped=DroppedDraft(at, "edited", "changed"), typed_at=at + has_typed)
+    assert ["was dropped" in note.text for note in view_of(session).notes] == [True] * shown

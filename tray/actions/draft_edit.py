@@ -44,9 +44,14 @@ class DraftEdit:
         self.written_text = ""
         """The summary as the model wrote it, if this sitting has seen that."""
         self.work: Work | None = None
-        self.problem: Message | None = None
+        self._refusal: Message | None = None
+        self._read_failure: Message | None = None
         self._base_compaction = self._last_compaction()
         self._requests = 0
+
+    @property
+    def problem(self) -> Message | None:
+        return self._refusal or self._read_failure
 
     @property
     def is_edited(self) -> bool:
@@ -69,7 +74,7 @@ class DraftEdit:
         return bool(differs) and self.is_edited and not self.is_too_late
 
     def type(self, text: str) -> None:
-        self.text, self.problem = text, None
+        self.text, self._refusal = text, None
         if self.base and self.latest != self.base and not self.is_edited:
             self._take(self.latest)
         self._on_change()
@@ -144,7 +149,7 @@ class DraftEdit:
         if self.work:
             return False
         self._requests += 1
-        self.work, self.problem = work, None
+        self.work, self._refusal = work, None
         self._on_change()
         succeeded = False
         try:
@@ -153,13 +158,13 @@ class DraftEdit:
         except DraftCancelled:
             pass
         except Problem as problem:
-            self.problem = problem.message
+            self._refusal = problem.message
         finally:
             self.work = None
         self._on_change()
         await self._read()
         if self.is_too_late or self.has_conflict:  # these say more than the refusal that they caused
-            self.problem = None
+            self._refusal = None
         self._on_change()
         return succeeded
 
@@ -169,8 +174,9 @@ class DraftEdit:
         try:
             draft = await self._drafts.read(self.session_id)
         except Problem as problem:
-            self.problem = self.problem or problem.message
+            self._read_failure = problem.message
             return
+        self._read_failure = None
         # While a newer draft is being written, the one on screen stays.
         if number != self._requests or (draft and draft.state == "preparing" and not self.was_compacted):
             return

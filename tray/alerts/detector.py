@@ -7,6 +7,7 @@ from tray.bridge.failures import failure_of
 from tray.bridge.wire import Compaction, Session
 from tray.guard.decision import decide, is_cold_start
 from tray.i18n import message
+from tray.labels.activity import recent_drop
 from tray.labels.cache_miss import cache_warning
 from tray.labels.compaction import shrink_of
 from tray.labels.numbers import short_count
@@ -62,7 +63,7 @@ def _conditions(snapshot: Snapshot, session: Session, now: datetime) -> Iterator
     if (miss := cache_warning(snapshot, session)) and miss.offer:
         body = message("alert.cost.body", text=miss.text, offer=miss.offer)
         yield f"cost {session.model_key}", Alert("cost", now, message("alert.cost", title=title), body, session.id)
-    if (dropped := session.draft_dropped) and dropped.origin == "edited":
+    if (dropped := recent_drop(session, now)) and dropped.origin == "edited":
         heading, body = message("alert.draft", title=title), message(f"draft.dropped.{dropped.reason}")
         yield f"draft {dropped.at}", Alert("failure", now, heading, body, session.id)
     if not snapshot.policy.guard.enabled and decide(session, snapshot.policy.guard, 0).reason == "observing":

@@ -1,8 +1,9 @@
 """What a session is doing, in a word, and whether it needs the user."""
 
+from datetime import datetime
 from typing import Literal
 
-from tray.bridge.wire import Session
+from tray.bridge.wire import DroppedDraft, Session
 from tray.i18n import Message, message
 from tray.state import Snapshot
 
@@ -10,6 +11,7 @@ Trouble = Literal["blocked", "paused", "failed"]
 
 # The user chose these, so a mark on the icon would only nag.
 _CHOSEN_BLOCKS = ("off", "auto_disabled", "no_engine")
+_DROP_SHOWN_SECONDS = 600
 
 
 def was_cancelled(session: Session) -> bool:
@@ -47,6 +49,13 @@ def ahead_of(session: Session) -> Message | None:
     if session.ahead is None or session.state == "compacting":
         return None
     return message("draft.edited" if session.draft_origin == "edited" else f"ahead.{session.ahead}")
+
+
+def recent_drop(session: Session, now: datetime) -> DroppedDraft | None:
+    """A dropped draft is news until the user has been back to the session, and has had time to see it."""
+    dropped = session.draft_dropped
+    is_old = dropped and session.typed_at > dropped.at and now.timestamp() - dropped.at / 1000 > _DROP_SHOWN_SECONDS
+    return None if is_old else dropped
 
 
 def status_of(session: Session) -> Message:

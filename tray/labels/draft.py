@@ -16,6 +16,7 @@ from tray.state import Snapshot
 
 @dataclass(frozen=True)
 class DraftView:
+    text: str
     sizes: str
     rest: str
     is_editable: bool
@@ -109,7 +110,9 @@ def draft_view(snapshot: Snapshot, edit: DraftEdit, title: str) -> DraftView:
     can_use = is_free and is_current and not edit.has_conflict
     is_running = session is not None and session.state == "running"
     sizes = sizes_of(base) if base and is_current else None
+    is_lost = base is None and (session is None or _why_dropped(edit, session) is not None)
     return DraftView(
+        text=edit.replaced_text if is_lost else edit.text,
         sizes=t(sizes) if sizes else "",
         rest=((base and base.rest) or "").strip(),
         is_editable=base is not None and edit.work in (None, "opening", "saving"),

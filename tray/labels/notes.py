@@ -7,7 +7,7 @@ from datetime import datetime
 from tray.bridge.failures import failure_of
 from tray.bridge.wire import Model, Session
 from tray.i18n import Message, Translator, message
-from tray.labels.activity import has_failed, was_cancelled
+from tray.labels.activity import has_failed, recent_drop, was_cancelled
 from tray.labels.cache_miss import cache_warning
 from tray.labels.compaction import can_compact
 from tray.labels.effects import would_compact
@@ -24,7 +24,6 @@ from tray.state import Connection, Snapshot, Tone
 from tray.text import one_line
 
 _SLOW_SECONDS = 20
-_DROP_SHOWN_SECONDS = 600
 
 
 @dataclass(frozen=True)
@@ -86,11 +85,8 @@ def _waiting_note(snapshot: Snapshot, session: Session, now: datetime) -> Note |
 
 
 def _dropped_note(t: Translator, session: Session, now: datetime) -> Note | None:
-    """It stays until the user has been back to the session, and has had time to see it."""
-    dropped = session.draft_dropped
-    if dropped is None or (session.typed_at > dropped.at and now.timestamp() - dropped.at / 1000 > _DROP_SHOWN_SECONDS):
-        return None
-    return Note(t(f"draft.dropped.{dropped.reason}"), "warning")
+    dropped = recent_drop(session, now)
+    return Note(t(f"draft.dropped.{dropped.reason}"), "warning") if dropped else None
 
 
 def _failure_note(t: Translator, session: Session, now: datetime) -> Note | None:

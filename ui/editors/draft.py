@@ -60,13 +60,13 @@ class DraftWindow(EditorWindow):
         t, session = snapshot.translator, snapshot.session(self.edit.session_id)
         if session:
             self._title = title_of(session)
-            self._follow(session)
+        self._follow(session)
         view = draft_view(snapshot, self.edit, t(self._title))
         self.show_frame(t("draft.name"), t("draft.heading", title=self._title), t("draft.explanation"))
         self.tabs.setTabText(0, t("draft.tab.summary"))
         self.tabs.setTabText(1, t("draft.tab.rest"))
         self.sizes.setText(view.sizes)
-        self.editor.show_text(self.edit.text)
+        self.editor.show_text(view.text)
         if self.editor.isReadOnly() == view.is_editable:
             self.editor.setReadOnly(not view.is_editable)
         self.rest.show_text(view.rest)
@@ -81,9 +81,15 @@ class DraftWindow(EditorWindow):
                 self.setFocus()  # Qt would pass it to the next button, which a second Enter would press
             button.show_action(action)
 
-    def _follow(self, session: Session) -> None:
+    def _follow(self, session: Session | None) -> None:
         """Reads the draft again when the session's report suggests that it, or the size it leaves, has changed."""
-        reported = session.ahead, session.draft_origin, session.compacted_seq, session.state, session.used_tokens
+        reported = session and (
+            session.ahead,
+            session.draft_origin,
+            session.compacted_seq,
+            session.state,
+            session.used_tokens,
+        )
         if reported != self._reported:
             self._reported = reported
             self.controller.tasks.start(self.edit.refresh())

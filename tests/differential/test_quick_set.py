@@ -11,6 +11,7 @@ from tests.differential.scenarios import CHAT, DEEPSEEK, FLASH, MESSAGES, scenar
 
 # Each has stranded a session. Those on DSH's own catalogue come first, so that DSH starts only once more.
 SEEDS = {
+    4: "a refusal with no reason, after a `/compact` whose summary the check refused",
     367: "summaries with no headings",
     217: "a summary.model that never stops",
     95: "a sentence and a tool call for a summary",

@@ -13,7 +13,7 @@ from tray.advice.estimate import Estimate
 from tray.advice.records import Records
 from tray.advice.replay import Setup
 from tray.bridge.decode import decode
-from tray.bridge.wire import Ledger
+from tray.bridge.ledger import Ledger
 from tray.settings.prices import FILE_NAME, read_prices
 
 _SHORT_EVENTS, _LONG_EVENTS = 20_000, 80_000

@@ -11,7 +11,8 @@ import pytest
 from tests.support.cli import Cli
 from tests.support.released import RELEASES, SECOND, losses
 from tray.bridge.decode import decode
-from tray.bridge.wire import Frame, Ledger
+from tray.bridge.ledger import Ledger
+from tray.bridge.wire import Frame
 from tray.dsh import installer
 from tray.dsh.home import Home
 from tray.folders import AppFolders

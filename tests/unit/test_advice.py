@@ -10,16 +10,8 @@ from tray.advice.estimate import Estimate
 from tray.advice.labels import advice_line, amount_of, name_of, prices_line, unused_line, verdict_of
 from tray.advice.records import Records
 from tray.advice.replay import Setup
-from tray.bridge.wire import (
-    Compaction,
-    Ledger,
-    LedgerCall,
-    LedgerDraft,
-    LedgerLimit,
-    LedgerShrink,
-    UnusedSummary,
-    Usage,
-)
+from tray.bridge.ledger import Ledger, LedgerCall, LedgerDraft, LedgerLimit, LedgerShrink
+from tray.bridge.wire import Compaction, UnusedSummary, Usage
 from tray.i18n import Translator
 from tray.settings.prices import Price, Tokens
 

@@ -2,8 +2,9 @@
 
 from tray.actions.bridges import Bridges
 from tray.bridge.history import read_history, read_unused
+from tray.bridge.ledger import Ledger
 from tray.bridge.recall import StoredSession
-from tray.bridge.wire import Checkpoint, Compaction, Ledger, Model, Sample, Session, UnusedSummary
+from tray.bridge.wire import Checkpoint, Compaction, Model, Sample, Session, UnusedSummary
 from tray.problems import Problem
 from tray.store import Store
 

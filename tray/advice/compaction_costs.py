@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from tray.advice.estimate import Estimate, tokens_by_model
 from tray.advice.labels import cost_of
-from tray.bridge.wire import Compaction, LedgerShrink, UnusedSummary
+from tray.bridge.ledger import LedgerShrink
+from tray.bridge.wire import Compaction, UnusedSummary
 from tray.i18n import Translator
 from tray.labels.history import local_minute
 from tray.labels.numbers import full_count, money, short_count

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from tray.advice.records import Charge, Records
 from tray.advice.replay import Setup, replay
 from tray.advice.workload import Workload, workload_of
-from tray.bridge.wire import Ledger
+from tray.bridge.ledger import Ledger
 from tray.settings.prices import Prices, Tokens
 
 FEWEST_CALLS = 10

@@ -5,7 +5,8 @@ from statistics import median_low
 from typing import NamedTuple
 
 from tray.advice.decision import USUAL_SUMMARY_TOKENS
-from tray.bridge.wire import Compaction, LedgerCall, LedgerDraft, LedgerShrink, UnusedSummary, Usage
+from tray.bridge.ledger import LedgerCall, LedgerDraft, LedgerShrink
+from tray.bridge.wire import Compaction, UnusedSummary, Usage
 
 _SUMMARIES_CONSIDERED = 20
 Charge = tuple[str, Usage | LedgerCall]

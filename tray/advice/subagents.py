@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 
-from tray.bridge.wire import Ledger, Session
+from tray.bridge.ledger import Ledger
+from tray.bridge.wire import Session
 from tray.controller import Controller
 from tray.problems import Problem
 

@@ -7,7 +7,8 @@ from itertools import pairwise
 from statistics import fmean, median, median_low
 from typing import NamedTuple
 
-from tray.bridge.wire import Ledger, LedgerCall, LedgerShrink, Usage
+from tray.bridge.ledger import Ledger, LedgerCall, LedgerShrink
+from tray.bridge.wire import Usage
 from tray.settings.prices import INSTRUCTION_TOKENS
 
 

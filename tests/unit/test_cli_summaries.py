@@ -99,7 +99,9 @@ def test_reset_switches_everything_off_and_keeps_what_the_user_wrote(cli, home):
         "summary": off | {"ahead": False, "prompt": "mine"},
         "guard": {"enabled": False},
     }
-    assert "left out" in cli("keep", "--session", "s", "notes").stderr
+    for scope in (("--session", "s"), ("--project", ".")):
+        kept = cli("keep", *scope, "notes")
+        assert (kept.stdout, "left out" in kept.stderr) == ("Saved.\n", True)
     cli("reset", "--closed", status=3)
 
 

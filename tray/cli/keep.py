@@ -10,6 +10,11 @@ from tray.settings.rules import NOTES_RULE
 from tray.state import Connection
 
 
+def _left_out(controller: Controller, target: Target) -> bool:
+    snapshot = controller.snapshot
+    return not snapshot.policy.under(snapshot.scopes_from(target)).summary.keep_user_tokens
+
+
 async def _keep_for_project(controller: Controller, terminal: Terminal, target: Target, text: str | None) -> str:
     if text is not None:
         await controller.settings.set_project_notes(target.key, text)
@@ -21,7 +26,7 @@ async def _keep_for_project(controller: Controller, terminal: Terminal, target: 
     elif not notes:
         terminal.say("keep.cleared", title=target.key)
     elif bridge_has(controller, "scopes", target):
-        terminal.say("keep.saved_project", folder=target.key)
+        terminal.say("keep.stored" if _left_out(controller, target) else "keep.saved_project", folder=target.key)
     else:
         terminal.warn("scope.outdated")
     return notes
@@ -43,12 +48,13 @@ async def _keep_for_session(controller: Controller, terminal: Terminal, target: 
         terminal.warn("keep.none", title=title)
     elif not notes:
         terminal.say("keep.cleared", title=title)
+    elif _left_out(controller, target):
+        terminal.say("keep.stored")
     elif not bridge_has(controller, "notes", target):
         terminal.say("keep.saved", title=title)
         terminal.warn("keep.outdated")
     else:
-        arrives = snapshot.policy.under(snapshot.scopes_from(target)).summary.keep_user_tokens > 0
-        terminal.say("keep.delivered" if arrives else "keep.saved", title=title)
+        terminal.say("keep.delivered", title=title)
     if notes and text and not session and snapshot.connection == Connection.CONNECTED:
         terminal.warn("keep.session_closed", id=target.key)
     if text is None and session and snapshot.project_notes_of(session):
@@ -64,6 +70,5 @@ async def keep(
     if target.scope == "global":
         target = Target("session", controller.bridges.require_session().id)
     keep_at = _keep_for_project if target.scope == "project" else _keep_for_session
-    notes, snapshot = await keep_at(controller, terminal, target, text), controller.snapshot
-    if notes and not snapshot.policy.under(snapshot.scopes_from(target)).summary.keep_user_tokens:
+    if await keep_at(controller, terminal, target, text) and _left_out(controller, target):
         terminal.warn("keep.left_out")

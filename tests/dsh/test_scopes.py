@@ -56,6 +56,7 @@ def test_a_project_covers_the_sessions_in_and_below_its_folder(rig, tmp_path):
 
     rig.cli("set", "50%", "--model", FLASH)
     assert triggers() == [500_000] * 3
+    assert "Project docs has its own threshold: 100K" in rig.cli("set", "default", "--model", FLASH).stdout
 
 
 def test_a_local_model_keeps_its_text_and_its_one_slot(rig):

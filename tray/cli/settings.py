@@ -57,7 +57,8 @@ async def set_threshold(
         terminal.say(limit)
     scopes, ruling = snapshot.scopes_from(Target("session", session.id)), snapshot.source_of(session, "threshold")
     is_overruled = target in scopes and ruling in scopes[: scopes.index(target)]
-    if is_overruled and (override := override_note(snapshot, session)):
+    falls_to_project = target.scope == "model" and ruling.scope == "project"  # the heading knows of no project
+    if (is_overruled or falls_to_project) and (override := override_note(snapshot, session)):
         terminal.line(override.text)
     if compaction:
         terminal.say("set.compacting", title=title_of(session))

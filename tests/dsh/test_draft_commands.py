@@ -11,6 +11,7 @@ from tray.demo.harness import wait_for
 from tray.demo.model import Answer
 
 OWN = "# 决定\nWe chose Postgres.\n\n- keep the schema"
+PASSED_OVER = "needed a newer summary than the one that you previewed or edited"
 
 
 def draft_of(rig, session):
@@ -43,10 +44,15 @@ def test_a_draft_is_printed_replaced_from_any_saved_file_and_used(rig, tmp_path)
 
     command = [*rig.cli.command, "draft", "--session", session, "--replace", "-", "--home", rig.home.path]
     subprocess.run(command, input=f"{OWN}!".encode(), cwd=PROJECT, check=True, capture_output=True)
-    rig.cli("now", "--session", session)
+    assert PASSED_OVER not in rig.cli("now", "--session", session).stderr
     assert "has just been compacted" in rig.cli("draft", "--session", session, status=1).stderr
     rig.dsh.say(session)
     assert (f"{OWN}!" in rig.model.replies(session)[-1].text, len(rig.summaries(session))) == (True, 1)
+
+    for _ in range(4):
+        rig.dsh.say(session, tokens=10_000)
+    rig.bridge("PUT", f"/v1/sessions/{session}/draft", {"text": OWN})
+    assert PASSED_OVER in rig.cli("now", "--session", session, "--focus", "the tests").stderr
 
 
 @pytest.mark.skipif(os.name == "nt", reason="sends SIGINT")

@@ -78,13 +78,8 @@ async def compact_now(
         raise Problem("compact.cancelled")
     if outcome.record:
         print_result(terminal, outcome.record)
-
-
-async def reset(controller: Controller, terminal: Terminal, closed: bool) -> None:
-    if closed:
-        terminal.say("reset.closed", count=await controller.settings.clear_closed_sessions())
-    else:
-        await controller.settings.reset()
+        if session.draft_origin == "edited" and not outcome.record.ahead:
+            terminal.warn("draft.dropped.passed_over")
 
 
 async def undo(controller: Controller, terminal: Terminal, session_id: str | None) -> None:

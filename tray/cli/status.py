@@ -112,6 +112,7 @@ def _print_session(terminal: Terminal, snapshot: Snapshot, session: Session, gua
         "last": _last_result(snapshot, session),
         "notes": [_shortened(snapshot.notes_of(session))],
         "project_notes": [_shortened(snapshot.project_notes_of(session))],
+        "waiting": [f"#{message_id}" for message_id in session.recall_waiting],
         "guard": [t("row.guard.facts", **guard._asdict())],
     }
     table = [(t(f"row.{name}"), " · ".join(filter(None, cells))) for name, cells in rows.items() if any(cells)]

@@ -14,12 +14,18 @@ from tray.demo.model import SUMMARY, Answer
 PROSE = GOOD_SUMMARIES["prose for a custom template"][1]
 ELEVEN_FILES = "read=" + "+".join(["11000"] * 11)
 PROVIDERS = {
-    "chat": {"models": [{"id": "local", "contextWindow": 131_072, "maxTokens": 8_192}]},
+    "chat": {
+        "models": [
+            {"id": "local", "contextWindow": 131_072, "maxTokens": 8_192},
+            {"id": "all-output", "contextWindow": 131_072, "maxTokens": 131_072},
+        ]
+    },
     "anthropic": ANTHROPIC_ROUTE,
 }
 # What a provider has refused is remembered for its model, so each test that is refused has a model of its own.
 OWN_MODELS = {f"small-{number}": (65_536, 8_192) for number in range(5)}
 OWN_MODELS |= {f"large-{number}": (131_072, 8_192) for number in range(5)}
+OWN_MODELS["all-output"] = (131_072, 131_072)
 
 
 @pytest.fixture(scope="module")
@@ -120,6 +126,38 @@ def test_last_of_all_dsh_summarises_as_it_does_alone(rig, fault):
     assert "Keep the CSV columns." in request.text
 
 
+def test_dsh_has_its_turn_before_pi_ai_leaves_no_room_to_answer(rig):
+    edit_policy(rig, guard={"compaction_timeout_ms": 500}, summary={"ahead": False})
+    rig.model.summary_delay = 1.5
+    work = Work.start(rig, model="local", provider="chat")
+    work.say(small_reads(4, files=18))
+    assert [(call.status, call.max_tokens > 1_000) for call in work.replies] == [(200, True)] * 5
+    assert [record["ok"] for record in work.records][-2:] == [False, True]
+
+
+@pytest.mark.parametrize("model", [{"provider": "chat"}, {}], ids=["pi-ai", "DeepSeek"])
+def test_a_model_whose_output_limit_is_its_whole_window_is_compacted_like_any_other(rig, model):
+    work = Work.start(rig, model="all-output", **model)
+    work.grow_to(30_000, files=6)
+    outcome = work.compact()
+    assert (outcome["status"], outcome["record"]["error"]) == ("done", None)
+    assert outcome["record"]["kept_tokens"] > 3_000
+    assert "## The user's own words" in work.checkpoint
+
+
+def test_an_unexplained_refusal_that_lasts_costs_one_summary(rig):
+    edit_policy(rig, summary={"model": key_of("w500k")})
+    work = Work.start(rig)
+    work.say("Keep these words:" + " and" * 6_000)
+    work.grow_to(50_000, files=10)
+    work.compact()
+    work.say(small_reads(1, files=10))
+    rig.dsh.select_model(work.id, "w200k")
+    rig.model.answer_for = lambda call: Answer.error(400, "Unknown parameter") if call.model == "w200k" else None
+    assert work.say().status == 400
+    assert [record["cause"] for record in work.records] == ["manual", "overflow"]
+
+
 def test_a_trim_gets_a_session_out_whose_summariser_never_ends(rig):
     edit_policy(rig, guard={"compaction_timeout_ms": 500})
     answer_summaries(rig, Answer.endless_text())
@@ -195,6 +233,7 @@ def test_no_model_takes_over_from_the_triggers_job_inside_the_turn(rig):
 
 
 def test_no_model_gets_out_of_a_paste_of_five_megabytes(rig):
+    edit_policy(rig, summary={"ahead": False})
     rig.model.size_limits = {"deepseek-v4-pro": 200_000}
     work = Work.start(rig, model="deepseek-v4-pro")
     work.grow_to(20_000)

@@ -251,6 +251,16 @@ def test_a_trim_leaves_a_skill_whole(run):
     assert "middle-of-audit" in request.text
 
 
+def test_skills_that_do_not_fit_in_one_step_are_trimmed_and_named_with_their_id(run):
+    run.rig.forget_settings()
+    work = Work.start(run.rig, model="w64k-r8k")
+    run.rig.model.windows = {"w64k-r8k": 65_536}
+    loads = tuple(ToolCall("skill", {"name": "audit"}) for _ in range(12))
+    Script(run.rig).say(work, "Audit it", lambda: Answer("", loads))
+    assert [call.status for call in work.replies] == [200, 200]
+    assert 0 < work.request.text.count("The middle of this result was removed. recall_earlier") < 6
+
+
 def test_thirty_compactions_leave_no_more_than_three_though_the_summariser_copies_the_records(run):
     rig = run.rig
     work = Work.start(rig)

@@ -1,6 +1,7 @@
 // The user's notes: in a checkpoint, and as a message at the agent's next step when they have changed.
 // Nothing is queued. Each step compares the notes with those in the context, so Stop or a restart cannot lose one.
 import { parentOf } from '../dsh/agents.mjs'
+import { declaredBudgetOf } from '../dsh/budget.mjs'
 import { addToSteps, blocksFrom, contextOf, messageOf } from '../dsh/inbox.mjs'
 import { textEntry } from './entries.mjs'
 import { HEADINGS, isExcerptOf } from './text.mjs'
@@ -31,7 +32,7 @@ const isWaiting = (agent, { notes, policy }) =>
 
 /** @param {Plan} plan */
 function noticeOf({ notes, capacity }) {
-  const room = ((capacity.window ?? Infinity) - capacity.reserve) / 4
+  const room = declaredBudgetOf(capacity) / 4
   const written = notesEntry(notes)?.write(Math.max(room, 1000))
   return written
     ? { kind: KIND, title: 'Notes', text: `${CHANGED}\n\n${written}` }

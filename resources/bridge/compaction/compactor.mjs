@@ -1,5 +1,6 @@
 // One session's compactions: when a job starts, that there is one at a time, and what follows from its result.
 import { hasWaitingMessage, isArchived, parentOf } from '../dsh/agents.mjs'
+import { declaredBudgetOf } from '../dsh/budget.mjs'
 import { SessionEngine } from '../dsh/session-engine.mjs'
 import { keyOf } from '../models.mjs'
 import { Breaker } from './breaker.mjs'
@@ -193,9 +194,9 @@ export class Compactor {
   }
 
   /** @param {'failed' | 'ineffective'} reason @param {string | null} error @param {Plan} plan */
-  pause(reason, error, { model, capacity: { window, reserve } }) {
+  pause(reason, error, { model, capacity }) {
     const refusedAt = this.world.catalogue.refusedAt.get(keyOf(model)) ?? Infinity
-    const budget = Math.min((window ?? Infinity) - reserve, refusedAt)
+    const budget = Math.min(declaredBudgetOf(capacity), refusedAt)
     this.awaitedEffect = null
     this.breaker.trip(reason, error, { tokens: this.session.usage.measure() ?? 0, budget })
   }

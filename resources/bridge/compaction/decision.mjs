@@ -27,6 +27,7 @@ export const USUAL_SUMMARY_TOKENS = 2000
  * @property {boolean} safeguards
  * @property {boolean} isFresh no reply has come since the last summary
  * @property {number | null} mustFit for a stuck session, the size that its next request has to be within
+ * @property {boolean} [isDoubted] it is stuck by a refusal that may not have been for its size
  * @property {DraftFacts[]} drafts those whose span is still the start of the surface, newest first
  * @property {(node: SurfaceNode) => number} trimmable the tokens that a trim would remove from a node
  * @property {(cut: number) => number} recordTokens what code would add to a summary that ends here
@@ -85,11 +86,11 @@ export const leftBy = ({ surface, recordTokens }, { cut, summaryTokens }) =>
 export const leftByTrim = ({ surface, trimmable }, nodes = surface.nodes) => surface.tokens - sum(nodes.map(trimmable))
 
 /** @param {Facts} facts @param {number} cut @returns {string | null} why a summary that ends here is not worth its cost */
-function obstacleAt({ surface: { nodes }, mustFit, recordTokens }, cut) {
-  // A checkpoint is only written again for a stuck session, where it may have been made for a larger window.
+function obstacleAt({ surface: { nodes }, mustFit, isDoubted, recordTokens }, cut) {
+  // A checkpoint is only written again for a session that is surely too large: it may be from a larger window.
   /** @param {SurfaceNode} node */
   const freed = ({ isCheckpoint, tokens }) =>
-    isCheckpoint ? (mustFit === null ? 0 : Math.max(0, tokens - USUAL_SUMMARY_TOKENS)) : tokens
+    isCheckpoint ? (mustFit === null || isDoubted ? 0 : Math.max(0, tokens - USUAL_SUMMARY_TOKENS)) : tokens
   const span = nodes.slice(0, cut)
   if (sum(span.map(freed)) < SMALLEST_GAIN)
     return tokensOf(nodes.filter((node) => !node.seen)) >= SMALLEST_GAIN ? 'unseen' : 'too_small'

@@ -74,7 +74,7 @@ export class Job {
       if (decision.action === 'as_dsh') return engine.compactAsDsh(this.occasion, supply)
       if (decision.action === 'trim') {
         noteKept(surface.nodes.findLastIndex((node) => decision.nodes.includes(node)) + 1)
-        trimmer.trim(decision.nodes)
+        trimmer.trim(decision.nodes.filter(situation.trimmable))
         return null
       }
       const span = surface.nodes.slice(0, decision.cut)

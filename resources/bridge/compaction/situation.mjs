@@ -38,12 +38,16 @@ export class Situation {
     this.limits = plan.limits ?? { trigger: Infinity, tail: plan.policy.retain_tokens ?? Infinity }
     this.safeguards = plan.policy.safeguards
     this.isFresh = facts.isFreshlySummarised()
-    this.budget = Math.max(0, budgetOf(plan, this.surface, facts.incomingTokens))
+    const { budget, cutOffAt } = budgetOf(plan, this.surface, facts.incomingTokens)
+    this.budget = Math.max(0, budget)
+    /** The next reply would be cut off, with no refusal to tell of it. */
+    this.isCutOff = tokens > cutOffAt
     /** The most that a request can hold, which is less where the provider has refused less. */
     this.capacity = Math.min(this.budget + facts.incomingTokens, catalogue.refusedAt.get(keyOf(plan.model)) ?? Infinity)
     const refused =
       refusal ?? (facts.refused ? { tokens, accepted: facts.replyTokens ?? 0, isCertain: true } : undefined)
     this.mustFit = refused || tokens > this.budget ? sizeToFit(this.budget, refused) : null
+    this.isDoubted = refused?.isCertain === false && tokens <= this.budget
     this.drafts = drafts.filter((draft) => draft.isPrefixOf(this.surface))
     // Where the meter only guesses, the bridge's own estimate is the safer one.
     this.scale = usage.isGuess ? 1 : this.surface.scale
@@ -54,8 +58,8 @@ export class Situation {
     this.records = new Map()
   }
 
-  /** @param {SurfaceNode} node */
-  trimmable = (node) => node.tokens * this.trimmer.trimmableShare(node.message)
+  /** No summary can take a skill that the model has not seen, so a stuck session may trim it. @param {SurfaceNode} node */
+  trimmable = (node) => node.tokens * this.trimmer.trimmableShare(node.message, this.mustFit !== null && !node.seen)
 
   /** A cut among nodes that are still to come gets the records of all that are there now. @param {number} cut */
   recordTokens = (cut) => estimateText(this.recordsAt(Math.min(cut, this.surface.nodes.length)).join(''))

@@ -90,10 +90,10 @@ export class WayOut {
         : { record: null }
     if (summary.record?.error === 'CANCELLED') return summary
     const trim = await compact(plan, occasion, order, decideTrim)
-    if (trim.record?.ok) return trim
-    // Only the provider can tell that all else has failed. DSH's own handling has no check and no deadline.
-    if (!refusal || summary.record?.ok !== false) return summary
+    // DSH's own handling has no check and no deadline, so it waits until the request is sure to fail.
+    const fails = refusal ? !trim.record?.ok : this.means.look(plan)?.isCutOff
+    if (!fails || summary.record?.ok !== false) return trim.record?.ok ? trim : summary
     const last = { ...order, timeoutMs: Infinity, isUnchecked: true }
-    return compact(asDshWould(plan), occasion, last, () => ({ action: 'as_dsh' }))
+    return compact(asDshWould(plan), { ...occasion, when: 'overflow' }, last, () => ({ action: 'as_dsh' }))
   }
 }

@@ -5,21 +5,26 @@ import { sum } from '../tokens.mjs'
 export const PI_AI = { reserve: 4096, overcount: 4 / 3.5 }
 const SHORT_ANSWER_TOKENS = 2000
 
+/** Some models declare their whole window, or more, as their output limit. @param {Capacity} capacity */
+export const declaredBudgetOf = ({ window, reserve }) => (window ? window - (reserve < window ? reserve : 0) : Infinity)
+
 /**
- * The size that the session may have.
  * @param {Pick<Plan, 'capacity' | 'model'>} plan
  * @param {Surface} surface
  * @param {number} incoming what the request will hold beside it
+ * @returns {{budget: number, cutOffAt: number}} `budget` is the size that the session may have. Past `cutOffAt` the
+ *   adapter leaves no room to answer, and the turn ends with a cut-off reply and no error
  */
-export function budgetOf({ capacity: { window, reserve }, model }, { nodes, tokens, fixedTokens }, incoming) {
-  if (!window) return Infinity
-  const declared = window - reserve - incoming
+export function budgetOf({ capacity, model }, { nodes, tokens, fixedTokens }, incoming) {
+  const { window, reserve } = capacity
   const source = nodes.findLast((node) => node.isReply)?.message?.source
-  if (source?.provider !== model.provider || source.replayState?.response?.kind !== 'pi-ai') return declared
-  // Past this size pi-ai leaves no room to answer, and the turn ends with a cut-off reply and no error.
+  if (!window || source?.provider !== model.provider || source.replayState?.response?.kind !== 'pi-ai')
+    return { budget: declaredBudgetOf(capacity) - incoming, cutOffAt: Infinity }
   const counted = (fixedTokens + sum(nodes.map((node) => (node.returns ? 0 : node.meterTokens)))) * PI_AI.overcount
   const allowed = window - PI_AI.reserve - SHORT_ANSWER_TOKENS - incoming * PI_AI.overcount
-  return Math.min(declared, (allowed * tokens) / counted)
+  const cutOffAt = (allowed * tokens) / counted
+  // pi-ai lowers the output limit to what is left, so a very large one holds nothing back.
+  return { budget: Math.min(window - Math.min(reserve, window / 2) - incoming, cutOffAt), cutOffAt }
 }
 
 /** The model and effort under which the provider has cached the session. @param {Session} session @returns {Selection | undefined} */

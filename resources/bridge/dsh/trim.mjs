@@ -13,7 +13,7 @@ const pointerTo = (id, offset) => ({
 })
 const POINTER_TOKENS = estimateBlocks([pointerTo(10_000, 4096)])
 
-/** Half of a skill's instructions would mislead the agent, so only a summary takes one. @param {Message | null} message */
+/** Half of a skill's instructions would mislead the agent, so a trim spares one where it can. @param {Message | null} message */
 const isSkill = (message) => message?.content[0]?.text?.startsWith('<skill_content name=')
 
 /** @param {string} whole @param {string} trimmed @returns {number} where they first differ */
@@ -32,8 +32,8 @@ export class Trimmer {
   }
 
   /** The share of this message that a trim would remove. @param {Message | null} message */
-  trimmableShare(message) {
-    if (message?.role !== 'tool' || !this.pruner || isSkill(message)) return 0
+  trimmableShare(message, takesSkill = false) {
+    if (message?.role !== 'tool' || !this.pruner || (isSkill(message) && !takesSkill)) return 0
     if (!savings.has(message)) {
       const trimmed = this.pruner.pruneContent(message.content)
       savings.set(message, trimmed ? 1 - estimateBlocks(trimmed) / estimateBlocks(message.content) : 0)
@@ -46,7 +46,7 @@ export class Trimmer {
   trim(nodes) {
     const { session } = this.agent
     this.pruner?.pruneSession({
-      surface: { nodes: nodes.flatMap(({ seq, message }) => (isSkill(message) ? [] : seq)) },
+      surface: { nodes: nodes.map(({ seq }) => seq) },
       eventAt: (/** @type {number} */ seq) => session.eventAt(seq),
       deriveEventMessage: (/** @type {SessionEvent} */ event) => session.deriveEventMessage(event),
       append: (/** @type {string} */ type, /** @type {any} */ data, /** @type {any[]} */ ...rest) => {

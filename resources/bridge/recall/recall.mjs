@@ -1,4 +1,5 @@
 // Gives a session the tool that searches what has left its context, and the messages that the user sends back.
+import { declaredBudgetOf } from '../dsh/budget.mjs'
 import { Inbox } from '../dsh/inbox.mjs'
 import { callsInStep, putsAway, RecallFacts } from '../dsh/recall-facts.mjs'
 import { SessionTool } from '../dsh/session-tool.mjs'
@@ -80,10 +81,7 @@ export class Recall {
     const tracker = this.bridge.trackers.get(agent.id)
     if (!tracker) return Infinity
     const { capacity, model, limits } = await tracker.plan()
-    const window = capacity.window ?? Infinity
-    // Some models declare their whole window as their output limit.
-    const declared = capacity.reserve < window ? window - capacity.reserve : window
-    const budget = Math.min(declared, this.bridge.catalogue.refusedAt.get(keyOf(model)) ?? Infinity)
+    const budget = Math.min(declaredBudgetOf(capacity), this.bridge.catalogue.refusedAt.get(keyOf(model)) ?? Infinity)
     return Math.max(
       LEAST_ROOM,
       Math.min((budget - (tracker.usage.measure() ?? 0)) / 2, (limits?.trigger ?? budget) / 4),

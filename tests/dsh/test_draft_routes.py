@@ -27,6 +27,7 @@ def test_a_preview_changes_nothing_and_is_then_used_as_shown(rig):
     assert (shown["origin"], shown["focus"], work.records) == ("asked", "the exports", [])
     assert "the exports" in work.summaries[0].last_text
     assert draft(work, "POST")["draft"] == shown
+    assert set(rig.bridge("GET", f"/v1/sessions/{work.id}/ledger")["draft"]) == {"summariser", "attempts", "usage"}
     edit_policy(rig, summary={"template": "terse"})
     record = work.compact()["record"]
     assert work.checkpoint == f"{shown['text']}\n{shown['rest']}"

@@ -230,7 +230,8 @@ export class Compactor {
 
   /** What the present draft has cost so far. */
   draftSpending() {
-    return this.drafts.current?.spending ?? null
+    const spending = this.drafts.current?.spending
+    return spending ? { summariser: spending.summariser, attempts: spending.attempts, usage: spending.usage } : null
   }
 
   /** This session's compactions, for its report. */

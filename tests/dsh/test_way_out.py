@@ -180,7 +180,7 @@ def test_another_plugins_trims_block_nothing(rig, when):
         assert work.report["state"] == "idle"
         assert work.compact()["status"] == "done"
     else:
-        work.say("read=" + ",".join(["1500+4000"] * 11))
+        work.say("read=" + ",".join(["1500+1500+4000"] * 8))
         assert max(call.input_tokens for call in work.replies) < 41_000
         assert [record["ahead"] for record in work.records if record["method"] == "summary"] == [True]
 

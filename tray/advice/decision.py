@@ -108,7 +108,18 @@ def cut_ahead(surface: Surface, limits: Limits) -> int | None:
     first = max(len(surface.before) - _STEPS_CONSIDERED - 1, surface.has_checkpoint)
     steps = sorted(end - start for start, end in pairwise(surface.before[first:]))
     later = _at_trigger(surface, limits, steps[len(steps) // 2] if steps else 0)
-    cut = choose_cut(surface, limits.tail, to_come)
-    if decide(later, limits, None).action == "trim" or not is_worth_summarising(surface, limits, cut):
+    without_it = decide(later, limits, None)
+    if without_it.action == "trim":
         return None
-    return cut if decide(later, limits, Draft(cut, USUAL_SUMMARY_TOKENS)).action == "draft" else None
+
+    def is_used(cut: int) -> bool:
+        draft = Draft(cut, USUAL_SUMMARY_TOKENS)
+        return is_worth_summarising(surface, limits, cut) and decide(later, limits, draft).action == "draft"
+
+    cut = choose_cut(surface, limits.tail, to_come)
+    if is_used(cut):
+        return cut
+    # The last step can pass the trigger by so much that this would leave too long a tail.
+    end = min(without_it.cut, choose_cut(surface, 0))
+    is_kept = end > cut and is_worth_keeping(surface, limits, Draft(end, USUAL_SUMMARY_TOKENS))
+    return end if is_kept and is_used(end) else None

@@ -194,6 +194,12 @@ export function cutAhead(facts) {
   if (withoutIt.action === 'trim' || 'draft' in withoutIt) return null
   const tail = { wanted: limits.tail - toCome, most: tailOf(limits.tail).most - toCome }
   const cut = Math.max(chooseCut(surface.nodes, tail), ...drafts.map((draft) => draft.cut))
-  const draft = { cut, summaryTokens: USUAL_SUMMARY_TOKENS, isUsers: false }
-  return !obstacleAt(facts, cut) && 'draft' in decideAtTrigger(facts, [draft], step) ? cut : null
+  /** @param {number} end */
+  const draftTo = (end) => ({ cut: end, summaryTokens: USUAL_SUMMARY_TOKENS, isUsers: false })
+  /** @param {number} end */
+  const isUsed = (end) => !obstacleAt(facts, end) && 'draft' in decideAtTrigger(facts, [draftTo(end)], step)
+  if (isUsed(cut)) return cut
+  // The last step can pass the trigger by so much that this would leave too long a tail.
+  const later = Math.min('cut' in withoutIt ? withoutIt.cut : 0, chooseCut(surface.nodes, tailOf(0)))
+  return later > cut && isUsed(later) && isWorthKeeping(facts, draftTo(later)) ? later : null
 }

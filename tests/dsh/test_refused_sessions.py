@@ -74,7 +74,7 @@ def test_notes_take_at_most_a_quarter_of_the_models_budget(rig, model, whole):
 def test_a_digest_takes_a_paste_that_the_provider_has_refused(rig):
     work = Work.start(rig, model="w64k-r8k")
     work.grow_to(20_000)
-    rig.model.summary_status = 400
+    rig.model.summarise = lambda _: "Sorry, I can't help with that."
     work.say("log:" + " and" * 70_000)
     assert work.say().status == 400
     rig.cli("now", "--no-model", "--session", work.id)

@@ -233,7 +233,6 @@ def test_no_model_takes_over_from_the_triggers_job_inside_the_turn(rig):
 
 
 def test_no_model_gets_out_of_a_paste_of_five_megabytes(rig):
-    edit_policy(rig, summary={"ahead": False})
     rig.model.size_limits = {"deepseek-v4-pro": 200_000}
     work = Work.start(rig, model="deepseek-v4-pro")
     work.grow_to(20_000)

@@ -222,7 +222,7 @@ export class Compactor {
       const situation = control && (isNear || drafts.current) && this.look({ ...plan, control })
       if (!situation) return
       drafts.check(situation)
-      if (isNear && mayStart && !situation.isFresh && !this.breaker.isOpen())
+      if (isNear && mayStart && !situation.isFresh && situation.mustFit === null && !this.breaker.isOpen())
         drafts.startAhead(situation, world.draftSlots, this.reviewSoon)
     }
     if (!this.isBusy() && !this.closed) world.faults.attempt('ahead', look, session.agent.id)

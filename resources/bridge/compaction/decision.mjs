@@ -143,6 +143,10 @@ export function isHopeless({ surface: { nodes, fixedTokens }, trimmable }, windo
   return fixedTokens + sum(lastStepOf(nodes).map((node) => node.tokens - trimmable(node))) > window
 }
 
+/** Whether the session holds a message that no request could ever have held, such as a huge paste. @param {Facts} facts @param {number} window */
+export const hasOversizedMessage = ({ surface: { nodes, fixedTokens }, trimmable }, window) =>
+  nodes.some((node) => !node.seen && fixedTokens + node.tokens - trimmable(node) > window)
+
 /** The fewest results to trim for a stuck session: those that the model has seen first, and the largest first. @param {Facts} facts @returns {Decision} */
 export function decideTrim({ surface, mustFit, trimmable }) {
   const order = surface.nodes.toSorted((a, b) => Number(b.seen) - Number(a.seen) || trimmable(b) - trimmable(a))

@@ -1,7 +1,7 @@
 // What a stuck session does: summarise, then trim, then leave it to DSH, each only as far as is needed.
 import { stockTriggerOf } from '../dsh/engine-config.mjs'
 import { classify } from '../dsh/failures.mjs'
-import { decideTrim, isHopeless, trimMayDo } from './decision.mjs'
+import { decideTrim, hasOversizedMessage, isHopeless, trimMayDo } from './decision.mjs'
 import { asDshWould } from './summarisers.mjs'
 
 /**
@@ -80,8 +80,8 @@ export class WayOut {
     const { plan } = situation
     const { compact } = this.means
     const order = { cause: /** @type {Cause} */ (refusal ? 'overflow' : 'threshold'), refusal }
-    if (isHopeless(situation, (plan.capacity.window ?? Infinity) - this.session.facts.incomingTokens))
-      return { record: null }
+    const window = plan.capacity.window ?? Infinity
+    if (isHopeless(situation, window - this.session.facts.incomingTokens)) return { record: null }
     // Where a trim may do, nobody waits past the deadline, or pays again for a summariser that has just failed.
     const isPatient = !trimMayDo(situation, limit)
     const summary =
@@ -92,7 +92,9 @@ export class WayOut {
     const trim = await compact(plan, occasion, order, decideTrim)
     // DSH's own handling has no check and no deadline, so it waits until the request is sure to fail.
     const fails = refusal ? !trim.record?.ok : this.means.look(plan)?.isCutOff
-    if (!fails || summary.record?.ok !== false) return trim.record?.ok ? trim : summary
+    // Stock DSH cannot summarise an oversized message, so history is not given up to an unchecked summary for one.
+    const dshMayDo = !hasOversizedMessage(situation, window)
+    if (!fails || !dshMayDo || summary.record?.ok !== false) return trim.record?.ok ? trim : summary
     const last = { ...order, timeoutMs: Infinity, isUnchecked: true }
     return compact(asDshWould(plan), { ...occasion, when: 'overflow' }, last, () => ({ action: 'as_dsh' }))
   }

@@ -20,6 +20,8 @@ export class Usage {
     this.measuredSeq = -1
     /** The meter's size for each node. @type {readonly {tokens: number}[]} */
     this.nodeSizes = []
+    /** @type {unknown} */
+    this.header = undefined
     this.measuredAt = 0
     this.costMs = 0
     /** The meter has no count from the provider to go by, and takes four characters for a token. */
@@ -36,7 +38,9 @@ export class Usage {
 
   /** The size to report. @param {boolean} running @returns {number | null} */
   latest(running) {
-    return running && this.restLeft() > 0 ? this.tokens : this.measure()
+    // Under a new request header, as after a change of effort, the meter drops the provider's count.
+    const mayRest = running && this.header === this.session.requestHeader()
+    return mayRest && this.restLeft() > 0 ? this.tokens : this.measure()
   }
 
   /** @returns {number | null} null if the meter failed */
@@ -58,6 +62,7 @@ export class Usage {
     this.isGuess = measurement.baseline.kind === 'estimated'
     if (!Number.isFinite(tokens)) throw new RangeError('the meter gave no number')
     this.measuredSeq = this.session.seq
+    this.header = this.session.requestHeader()
     return tokens
   }
 

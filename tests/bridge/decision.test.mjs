@@ -195,6 +195,18 @@ test('a subagent that began nearly full starts a draft only once it has grown by
   assert.ok(cutAfter(5) > 0)
 })
 
+test('a draft is started where a trim would only just make room', () => {
+  const cutWith = (result) => {
+    const read = [
+      { kind: 'reply', tokens: 0, opensCalls: 1 },
+      { kind: 'result', tokens: result, opensCalls: -1 },
+    ]
+    return cutAhead(factsOf([...read, ...replies(Array((41_000 - result) / 500).fill(500))], LIMITS))
+  }
+  assert.ok(cutWith(26_000) > 0)
+  assert.equal(cutWith(28_000), null)
+})
+
 test('each refusal aims lower than the size that was refused', () => {
   assert.equal(sizeToFit(100_000), 90_000)
   assert.equal(sizeToFit(100_000, { tokens: 80_000, accepted: 70_000, isCertain: true }), 63_000)

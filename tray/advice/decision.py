@@ -109,17 +109,18 @@ def cut_ahead(surface: Surface, limits: Limits) -> int | None:
     steps = sorted(end - start for start, end in pairwise(surface.before[first:]))
     later = _at_trigger(surface, limits, steps[len(steps) // 2] if steps else 0)
     without_it = decide(later, limits, None)
-    if without_it.action == "trim":
+    cut = choose_cut(surface, limits.tail, to_come)
+    left_after_large_step = surface.tokens - surface.trimmable_before[cut] + to_come + limits.lead / 2
+    if without_it.action == "trim" and left_after_large_step <= limits.trigger * _ROOM:
         return None
 
     def is_used(cut: int) -> bool:
         draft = Draft(cut, USUAL_SUMMARY_TOKENS)
         return is_worth_summarising(surface, limits, cut) and decide(later, limits, draft).action == "draft"
 
-    cut = choose_cut(surface, limits.tail, to_come)
     if is_used(cut):
         return cut
     # The last step can pass the trigger by so much that this would leave too long a tail.
-    end = min(without_it.cut, choose_cut(surface, 0))
+    end = min(without_it.cut, choose_cut(surface, 0)) if without_it.action == "summarise" else 0
     is_kept = end > cut and is_worth_keeping(surface, limits, Draft(end, USUAL_SUMMARY_TOKENS))
     return end if is_kept and is_used(end) else None

@@ -195,9 +195,12 @@ export function cutAhead(facts) {
   if (tokensOf(surface.nodes.filter((node) => !node.isInherited)) < toCome) return null
   const step = usualStepOf(surface.nodes)
   const withoutIt = decideAtTrigger(facts, drafts, step)
-  if (withoutIt.action === 'trim' || 'draft' in withoutIt) return null
+  if ('draft' in withoutIt) return null
   const tail = { wanted: limits.tail - toCome, most: tailOf(limits.tail).most - toCome }
   const cut = Math.max(chooseCut(surface.nodes, tail), ...drafts.map((draft) => draft.cut))
+  // A trim that falls short means a wait, so it is relied on only if it would make room after a large last step too.
+  const leftAfterLargeStep = leftByTrim(facts, surface.nodes.slice(0, cut)) + toCome + leadOf(limits) / 2
+  if (withoutIt.action === 'trim' && leftAfterLargeStep <= limits.trigger * ROOM) return null
   /** @param {number} end */
   const draftTo = (end) => ({ cut: end, summaryTokens: USUAL_SUMMARY_TOKENS, isUsers: false })
   /** @param {number} end */

@@ -90,7 +90,7 @@ export class Tracker {
     this.compactor.close()
   }
 
-  /** Within a turn, one plan serves each step and each report until something changes. @param {Selection} [switchTo] */
+  /** During a turn the last plan is used again, until a setting or the model changes. @param {Selection} [switchTo] */
   async plan(switchTo) {
     const { bridge, agent, enforced } = this
     const policy = bridge.policyFile.current() // a new policy raises the revision

@@ -1,4 +1,4 @@
-// history.jsonl has a line for each compaction, and unused.jsonl one for each summary that was paid for in vain.
+// history.jsonl has a line for each compaction, and unused.jsonl one for each summary that was never used.
 import fs from 'node:fs'
 import path from 'node:path'
 import { sizeOf } from './files.mjs'

@@ -19,6 +19,7 @@ SEEDS = {
     189: "a summariser that is slower than the deadline",
     16: "a gateway's 413, a model switch, and a summariser that is slow to start",
     76: "two refusals in Chinese",
+    212: "a switch to a smaller model on pi-ai, with a summariser that only calls tools",
     71: "another plugin that trims between turns",
 }
 

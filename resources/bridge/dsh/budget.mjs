@@ -8,6 +8,14 @@ const SHORT_ANSWER_TOKENS = 2000
 /** Some models declare their whole window, or more, as their output limit. @param {Capacity} capacity */
 export const declaredBudgetOf = ({ window, reserve }) => (window ? window - (reserve < window ? reserve : 0) : Infinity)
 
+/** A reply names its adapter. Until one has come, as after a switch, any provider but DeepSeek's is taken for pi-ai's. @param {ModelId} model @param {SurfaceNode[]} nodes */
+function usesPiAi({ provider }, nodes) {
+  const source = nodes.findLast((node) => node.isReply)?.message?.source
+  return source?.provider === provider
+    ? source.replayState?.response?.kind === 'pi-ai'
+    : !provider.startsWith('deepseek-')
+}
+
 /**
  * @param {Pick<Plan, 'capacity' | 'model'>} plan
  * @param {Surface} surface
@@ -17,9 +25,7 @@ export const declaredBudgetOf = ({ window, reserve }) => (window ? window - (res
  */
 export function budgetOf({ capacity, model }, { nodes, tokens, fixedTokens }, incoming) {
   const { window, reserve } = capacity
-  const source = nodes.findLast((node) => node.isReply)?.message?.source
-  if (!window || source?.provider !== model.provider || source.replayState?.response?.kind !== 'pi-ai')
-    return { budget: declaredBudgetOf(capacity) - incoming, cutOffAt: Infinity }
+  if (!window || !usesPiAi(model, nodes)) return { budget: declaredBudgetOf(capacity) - incoming, cutOffAt: Infinity }
   const counted = (fixedTokens + sum(nodes.map((node) => (node.returns ? 0 : node.meterTokens)))) * PI_AI.overcount
   const allowed = window - PI_AI.reserve - SHORT_ANSWER_TOKENS - incoming * PI_AI.overcount
   const cutOffAt = (allowed * tokens) / counted

@@ -40,7 +40,10 @@ export class Usage {
   latest(running) {
     // Under a new request header, as after a change of effort, the meter drops the provider's count.
     const mayRest = running && this.header === this.session.requestHeader()
-    return mayRest && this.restLeft() > 0 ? this.tokens : this.measure()
+    if (!mayRest || this.restLeft() === 0) return this.measure()
+    // A reply brings the provider's own count, which needs no measuring.
+    const { repliedSeq, replyTokens } = this.facts
+    return (repliedSeq >= this.measuredSeq && !this.isGuess ? replyTokens : null) ?? this.tokens
   }
 
   /** @returns {number | null} null if the meter failed */

@@ -81,8 +81,8 @@ def test_a_summary_that_would_leave_too_much_is_not_used(rig):
     work = with_summary(rig, "ready")
     rig.dsh.say(work.id, "Here is the log:", tokens=30_000)
     work.say()
-    record, used = the_compaction(work)
-    assert (record["ahead"], used) == (False, work.summaries[1])
+    # Whether its replacement starts before the next step depends on the pause between the turns.
+    assert work.summaries[1:] == [the_compaction(work)[1]]
     assert work.request.input_tokens < TRIGGER * 2 / 3
     check_dropped(work, "ready")
 

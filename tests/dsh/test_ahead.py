@@ -1,6 +1,7 @@
 """The summary is written in the background, and swapped in at the trigger."""
 
 import threading
+import time
 
 import pytest
 
@@ -58,7 +59,7 @@ def test_at_the_trigger_a_summary_on_its_way_is_awaited_and_the_wait_recorded(ri
     work.send(work.reads_to(TRIGGER + 2_000))
     work.wait_for(state="compacting")
     replies = len(work.replies)
-    threading.Event().wait(0.5)
+    time.sleep(0.5)
     assert len(work.replies) == replies
     rig.model.summarising.set()
     work.wait_until_idle()
@@ -85,6 +86,20 @@ def test_a_summary_that_would_leave_too_much_is_not_used(rig):
     assert work.summaries[1:] == [the_compaction(work)[1]]
     assert work.request.input_tokens < TRIGGER * 2 / 3
     check_dropped(work, "ready")
+
+
+def test_none_starts_while_the_model_reads_a_paste_that_passed_the_trigger(rig):
+    work = Work.start(rig, TRIGGER)
+    work.grow_to(START - 4_000)
+
+    def queue_a_paste(call):
+        rig.model.answer_for = lambda _: time.sleep(1)  # outlasts the look that follows a turn
+        rig.dsh.send(work.id, "Here is the log:", tokens=30_000)
+
+    rig.model.answer_for = queue_a_paste
+    work.say()
+    work.say()
+    assert (work.summaries, work.unused) == ([the_compaction(work)[1]], [])
 
 
 def test_a_summary_that_leaves_just_under_two_thirds_is_used(rig):

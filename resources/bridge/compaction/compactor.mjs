@@ -222,7 +222,13 @@ export class Compactor {
       const situation = control && (isNear || drafts.current) && this.look({ ...plan, control })
       if (!situation) return
       drafts.check(situation)
-      if (isNear && mayStart && !situation.isFresh && situation.mustFit === null && !this.breaker.isOpen())
+      // Past the trigger the span is chosen after this step, by when the model may have seen what it has not seen now.
+      const isSpanOpen =
+        session.agent.status !== 'idle' &&
+        session.facts.unseenTokens > 0 &&
+        situation.surface.tokens >= situation.limits.trigger
+      const isSettled = !isSpanOpen && !situation.isFresh && situation.mustFit === null
+      if (isNear && mayStart && isSettled && !this.breaker.isOpen())
         drafts.startAhead(situation, world.draftSlots, this.reviewSoon)
     }
     if (!this.isBusy() && !this.closed) world.faults.attempt('ahead', look, session.agent.id)

@@ -1,6 +1,6 @@
 // Cuts an archive's messages into overlapping passages, and scores them for a query with BM25.
 import { startOf } from '../tokens.mjs'
-import { countIn, termsOf, weightedTermsOf } from './terms.mjs'
+import { termsOf, weightedTermsOf } from './terms.mjs'
 
 const PASSAGE_TOKENS = 140
 const OVERLAP = 0.15
@@ -9,6 +9,8 @@ const MOST_TERMS = 64
 const [K1, B] = [1.2, 0.75]
 /** Passages to look at between pauses. */
 const BATCH = 32
+/** These bits of a term rule out nearly all that a query does not have. */
+const FILTER_MASK = 0xfff
 
 /** @typedef {import('./archive.mjs').Entry} Entry */
 /** @typedef {{entry: Entry, start: number, end: number, terms: Int32Array}} Passage */
@@ -75,17 +77,7 @@ export class PassageIndex {
   *score(query) {
     const { passages } = this
     const wanted = weightedTermsOf(query).slice(0, MOST_TERMS)
-    /** For each term: a passage's number, how often it has the term, the next passage's number, and so on. @type {number[][]} */
-    const postings = wanted.map(() => [])
-    for (let index = 0; index < passages.length; index += 1) {
-      const { terms } = passages[index]
-      for (let place = 0; place < wanted.length; place += 1) {
-        const count = countIn(terms, wanted[place].term)
-        if (count > 0) postings[place].push(index, count)
-      }
-      if (index % BATCH === 0) yield
-    }
-
+    const postings = yield* this.postingsOf(wanted.map(({ term }) => term))
     const scores = new Float64Array(passages.length)
     const masks = new Int32Array(passages.length)
     const usualLength = this.termCount / passages.length
@@ -106,6 +98,34 @@ export class PassageIndex {
     const bonus = 2 * (K1 + 1) * weights.reduce((total, weight) => total + weight, 1)
     for (const index of exactEnds.keys()) scores[index] += bonus
     return { scores, masks, weights, exactEnds }
+  }
+
+  /**
+   * @param {number[]} wanted
+   * @returns {import('./slices.mjs').Work<number[][]>} for each term: a passage's number, how often it has the term, the
+   *   next passage's number, and so on
+   */
+  *postingsOf(wanted) {
+    const { passages } = this
+    const filter = new Uint8Array(FILTER_MASK + 1)
+    for (const term of wanted) filter[term & FILTER_MASK] = 1
+    /** @type {number[][]} */
+    const postings = wanted.map(() => [])
+    /** @param {number} index @param {Int32Array} terms */
+    function add(index, terms) {
+      for (let at = 0; at < terms.length; at += 1) {
+        const place = filter[terms[at] & FILTER_MASK] ? wanted.indexOf(terms[at]) : -1
+        if (place < 0) continue
+        const found = postings[place]
+        if (found.length > 0 && found[found.length - 2] === index) found[found.length - 1] += 1
+        else found.push(index, 1)
+      }
+    }
+    for (let index = 0; index < passages.length; index += 1) {
+      add(index, passages[index].terms)
+      if (index % BATCH === 0) yield
+    }
+    return postings
   }
 
   /** @param {number} holders */

@@ -33,12 +33,12 @@ function readTerms(text, take) {
   }
 }
 
-/** @param {string} text @returns {Int32Array} sorted, with repeats */
+/** @param {string} text @returns {Int32Array} with repeats */
 export function termsOf(text) {
   /** @type {number[]} */
   const terms = []
   readTerms(text, (term) => terms.push(term))
-  return new Int32Array(terms).sort()
+  return new Int32Array(terms)
 }
 
 /** @param {string} query @returns {{term: number, weight: number}[]} the strong ones first */
@@ -47,17 +47,4 @@ export function weightedTermsOf(query) {
   const weights = new Map()
   readTerms(query, (term, weight) => weights.set(term, weight))
   return [...weights].map(([term, weight]) => ({ term, weight })).sort((a, b) => b.weight - a.weight)
-}
-
-/** @param {Int32Array} terms sorted @param {number} term */
-export function countIn(terms, term) {
-  let low = 0
-  for (let high = terms.length; low < high; ) {
-    const middle = (low + high) >>> 1
-    if (terms[middle] < term) low = middle + 1
-    else high = middle
-  }
-  let end = low
-  while (end < terms.length && terms[end] === term) end += 1
-  return end - low
 }

@@ -2,9 +2,12 @@
 
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
+
 from tests.support.ahead import START, TRIGGER, with_summary
-from tests.support.work import Work, edit_policy, signature_of
+from tests.support.work import Work, edit_policy, items_in, items_summarised_in, signature_of
 from tray.demo.harness import wait_for
+from tray.demo.model import Answer
 
 OWN = "We chose SQLite, not Postgres."
 
@@ -70,6 +73,34 @@ def test_once_outgrown_the_next_summary_starts_from_the_users_text(rig):
     assert (OWN in call.text, work.files[0] in work.whole_in(call)) == (True, False)
     work.grow_to(TRIGGER + 2_000)
     assert (work.wait_for_records()[0]["ahead"], work.report["draft_dropped"]["reason"]) == (True, "passed_over")
+
+
+def test_a_text_with_no_revision_stands_for_the_span_that_the_user_read(rig):
+    work = Work.start(rig, TRIGGER)
+    work.grow_to(20_000, files=2)
+    draft(work, "PUT", text="A first try.")
+    covered = len(work.files)
+    work.grow_to(START + 2_000)
+    work.wait_for(ahead="ready", draft_origin="ahead")
+    draft(work, "PUT", text=OWN)
+    work.grow_to(TRIGGER + 2_000)
+    work.wait_for_records()
+    assert OWN in work.summaries[-1].text
+    since = {name.removesuffix(".txt") for name in work.files[covered:]}
+    assert since <= items_in(work.request.text) | items_summarised_in(work.request.text)
+
+
+@pytest.mark.parametrize("wish", [{"method": "PUT", "text": OWN}, {"method": "POST"}], ids=["an edit", "a preview"])
+def test_the_users_finished_draft_ends_a_pause(rig, wish):
+    edit_policy(rig, summary={"ahead": False})
+    work = Work.start(rig, TRIGGER)
+    rig.model.next_summaries = [Answer.error(401)]
+    work.grow_to(TRIGGER + 2_000)
+    work.say()
+    assert (work.report["breaker"]["reason"], work.shrinks()) == ("failed", [])
+    assert draft(work, **wish)["status"] == "ready"
+    work.say()
+    assert [(record["ok"], record["cause"]) for record in work.wait_for_records(2)][1] == (True, "threshold")
 
 
 def test_a_rewrite_that_fails_or_is_cancelled_leaves_the_users_text(rig):

@@ -73,7 +73,10 @@ export const askForDraft = (compactor, { focus, rewrite }) =>
       drafts.adopt(draft)
     }
     await draft.settled
-    if (draft.summary) return readDraft(compactor)
+    if (draft.summary) {
+      compactor.breaker.reset()
+      return readDraft(compactor)
+    }
     const { code } = classify(draft.error)
     if (code === 'CANCELLED') return { status: 'cancelled' }
     return { status: 'failed', error: String(/** @type {any} */ (draft.error)?.message), error_code: code }
@@ -83,7 +86,7 @@ export const askForDraft = (compactor, { focus, rewrite }) =>
  * The user's text is not checked for its form.
  * @param {Compactor} compactor
  * @param {string} text
- * @param {number} [revision] of the draft that they edited. Without it, any draft is replaced
+ * @param {number} [revision] of the draft that they edited. Without it, their own draft is replaced, or else any
  */
 export const replaceDraft = (compactor, text, revision) =>
   withSituation(compactor, (situation) => {
@@ -91,7 +94,11 @@ export const replaceDraft = (compactor, text, revision) =>
     const { current } = drafts
     if (compactor.isBusy()) return { status: 'busy' }
     // A background draft that starts from the user's own does not make their open editor stale.
-    const edited = revision === undefined ? current : drafts.all.find((draft) => draft.revision === revision)
+    // It covers more messages than they have read, so their text must not stand for its span either.
+    const edited =
+      revision === undefined
+        ? (drafts.all.find((draft) => draft.isUsers && draft.summary) ?? current)
+        : drafts.all.find((draft) => draft.revision === revision)
     if (revision !== undefined && !edited)
       return { ...replyFor(situation, current), status: current ? 'stale' : 'gone' }
     const place = edited ?? decideAfresh(situation)
@@ -104,5 +111,6 @@ export const replaceDraft = (compactor, text, revision) =>
     draft.summary = { method: 'summary', model: NO_MODEL.user, usage: null, ...source?.summary, text, call: null }
     if (source) Object.assign(draft, { spending: source.spending, durationMs: source.durationMs })
     drafts.add(draft, source)
+    compactor.breaker.reset()
     return replyFor(situation, draft)
   })

@@ -3,7 +3,9 @@
 Run it after `./dev test` has set things up: `.venv/bin/python -m tests.support.screenshots [FOLDER]`
 """
 
+import atexit
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -28,6 +30,8 @@ from tray.settings.policy import Threshold
 from ui.icon.picture import paint_icon
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
+# The search window shows this path, so it has no random part.
+WORKSPACE = Path(tempfile.gettempdir()) / "online-shop"
 SCALE, PANEL_HEIGHT = 2, 48
 GROUNDS = {"light": "#dfe3ea", "dark": "#111318"}
 PANELS = {"light": "0xd0d5de", "dark": "0x353a45"}
@@ -182,8 +186,9 @@ def open_sessions(rig):
     """The main session has been compacted once, and is well on its way to the trigger again."""
     rig.cli("set", "40%")
     rig.model.summary = Translator("en")("demo.checkpoint")
-    rig.dsh.workspace = rig.model.agent.workspace = rig.folder / "online-shop"
-    rig.dsh.workspace.mkdir()
+    rig.dsh.workspace = rig.model.agent.workspace = WORKSPACE
+    WORKSPACE.mkdir()
+    atexit.register(shutil.rmtree, WORKSPACE)
     idle, small, main = (rig.dsh.new_session(None, model) for model in ("deepseek-v4-pro", "w200k", "deepseek-flash"))
     work(rig, idle, 5)
     work(rig, small, 10)

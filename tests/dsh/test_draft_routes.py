@@ -63,6 +63,14 @@ def test_the_largest_size_allowed_can_be_committed_with_no_model(rig):
     assert (record["ok"], record["summariser"], record["attempts"], work.summaries) == (True, None, 0, [])
 
 
+def test_a_chinese_text_is_refused_at_its_true_size(rig):
+    work = grown(rig)
+    used = work.report["used_tokens"]
+    refused = draft(work, "PUT", text="字" * used)
+    assert (refused["status"], refused["max_tokens"] < used) == ("too_large", True)
+    assert draft(work, "PUT", text="字" * refused["max_tokens"])["draft"]["left_tokens"] < used
+
+
 def test_once_outgrown_the_next_summary_starts_from_the_users_text(rig):
     work = Work.start(rig, TRIGGER)
     work.grow_to(20_000, files=2)
@@ -109,12 +117,14 @@ def test_a_rewrite_that_fails_or_is_cancelled_leaves_the_users_text(rig):
     rig.model.summary_status = 401
     failed = draft(work, "POST", rewrite=True)
     assert (failed["status"], failed["error_code"], draft(work)["draft"]["text"]) == ("failed", "AUTH", OWN)
+    assert work.report["draft_dropped"] is None
     rig.model.summarising.clear()
     with ThreadPoolExecutor() as pool:
         rewrite = pool.submit(draft, work, "POST", focus="the exports")
         wait_for(lambda: len(work.summaries) == 2, "the second call")
         assert rig.bridge("DELETE", f"/v1/sessions/{work.id}/compact") == {"cancelled": True}
     assert (rewrite.result()["status"], draft(work)["draft"]["text"]) == ("cancelled", OWN)
+    assert work.report["draft_dropped"] is None
     assert draft(work, "DELETE") == draft(work) == {"status": "none"}
 
 

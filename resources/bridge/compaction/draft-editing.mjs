@@ -1,10 +1,11 @@
 // What the user can do with a session's draft: read it, ask for one, or edit it.
 import { classify } from '../dsh/failures.mjs'
 import { NO_MODEL } from '../dsh/log.mjs'
-import { meterTokensOf } from '../dsh/surface.mjs'
+import { FRAME_TOKENS, meterTokensOf } from '../dsh/surface.mjs'
 import { estimateText } from '../tokens.mjs'
 import { decide, leftBy } from './decision.mjs'
 import { Draft } from './draft.mjs'
+import { tokensOf } from './span.mjs'
 
 /**
  * @typedef {import('./compactor.mjs').Compactor} Compactor
@@ -21,12 +22,20 @@ async function withSituation(compactor, act) {
   return act(situation)
 }
 
-/** The largest summary that shrinks the session and leaves its records whole, in the meter's tokens. @param {Situation} situation @param {number} cut */
-const largestAt = (situation, cut) =>
-  Math.max(0, Math.floor(situation.largestCheckpoint(cut) - meterTokensOf(situation.recordsAt(cut))))
-
-/** The meter counts Chinese low, so the limit is given in the tokens of a text like this one. @param {number} limit @param {string} text */
-const inTokensOf = (limit, text) => Math.floor(limit * Math.max(1, estimateText(text) / meterTokensOf([text])))
+/**
+ * The largest summary that shrinks the session and leaves its records whole, in the tokens of a text like this one.
+ * It has to pass DSH's meter, and to be truly smaller too, since the meter counts Chinese low.
+ * @param {Situation} situation
+ * @param {number} cut
+ * @param {string} text
+ */
+function largestAt(situation, cut, text) {
+  const byMeter = situation.largestCheckpoint(cut) - meterTokensOf(situation.recordsAt(cut))
+  const span = tokensOf(situation.surface.nodes.slice(0, cut)) / Math.max(1, situation.scale)
+  const inTruth = Math.min(span - FRAME_TOKENS, situation.capacity / 2) - situation.recordTokens(cut)
+  const width = text ? estimateText(text) / Math.ceil(text.length / 4) : 1
+  return Math.max(0, Math.floor(Math.min((byMeter - meterTokensOf([''])) * width, inTruth)))
+}
 
 /** @param {Situation} situation @param {Draft | undefined} draft @returns {Reply} */
 function replyFor(situation, draft) {
@@ -44,7 +53,7 @@ function replyFor(situation, draft) {
       rest: situation.recordsAfter(cut, summary?.text ?? '').join('\n'),
       used_tokens: situation.surface.tokens,
       left_tokens: Math.round(leftBy(situation, draft)),
-      max_tokens: inTokensOf(largestAt(situation, cut), summary?.text ?? ''),
+      max_tokens: largestAt(situation, cut, summary?.text ?? ''),
     },
   }
 }
@@ -103,9 +112,9 @@ export const replaceDraft = (compactor, text, revision) =>
       return { ...replyFor(situation, current), status: current ? 'stale' : 'gone' }
     const place = edited ?? decideAfresh(situation)
     if (!('cut' in place)) return { status: 'nothing', ...('reason' in place && { reason: place.reason }) }
-    const largest = largestAt(situation, place.cut)
-    const refusal = text.trim() === '' ? 'empty' : meterTokensOf([text]) > largest && 'too_large'
-    if (refusal) return { ...replyFor(situation, current), status: refusal, max_tokens: inTokensOf(largest, text) }
+    const largest = largestAt(situation, place.cut, text)
+    const refusal = text.trim() === '' ? 'empty' : estimateText(text) > largest && 'too_large'
+    if (refusal) return { ...replyFor(situation, current), status: refusal, max_tokens: largest }
     const source = edited?.summary ? edited : undefined
     const draft = new Draft(situation, place.cut, 'edited', source?.focus)
     draft.summary = { method: 'summary', model: NO_MODEL.user, usage: null, ...source?.summary, text, call: null }

@@ -77,7 +77,8 @@ export class Drafts {
       if (!this.all.includes(draft)) return
       if (!draft.summary && !draft.isUsers) this.failedUnder = draft.settings
       if (draft.summary) this.drop(isReplaced, null)
-      else this.drop((other) => other === draft, 'failed')
+      // A failed rewrite loses nothing while the draft that it was to replace is still there.
+      else this.drop((other) => other === draft, this.all.length > 1 ? null : 'failed')
       this.onChange()
     })
   }

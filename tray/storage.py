@@ -1,6 +1,5 @@
 """Bounded reads, and writes that a crash, a full disk or a second writer cannot tear."""
 
-import errno
 import os
 import shutil
 import stat
@@ -12,7 +11,8 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from tray.problems import Problem
+from tray.i18n import Message, message
+from tray.problems import Problem, cause_of
 
 MAX_FILE_BYTES = 1024 * 1024
 _LOCK_SECONDS = 10
@@ -34,7 +34,7 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes | None:
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
-        raise Unreadable("file.unreadable", path=path, cause=error.strerror) from error
+        raise Unreadable("file.unreadable", path=path, cause=cause_of(error)) from error
 
 
 def stamp_of(path: Path) -> tuple[int, int, int] | None:
@@ -52,7 +52,7 @@ def writing(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise Problem("file.unwritable", path=path, cause=error.strerror or error) from error
+        raise Problem("file.unwritable", path=path, cause=cause_of(error)) from error
 
 
 def require_writable(path: Path) -> None:
@@ -126,15 +126,15 @@ def _replace(source: Path, target: Path, only_if: Callable[[], bool]) -> bool:
     return False
 
 
-def why_unwritable(folder: Path) -> str | None:
+def why_unwritable(folder: Path) -> Message | str | None:
     """Tries it, since neither a mode nor the free space tells of quotas, ACLs or read-only mounts."""
     probe = folder / f".probe.{os.getpid()}.tmp"
     try:
         if sys.platform != "win32" and not folder.stat().st_mode & stat.S_IWUSR:  # root could write, and DSH not
-            return os.strerror(errno.EACCES)
+            return message("os.denied")
         probe.write_bytes(bytes(4096))
     except OSError as error:
-        return error.strerror or str(error)
+        return cause_of(error)
     finally:
         with suppress(OSError):
             probe.unlink()

@@ -122,7 +122,7 @@ def test_the_command_searches_prints_and_sends_and_still_reads_a_closed_session(
     assert cli("recall", "-rf 连接").stdout.startswith(f"#{hit['id']} · You · ")
     long_id = hits("egret")[0]["id"]
     assert cli("recall", "--id", long_id).stdout.count("😀 filler line\n") == 12_000
-    assert "No turn was started" in cli("recall", "--id", hit["id"], "--send").stdout
+    assert "No turn was started" in cli("recall", "--id", f"#{hit['id']}", "--send").stdout
     assert cli.session(work.id)["recall_waiting"] == [hit["id"]]
     assert f"To send back  #{hit['id']}\n" in cli("status").stdout
     assert "没有移出过" in cli("recall", "--id", 999_999, status=2, env={"LANGUAGE": "zh"}).stderr
@@ -132,7 +132,7 @@ def test_the_command_searches_prints_and_sends_and_still_reads_a_closed_session(
     checkpoint = cli("checkpoint").stdout
 
     rig.restart()
-    closed = "--session", short_id(work.id)
+    closed = "--session", f"{short_id(work.id)}\r"
     assert hits("econnreset", "failed", *closed)[0] == hit
     assert cli("checkpoint", *closed).stdout == checkpoint
     assert "This session is closed" in cli("recall", "--id", hit["id"], "--send", *closed, status=1).stderr

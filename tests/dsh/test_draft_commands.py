@@ -6,9 +6,11 @@ import subprocess
 
 import pytest
 
+from tests.support.ahead import with_summary
 from tests.support.cli import PROJECT, finish
 from tray.demo.harness import wait_for
 from tray.demo.model import Answer
+from tray.dsh import installer
 
 OWN = "# 决定\nWe chose Postgres.\n\n- keep the schema"
 PASSED_OVER = "needed a newer summary than the one that you previewed or edited"
@@ -40,6 +42,8 @@ def test_a_draft_is_printed_replaced_from_any_saved_file_and_used(rig, tmp_path)
         file.write_bytes(content)
         assert words in rig.cli("draft", "--session", session, "--replace", file, status=2).stderr
     assert "cannot be read" in rig.cli("draft", "--session", session, "--replace", tmp_path, status=2).stderr
+    missing = "draft", "--session", session, "--replace", tmp_path / "missing"
+    assert "没有这个文件" in rig.cli(*missing, status=2, env={"LANGUAGE": "zh"}).stderr
     assert draft_of(rig, session)["text"] == OWN
 
     command = [*rig.cli.command, "draft", "--session", session, "--replace", "-", "--home", rig.home.path]
@@ -53,6 +57,39 @@ def test_a_draft_is_printed_replaced_from_any_saved_file_and_used(rig, tmp_path)
         rig.dsh.say(session, tokens=10_000)
     rig.bridge("PUT", f"/v1/sessions/{session}/draft", {"text": OWN})
     assert PASSED_OVER in rig.cli("now", "--session", session, "--focus", "the tests").stderr
+
+
+def test_a_text_for_a_span_that_the_user_has_not_read_is_saved_with_a_warning(rig, tmp_path):
+    work, file = with_summary(rig, "ready"), tmp_path / "old.md"
+    file.write_text(OWN, encoding="utf-8")
+    replace = "draft", "--session", work.id, "--replace", file
+    assert ["have not read" in rig.cli(*replace).stderr for _ in range(2)] == [True, False]
+    work.compact()
+    refusal = rig.cli(*replace, status=1).stderr
+    assert (refusal.startswith("Not saved"), "notes" in refusal) == (True, True)
+
+
+def test_a_lower_threshold_that_passes_over_an_edit_says_so(rig):
+    session = rig.session(30_000)
+    rig.bridge("PUT", f"/v1/sessions/{session}/draft", {"text": OWN})
+    for _ in range(4):
+        rig.dsh.say(session, tokens=10_000)
+    done = rig.cli("set", "25k", "--session", session)
+    assert (PASSED_OVER in done.stderr) == ("→" in done.stdout)  # a slow compaction is not waited for
+    wait_for(lambda: PASSED_OVER in rig.cli("status").stdout, "the warning")
+
+
+@pytest.mark.parametrize("command", ["disconnect", "connect"])
+def test_unloading_the_bridge_says_whose_edit_it_loses(own_rig, monkeypatch, command):
+    rig = own_rig
+    if command == "connect":
+        older = {**installer._bundle(), "older.txt": b""}
+        monkeypatch.setattr(installer, "_bundle", lambda: older)
+        installer.connect(rig.home)
+        rig.restart()
+    session = rig.session(30_000, title="Port the parser")
+    rig.bridge("PUT", f"/v1/sessions/{session}/draft", {"text": OWN})
+    assert 'edited for "Port the parser" is lost' in rig.cli(command).stderr
 
 
 @pytest.mark.skipif(os.name == "nt", reason="sends SIGINT")

@@ -29,6 +29,9 @@ def stored(home):
         ("keep text --project . --session s", "only one of --session, --project"),
         ("config safeguards off --model a/b", "retain_tokens, summary.model"),
         ("config summary.ahead maybe --session s", "true or false"),
+        ("config threshold 40%", "dsh-compact set"),
+        ("recall --id ten", "--id N"),
+        ("recall x --session ..", 'the id ".."'),
     ],
 )
 def test_bad_input_exits_2_with_what_is_allowed(cli, home, command, allowed):
@@ -74,3 +77,27 @@ def test_doctor_says_that_a_reset_left_things_off_and_how_to_get_them_back(cli, 
     cli("reset", "--recommended")
     assert "reset --recommended" not in cli("doctor").stdout
     assert stored(home) == {"version": 1}
+
+
+def test_the_recommended_reset_lists_what_it_changed_and_says_that_a_prompt_is_unused(cli):
+    cli("config", "summary.model", "a/b")
+    cli("config", "summary.prompt", "Keep every path.")
+    done = cli("reset", "--recommended")
+    changes = [line.split() for line in done.stdout.splitlines()[1:]]
+    assert changes == [["summary.model", "a/b", "→", "default"], ["summary.template", "default", "→", "native"]]
+    assert "only the default and custom templates use it" in done.stderr
+
+
+def test_default_at_a_scope_says_how_to_get_the_sessions_own_model(cli):
+    local = "--model", "local/small"
+    assert "`none`" not in cli("config", "summary.model", "default", *local).stderr
+    cli("config", "summary.model", "a/b")
+    inherited = cli("config", "summary.model", "default", *local)
+    assert (inherited.stdout, "`none`" in inherited.stderr) == ("a/b\n", True)
+    assert cli("config", "summary.model", "none", *local).stdout == "none\n"
+
+
+def test_a_closed_sessions_value_is_not_given_as_certain(cli):
+    assert "model and project" in cli("config", "summary.ahead", "--session", "closed").stderr
+    cli("config", "summary.ahead", "off", "--session", "closed")
+    assert cli("config", "summary.ahead", "--session", "closed").stderr == ""

@@ -7,6 +7,7 @@ from tray.dsh.home import home_at
 from tray.i18n import message
 from tray.state import Connection, Snapshot
 from tray.store import Store
+from tray.text import short_id
 
 LOAD_SECONDS = 10.0
 COMPACTION_SECONDS = 600.0
@@ -20,7 +21,7 @@ class ConnectionActions:
         """None leaves the choice of a pill in DSH's page as it is."""
         home = self._store.snapshot.home
         if installer.freshness(home) == "outdated":
-            await self._let_compactions_finish()
+            await self._prepare_to_unload()
         # Disconnect takes the pill out and keeps the preference, so the pill comes back with the bridge.
         wanted = (self._store.snapshot.preferences.page_pill or None) if page_pill is None else page_pill
         if warning := installer.connect(home, page_pill=wanted):
@@ -49,7 +50,7 @@ class ConnectionActions:
             await self.connect()
 
     async def disconnect(self) -> None:
-        await self._let_compactions_finish()
+        await self._prepare_to_unload()
         installer.disconnect(self._store.snapshot.home)
         self._store.refresh()
         if not await self._store.until(lambda now: not now.peers, LOAD_SECONDS):
@@ -66,8 +67,8 @@ class ConnectionActions:
             self._autostart.follow(self._store.snapshot.home)
         await self.upgrade()
 
-    async def _let_compactions_finish(self) -> None:
-        """Unloading a bridge would cut its compactions short."""
+    async def _prepare_to_unload(self) -> None:
+        """Unloading a bridge would cut its compactions short, and its drafts go with it."""
 
         def finished(now: Snapshot) -> bool:
             return all(session.state != "compacting" for session in now.sessions)
@@ -77,3 +78,8 @@ class ConnectionActions:
             self._store.set_notice(message("compact.awaited"))
             await self._store.until(finished, COMPACTION_SECONDS)
             self._store.set_notice(None)
+        for session in self._store.snapshot.sessions:
+            if session.draft_origin == "edited":
+                self._store.set_notice(
+                    message("draft.unloaded", title=session.title or short_id(session.id)), "warning"
+                )

@@ -51,7 +51,10 @@ class DraftActions:
     async def replace(self, session_id: str | None, text: str, revision: int | None = None) -> Draft:
         """With a revision, it replaces only that one. The text is the user's own, so its form is not checked."""
         body = {"text": well_formed(text)} | ({} if revision is None else {"revision": revision})
-        return _ready(await self._request(session_id, "PUT", body))
+        reply = await self._request(session_id, "PUT", body)
+        if reply.status == "nothing":
+            raise Problem("draft.no_place", cause=why_nothing(reply.reason))
+        return _ready(reply)
 
     async def discard(self, session_id: str) -> None:
         if (await self._request(session_id, "DELETE")).status == "busy":

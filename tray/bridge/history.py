@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from tray.bridge.decode import Undecodable, decode
 from tray.bridge.wire import Compaction, UnusedSummary
 from tray.dsh.home import Home
+from tray.problems import cause_of
 from tray.storage import Unreadable, stamp_of
 
 T = TypeVar("T")
@@ -25,7 +26,7 @@ def _newest_lines(path: Path) -> list[bytes]:
     except (FileNotFoundError, NotADirectoryError):
         return []
     except OSError as error:
-        raise Unreadable("file.unreadable", path=path, cause=error.strerror) from error
+        raise Unreadable("file.unreadable", path=path, cause=cause_of(error)) from error
 
 
 @lru_cache(maxsize=4)

@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 
 from tray.actions.compaction import CompactionFailed, check_focus
-from tray.bridge.wire import Compaction
+from tray.bridge.wire import Compaction, Session
 from tray.cli.terminal import Terminal
 from tray.controller import Controller
 from tray.dsh import installer
@@ -36,11 +36,13 @@ async def disconnect(controller: Controller, terminal: Terminal) -> None:
     terminal.say("disconnect.done" if was_installed else "disconnect.absent", path=controller.snapshot.home.path)
 
 
-def print_result(terminal: Terminal, record: Compaction) -> None:
+def print_result(terminal: Terminal, record: Compaction, before: Session | None) -> None:
     sizes = {"before": full_count(record.before_tokens), "after": full_count(record.after_tokens)}
     terminal.say("compact.done", took=seconds_of(record.duration_ms), **sizes)
     if method := method_of(record):
         terminal.say("compact.method", method=method)
+    if before and before.draft_origin == "edited" and not record.ahead:
+        terminal.warn("draft.dropped.passed_over")
 
 
 async def compact_now(
@@ -77,9 +79,7 @@ async def compact_now(
     if outcome.status == "cancelled":
         raise Problem("compact.cancelled")
     if outcome.record:
-        print_result(terminal, outcome.record)
-        if session.draft_origin == "edited" and not outcome.record.ahead:
-            terminal.warn("draft.dropped.passed_over")
+        print_result(terminal, outcome.record, session)
 
 
 async def undo(controller: Controller, terminal: Terminal, session_id: str | None) -> None:

@@ -111,12 +111,17 @@ async def config(
             terminal.warn("note.file", problem=problem)
 
     snapshot = controller.snapshot
+    is_closed = target.scope == "session" and snapshot.session(target.key) is None
+    if is_closed and key not in snapshot.policy.overrides.get(target, ()):
+        terminal.warn("config.session_closed")
     if key is None:
         _print_all(terminal, snapshot, scopes)
         return
     terminal.line(as_typed(_value_at(snapshot, key, scopes)))
     if (source := snapshot.policy.source_among(scopes, key)) != target:
         terminal.warn("config.inherited", scope=scope_name(snapshot, source))
+        if key == "summary.model" and value is not None and snapshot.policy.under(scopes).summary.model:
+            terminal.warn("config.own_model_hint")
     elif value is not None:
         await warn_if_unknown(controller, terminal, target)
     if key == "summary.prompt" and snapshot.policy.under(scopes).summary.template != template:

@@ -13,7 +13,7 @@ from tray.cli.terminal import Terminal
 from tray.controller import Controller
 from tray.labels.draft import sizes_of
 from tray.labels.sessions import title_of
-from tray.problems import BadValue, Problem
+from tray.problems import BadValue, Problem, cause_of
 
 _MAX_FILE_BYTES = 1024 * 1024
 
@@ -29,7 +29,7 @@ def read_summary(name: str) -> str:
         is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         text = content.decode("utf-16" if is_utf16 else "utf-8-sig")
     except OSError as error:
-        raise BadValue("file.unreadable", path=name, cause=error.strerror) from error
+        raise BadValue("file.unreadable", path=name, cause=cause_of(error)) from error
     except UnicodeDecodeError as error:
         raise BadValue("file.not_utf8", path=name) from error
     if "\0" in text:
@@ -64,7 +64,7 @@ async def draft(
         result = await _write(controller, terminal, session, focus)
     else:
         result = await controller.drafts.replace(session.id, text)
-        terminal.warn("draft.saved" if session.ahead else "draft.saved_as_new")
+        terminal.warn("draft.saved" if session.draft_origin in ("asked", "edited") else "draft.saved_unread")
     if session.draft_origin == "edited" and (text is not None or focus.strip()):
         terminal.warn("draft.replaced_edit")
     terminal.line(result.text or "")

@@ -48,9 +48,10 @@ async def _run(handler: Handler, home: str | None, options: dict[str, Any]) -> i
     try:
         await controller.store.open()
         if (session_id := options.get("session_id")) is not None:
-            if not session_id.strip():  # as from an unset variable, which must not mean the current session
+            # An unset variable must not mean the current session, and dots alone would change a request's path.
+            if not session_id.strip().strip("."):
                 raise BadValue("session.unknown", id=session_id)
-            options["session_id"] = controller.selection.full_id(session_id)
+            options["session_id"] = controller.selection.full_id(session_id.strip())
         return await handler(controller, terminal, **options) or 0
     except Problem as problem:
         terminal.warn(problem.message)

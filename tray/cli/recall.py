@@ -1,5 +1,7 @@
 """`dsh-compact recall`: searches what compactions have removed, prints a message, or gives it back to the agent."""
 
+import re
+
 import click
 import msgspec
 
@@ -16,22 +18,31 @@ _MOST_HITS = 10
 def recall_parameters(t: Translator) -> list[click.Parameter]:
     return [
         click.Argument(["words"], nargs=-1, metavar="[QUERY]"),
-        click.Option(["--id", "message_id"], type=int, metavar="N", help=t("help.recall_id")),
+        click.Option(["--id", "typed_id"], metavar="N", help=t("help.recall_id")),
         click.Option(["--send"], is_flag=True, help=t("help.recall_send")),
     ]
+
+
+def _message_id(typed: str) -> int:
+    """Hits show an id as `#21`."""
+    digits = re.fullmatch(r"[#＃]?(\d{1,15})", typed.strip())
+    if digits is None:
+        raise BadValue("recall.usage")
+    return int(digits[1])
 
 
 async def recall(
     controller: Controller,
     terminal: Terminal,
     words: tuple[str, ...],
-    message_id: int | None,
+    typed_id: str | None,
     send: bool,
     session_id: str | None,
     as_json: bool,
 ) -> None:
     query = " ".join(words).strip()
-    if bool(query) == (message_id is not None) or (send and query) or (message_id or 0) < 0:
+    message_id = None if typed_id is None else _message_id(typed_id)
+    if bool(query) == (message_id is not None) or (send and query):
         raise BadValue("recall.usage")
     session_id = controller.bridges.session_id_of(session_id)
     if message_id is None:

@@ -3,7 +3,7 @@
 import asyncio
 
 from tray.actions.compaction import CompactionFailed
-from tray.bridge.wire import Outcome
+from tray.bridge.wire import Outcome, Session
 from tray.cli.actions import print_result
 from tray.cli.config import as_cell
 from tray.cli.targets import bridge_has, target_from, warn_if_unknown
@@ -11,7 +11,7 @@ from tray.cli.terminal import Terminal
 from tray.controller import Controller
 from tray.dsh import plugins
 from tray.i18n import message
-from tray.labels.notes import override_note, still_on_note, why_blocked
+from tray.labels.notes import override_note, prompt_hint, still_on_note, why_blocked
 from tray.labels.sessions import heading_of, title_of, value_of, window_limit
 from tray.problems import BadValue
 from tray.settings.policy import Target, Threshold
@@ -33,6 +33,7 @@ async def set_threshold(
 ) -> None:
     change = parse_change(value)
     target = target_from(controller, session_id, model, project, controller.snapshot.policy.projects)
+    before = controller.snapshot
     compaction = await controller.thresholds.set(change, target, compact=not no_compact)
 
     snapshot = controller.snapshot
@@ -62,18 +63,28 @@ async def set_threshold(
         terminal.line(override.text)
     if compaction:
         terminal.say("set.compacting", title=title_of(session))
-        await _print_if_quick(terminal, compaction)
+        await _print_if_quick(terminal, compaction, before.session(session.id))
     elif session.has_reached():
         terminal.say("set.due", title=title_of(session))
 
 
-async def _print_if_quick(terminal: Terminal, compaction: "asyncio.Task[Outcome]") -> None:
+async def _print_if_quick(terminal: Terminal, compaction: "asyncio.Task[Outcome]", before: Session | None) -> None:
     finished, _ = await asyncio.wait([compaction], timeout=_RESULT_SECONDS)
     outcome = compaction.result() if finished else None
     if outcome and outcome.status == "failed":
         terminal.warn(CompactionFailed(outcome).message)
     elif outcome and outcome.status == "done" and outcome.record:
-        print_result(terminal, outcome.record)
+        print_result(terminal, outcome.record, before)
+
+
+async def _reset_recommended(controller: Controller, terminal: Terminal) -> None:
+    before = controller.snapshot.policy.values
+    await controller.settings.reset_recommended()
+    policy = controller.snapshot.policy
+    changed = {key: value for key, value in policy.values.items() if value != before[key]}
+    terminal.table([(key, f"{as_cell(before[key])} → {as_cell(value)}") for key, value in changed.items()], "  ")
+    if hint := prompt_hint(policy.summary):
+        terminal.warn(hint)
 
 
 async def reset(controller: Controller, terminal: Terminal, closed: bool, recommended: bool) -> None:
@@ -82,7 +93,7 @@ async def reset(controller: Controller, terminal: Terminal, closed: bool, recomm
     if closed:
         terminal.say("reset.closed", count=await controller.settings.clear_closed_sessions())
     elif recommended:
-        await controller.settings.reset_recommended()
+        await _reset_recommended(controller, terminal)
     else:
         await controller.settings.reset()
 

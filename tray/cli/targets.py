@@ -24,7 +24,7 @@ def target_from(
         return Target("model", str(MODEL.parse("--model", model)))
     if project is not None:
         return Target("project", find_project(project, [*first, *controller.snapshot.policy.owners("project")]))
-    return Target("session", session_id.strip()) if session_id else Target()
+    return Target("session", session_id) if session_id else Target()
 
 
 def bridge_has(controller: Controller, feature: Feature, target: Target) -> bool:

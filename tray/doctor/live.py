@@ -31,10 +31,14 @@ async def _bridge_answers(controller: Controller) -> Finding:
 
 
 async def _engine_passes(controller: Controller) -> Finding:
-    checks = {peer.process.engine_check for peer in controller.snapshot.peers if peer.process}
+    processes = [peer.process for peer in controller.snapshot.peers if peer.process]
+    checks = {process.engine_check for process in processes}
     if "failed" in checks:
         return failed("live.engine_failed")
-    return ok("live.engine") if "passed" in checks else failed("live.engine_unchecked")
+    if "passed" in checks:
+        return ok("live.engine")
+    # The first release's bridge reports no check.
+    return failed("live.engine_unchecked" if all(process.features for process in processes) else "bridge.outdated")
 
 
 def _session_to_try(snapshot: Snapshot) -> Session | None:

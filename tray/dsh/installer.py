@@ -10,6 +10,7 @@ from tray import __version__
 from tray.dsh.bundles import Bundle, bridge_files, bridge_folder, hash_of, pill_files, pill_folder
 from tray.dsh.home import Home
 from tray.i18n import Message, message
+from tray.problems import cause_of
 from tray.storage import locked, make_folder, read_bytes, require_writable, write_atomically, writing
 from tray.system import system
 
@@ -109,7 +110,7 @@ def _make_run_folder(home: Home) -> Message | None:
     try:
         system.make_private(home.run_folder)
     except OSError as error:
-        return message("file.not_private", path=home.run_folder, cause=error.strerror)
+        return message("file.not_private", path=home.run_folder, cause=cause_of(error))
     return None
 
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 
 from tray import APP_NAME
 from tray.desktop.autostart.entry import Entry
-from tray.problems import Problem
+from tray.problems import Problem, cause_of
 
 assert sys.platform == "win32"
 import winreg  # noqa: E402
@@ -25,7 +25,7 @@ def _registry() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise Problem("autostart.registry", cause=error.strerror) from error
+        raise Problem("autostart.registry", cause=cause_of(error)) from error
 
 
 def _command_of(line: str) -> list[str]:

@@ -7,7 +7,7 @@ from tray.dsh.home import home_at
 from tray.i18n import message
 from tray.state import Connection, Snapshot
 from tray.store import Store
-from tray.text import short_id
+from tray.text import one_line, short_id
 
 LOAD_SECONDS = 10.0
 COMPACTION_SECONDS = 600.0
@@ -80,6 +80,5 @@ class ConnectionActions:
             self._store.set_notice(None)
         for session in self._store.snapshot.sessions:
             if session.draft_origin == "edited":
-                self._store.set_notice(
-                    message("draft.unloaded", title=session.title or short_id(session.id)), "warning"
-                )
+                title = one_line(session.title or short_id(session.id))
+                self._store.set_notice(message("draft.unloaded", title=title), "warning")

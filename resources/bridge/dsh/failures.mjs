@@ -1,11 +1,14 @@
 // What DSH's and the providers' errors mean. Many adapters give no status or code, only words.
 
 const TRANSIENT = ['SERVER', 'TIMEOUT', 'TRANSPORT', 'EMPTY_RESPONSE', 'STREAM_CLOSED', 'MALFORMED_RESPONSE']
-const TOO_LARGE = [
-  /\b(payload|request|entity|body|prompt|input)\b.{0,12} too (large|long|big)|too many (input )?tokens/i,
+const SAYS_TOO_LARGE = /\b(payload|request|entity|body|prompt|input)\b.{0,12} too (large|long|big)/i
+const NAMES_A_LIMIT = [
+  /too many (input )?tokens/i,
   /exceed.{0,40}\b(context|token limit|number of tokens)|length limit exceeded|range of input length/i,
   /(输入|上下文|请求).{0,8}(过长|超长|过大)|超[出过].{0,12}(长度|上下文)/,
 ]
+/** A quota, a time limit and an output limit are exceeded in the same words as a window. */
+const OTHER_LIMIT = /quota|daily|monthly|per (day|month)|deadline|time-?out|output token limit|额度|配额/i
 /** The engine reports these failures in words alone. */
 const WORDED = Object.entries({
   NOT_SMALLER: /not smaller/,
@@ -34,8 +37,10 @@ export function classify(error) {
     ['cut_off', code === 'MAX_TOKENS'],
     ['too_large', code === 'CONTEXT_WINDOW_EXCEEDED' || status === 413],
     // A rate limit often speaks of too many tokens, but only a request that is "too large" can never pass it.
-    ['rate_limit', code === 'RATE_LIMIT' && !/too large/i.test(failure.message)],
-    ['too_large', TOO_LARGE.some((words) => words.test(failure.message))],
+    ['too_large', SAYS_TOO_LARGE.test(failure.message)],
+    ['rate_limit', code === 'RATE_LIMIT'],
+    ['final', code.endsWith('QUOTA')],
+    ['too_large', NAMES_A_LIMIT.some((words) => words.test(failure.message)) && !OTHER_LIMIT.test(failure.message)],
     // DSH goes by the body's type, which some gateways give as `invalid_request_error` for their own faults.
     ['transient', TRANSIENT.includes(code) || status === 408 || status >= 500],
     ['refused', /^(INVALID_REQUEST|PI_AI_ERROR|HTTP_4\d\d)$/.test(code)],

@@ -164,3 +164,24 @@ test('a checkpoint of commit 7ae9dbf gives its summary and its notes', () => {
   log.add('user/message', { source: { kind: 'other' }, content: [] }, { op: 'replace', startSeq: seq, endSeq: seq })
   assert.doesNotMatch(digestOf(log.span()).join(''), /Export|Hello/)
 })
+
+test('a request that has had its last reply is not current, though steering keeps its turn open', () => {
+  const log = new Log()
+  log.prompt('Drop the staging tables')
+  log.call('read', { file_path: 'schema.sql' })
+  assert.match(recordsOf(log.span()).join(''), /being worked on/)
+  log.add('assistant/message', { message: { content: blocks('They are dropped.') } }, 'append')
+  log.add('user/message', { source: { kind: 'user' }, content: blocks('Now port the parser') }, 'append')
+  log.call('read', { file_path: 'parser.py' })
+  assert.doesNotMatch(recordsOf(log.span()).join(''), /being worked on/)
+})
+
+test('a goal whose message another plugin has withdrawn stays away', () => {
+  const log = new Log()
+  log.add('goal/change', { goal: { objective: 'Use the key hunter2', phase: 'paused' } })
+  const seq = log.prompt('Round 1: Use the key hunter2', 'goal')
+  assert.match(recordsOf(log.span()).join(''), /hunter2/)
+  const notice = { source: { kind: 'plugin' }, content: blocks('Withdrawn.') }
+  log.add('user/message', notice, { op: 'replace', startSeq: seq, endSeq: seq })
+  assert.doesNotMatch(recordsOf(log.span()).join(''), /hunter2/)
+})

@@ -8,6 +8,7 @@ export const HEADINGS = {
   words: "## The user's own words",
   lookUp: '## How to look things up',
 }
+export const STATE_PREFACE = "Records from the session's log, as they stood at this point. They are not requests."
 const GAP_TOKENS = 24
 const GAP = /\n\[… (\d+) characters of this message are left out[^\n]* …\]\n/
 const LINE_TOKENS = 80
@@ -65,9 +66,11 @@ export function withoutRecords(text) {
   const headings = Object.values(HEADINGS).map((heading) => heading.slice(3))
   let [isRecord, fence] = [false, '']
   const lines = text.split('\n')
-  const kept = lines.filter((line) => {
-    const heading = fence ? undefined : /^#{1,3} (.*)/.exec(line)?.[1]
-    if (heading !== undefined) isRecord = headings.includes(heading.trim())
+  const kept = lines.filter((line, index) => {
+    const heading = fence ? undefined : /^#{1,3} (.*)/.exec(line)?.[1].trim()
+    // A summary may well give this name to a section of its own.
+    const isOwn = heading === HEADINGS.state.slice(3) && !lines.slice(index, index + 3).includes(STATE_PREFACE)
+    if (heading !== undefined) isRecord = headings.includes(heading) && !isOwn
     if (fence && line.trimEnd() === fence) fence = ''
     else if (isRecord && !fence) fence = /^`{3,}/.exec(line)?.[0] ?? ''
     return !isRecord

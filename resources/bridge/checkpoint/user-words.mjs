@@ -28,7 +28,7 @@ export function wordEntries(log, isGone) {
   return latestOfEach(said, ({ text }) => text)
     .filter(isGone)
     .map(({ id, turn, kind, text }) => {
-      const isCurrent = log.isWorking && turn === log.turn && (kind === 'prompt' || kind === 'schedule')
+      const isCurrent = id > log.finishedAt && turn === log.turn && (kind === 'prompt' || kind === 'schedule')
       const label = `Turn ${turn}${KINDS[kind]}${isCurrent ? ', the request being worked on at this point' : ''}`
       return { ...textEntry(label, text, id), id, isCurrent }
     })

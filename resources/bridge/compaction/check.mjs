@@ -13,7 +13,8 @@ const REASONING = /^\s*(?:<(think|thinking|thought|reasoning|analysis)>[\s\S]*?(
 const UNOPENED_REASONING = /^(?:(?!<think>|```|^#)[\s\S])*?<\/think>[ \t]*$\s*/my
 /** How the common model families write a call, when the provider has failed to parse it. */
 const CALL_MARKUP =
-  /<\s*[｜|]\s*(?:DSML|tool[▁_ ]?calls?)|<(?:[\w-]+:)?(?:tool_calls?|function_calls|tool_use)>|<(?:invoke name|function)=|\[TOOL_CALLS\]/
+  /<\s*[｜|]\s*(?:DSML|tool[▁_ ]?calls?)|<(?:[\w-]+:)?(?:tool_calls?|function_calls|tool_use)>|<(?:invoke name|function)=|\[TOOL_CALLS\]/g
+const CALL_END = /(?:<\/[^<>]*(?:call|invoke|function|tool)[^<>]*>|[｜|]>|\}\]?)\s*$/
 /** Code blocks and inline code, in which a summary may quote anything. */
 const CODE = /^[ \t]*(`{3,})[^`\n]*\n[\s\S]*?^[ \t]*\1|`[^`\n]+`/gm
 const WHOLLY_FENCED = /^(?:[^\n]*\n\s*)?(`{3,})(?:markdown|md|text)?[ \t\r]*\n([\s\S]*)\n\1$/
@@ -47,8 +48,20 @@ const linesOf = (text) => text.split('\n').flatMap((line) => line.trim() || [])
 const proseOf = (text) =>
   linesOf((WHOLLY_FENCED.exec(text.trim())?.[2] ?? text).replace(CODE, (code) => (code.includes('\n') ? '```' : code)))
 
-/** @param {string} text @returns {number} where a call that was sent as text starts, or -1 */
-const callMarkupIn = (text) => text.replace(CODE, (code) => ' '.repeat(code.length)).search(CALL_MARKUP)
+/**
+ * A summary may name such a tag in a sentence. A call has a line of its own, or ends the answer.
+ * @param {string} text
+ * @returns {number} where a call that was sent as text starts, or -1
+ */
+function callMarkupIn(text) {
+  const prose = text.replace(CODE, (code) => ' '.repeat(code.length))
+  const starts = [...prose.matchAll(CALL_MARKUP)].map(({ index }) => index)
+  /** @param {number} start */
+  const hasOwnLine = (start) =>
+    text.slice(text.lastIndexOf('\n', start) + 1, start).trim() === '' &&
+    !/^[^>\]]*[>\]] \p{L}/u.test(text.slice(start, start + 100))
+  return starts.find(hasOwnLine) ?? (CALL_END.test(prose.slice(-100).trimEnd()) ? starts[0] : undefined) ?? -1
+}
 
 /** @param {string} text */
 function mostlyRepeats(text) {

@@ -1,6 +1,7 @@
 // Follows a session's log for what a checkpoint must keep: the user's words and the state of the work.
 import { attachmentsOf } from './live-work.mjs'
 import { Removals } from './removals.mjs'
+import { isToolCall } from './surface.mjs'
 import { textOf } from './transcript.mjs'
 
 const PLAN_APPROVED = /^Plan approved/
@@ -56,8 +57,8 @@ export class WorkLog {
     this.removals = new Removals()
     this.hasWithdrawals = false
     this.turn = 0
-    /** Whether the turn's request still waits for its last reply. */
-    this.isWorking = false
+    /** Every request before this event has had its last reply, or its turn has ended. */
+    this.finishedAt = -1
     /** The turn's latest reply. @type {number | null} */
     this.replyId = null
     /** The calls that have no result yet. @type {Map<string, {name: string, arguments: unknown}>} */
@@ -96,13 +97,13 @@ export class WorkLog {
     this.hasWithdrawals ||= replaced.length > 0 && this.removals.isWithdrawn(replaced[0])
     const { turn, replyId } = this
     if (type === 'turn/start') {
-      Object.assign(this, { turn: data.turn, isWorking: true, replyId: null })
+      Object.assign(this, { turn: data.turn, finishedAt: id, replyId: null })
     } else if (type === 'turn/end' || type === 'session/end-seed') {
-      this.isWorking = false
+      this.finishedAt = id
       this.calls.clear()
     } else if (type === 'assistant/message' && replaced.length === 0) {
       this.replyId = id
-      this.isWorking = data.message.content.some((/** @type {{type: string}} */ block) => block.type === 'tool-call')
+      if (!data.message.content.some(isToolCall)) this.finishedAt = id
     } else if (type === 'user/message') {
       this.readMessage(id, data, replaced)
     } else if (type === 'tool/call') {

@@ -123,7 +123,8 @@ export async function answer(reader, args, tokens, signal) {
   if (query) {
     // Some models fill in every argument, so an id that names nothing is ignored here.
     const hits = await reader.search({ query, count: MOST_HITS, within: entry ?? undefined }, signal)
-    if (entry && hits.length === 0) return `Nothing in message ${id} matches. Leave out "id" to search all messages.`
+    if (entry && hits.length === 0)
+      return `Nothing that was removed from message ${id} matches. Leave out "id" to search all messages.`
     return hitsAnswer(archive, hits, tokens).toWellFormed()
   }
   if (!entry) return `No message with id ${id} can be read. Search with {"query": "some words"} to find ids.`

@@ -57,6 +57,8 @@ type SurfaceNode = {
   seen: boolean
   /** DSH injects it again after a summary. */
   returns: boolean
+  /** DSH announces a new tool in it. It belongs to the step before, which may be a paste. */
+  isNotice?: boolean
   isReply: boolean
   isCheckpoint: boolean
   /** A subagent got it from its parent. */

@@ -25,7 +25,7 @@ function factsOf(nodes, limits, more = {}) {
       isReply: node.kind === 'reply',
       opensCalls: node.opensCalls ?? 0,
     })
-  const surface = { nodes, tokens: FIXED + tokensOf(nodes), fixedTokens: FIXED }
+  const surface = { nodes, tokens: FIXED + tokensOf(nodes), fixedTokens: FIXED, scale: 1 }
   return { surface, limits, safeguards: true, mustFit: null, drafts: [], trimmable, recordTokens: () => 0, ...more }
 }
 

@@ -65,8 +65,9 @@ class Provider:
         if route == scenario.route and call.input_tokens > (scenario.real_limit or call.input_tokens):
             return refusal(scenario.refusal, call.input_tokens, scenario.real_limit)
         size = call.read_tokens + (call.max_tokens if scenario.counts_max_tokens else 0)
-        if size > route.window:
-            return refusal(scenario.refusal, size, route.window)
+        window = route.window + (scenario.extra_window if route == scenario.route else 0)
+        if size > window:
+            return refusal(scenario.refusal, size, window)
         if call.compaction:
             summariser = SUMMARISERS[scenario.helper if route in HELPERS else scenario.summariser]
             return summariser(next(self._summary_numbers[call.model]))

@@ -54,6 +54,8 @@ class Scenario:
     route: Route
     real_limit: int | None
     """Where the provider refuses, if that is before the end of the declared window."""
+    extra_window: int
+    """How much more than the declared window the provider takes."""
     refusal: str
     counts_max_tokens: bool
     reports_usage: bool
@@ -158,6 +160,7 @@ def scenario_of(seed):
         seed=seed,
         route=route,
         real_limit=real_limit,
+        extra_window=route.window // 2 if route in DEEPSEEK and not real_limit and seed % 2 else 0,
         refusal=dice.choice([*REFUSALS, "DeepSeek", "OpenAI", "a gateway"]),
         counts_max_tokens=dice.random() < 0.5,
         reports_usage=dice.random() < 0.9,

@@ -20,6 +20,7 @@ SEEDS = {
     16: "a gateway's 413, a model switch, and a summariser that is slow to start",
     76: "two refusals in Chinese",
     212: "a switch to a smaller model on pi-ai, with a summariser that only calls tools",
+    1901: "a paste over the declared window, which the provider takes once the history is summarised",
     71: "another plugin that trims between turns",
 }
 

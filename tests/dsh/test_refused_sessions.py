@@ -3,14 +3,18 @@
 import pytest
 
 from tests.support.rig import MODELS, running_rig
-from tests.support.work import Work, edit_policy
+from tests.support.work import Work, edit_policy, small_reads
+from tray.demo.model import Answer
 
 WINDOWS = {"w32k": 32_768 - 4_096, "w64k-r8k": 65_536}
+# What a provider has refused is remembered for its model.
+OWN_MODELS = {"w32k": (32_768, 4_096), "small": (65_536, 8_192)}
+OWN_MODELS |= {f"large-{number}": (200_000, 32_000) for number in range(4)}
 
 
 @pytest.fixture(scope="module")
 def _module_rig(tmp_path_factory):
-    with running_rig(tmp_path_factory.mktemp("dsh"), models=MODELS | {"w32k": (32_768, 4_096)}) as rig:
+    with running_rig(tmp_path_factory.mktemp("dsh"), models=MODELS | OWN_MODELS) as rig:
         yield rig
 
 
@@ -74,7 +78,7 @@ def test_notes_take_at_most_a_quarter_of_the_models_budget(rig, model, whole):
 def test_a_digest_takes_a_paste_that_the_provider_has_refused(rig):
     work = Work.start(rig, model="w64k-r8k")
     work.grow_to(20_000)
-    rig.model.summarise = lambda _: "Sorry, I can't help with that."
+    rig.model.summary_status = 402
     work.say("log:" + " and" * 70_000)
     assert work.say().status == 400
     rig.cli("now", "--no-model", "--session", work.id)
@@ -91,3 +95,58 @@ def test_after_a_switch_to_a_larger_model_a_refused_paste_is_kept_again(rig):
     rig.dsh.select_model(work.id, "deepseek-flash")
     rig.cli("now", "--no-model", "--session", work.id)
     assert paste in work.say().text
+
+
+def test_a_paste_over_the_declared_window_gets_the_room_that_the_provider_has(rig):
+    rig.model.windows = {"small": 90_000}
+    work = Work.start(rig, model="small")
+    work.say(small_reads(3, files=5))
+    paste = "log:" + " and" * 62_000
+    request = work.say(paste)
+    assert (request.status, paste in request.text) == (200, True)
+
+
+def test_a_paste_that_cannot_fit_is_not_summarised_in_its_own_turn(rig):
+    rig.model.windows = {"deepseek-flash": 1_000_000}
+    work = Work.start(rig)
+    work.grow_to(20_000)
+    assert work.say("log:" + " and" * 1_100_000).status == 400
+    assert [call.input_tokens < 30_000 for call in work.summaries] == [True]
+
+
+def test_a_digest_takes_a_paste_that_was_refused_in_unknown_words(rig):
+    refusal = Answer.error(400, "InvalidParameter")
+    rig.model.answer_for = lambda call: refusal if call.compaction or call.input_tokens > 70_000 else None
+    work = Work.start(rig, model="large-0")
+    work.grow_to(20_000)
+    assert work.say("log:" + " and" * 70_000).status == 400
+    work.compact(model=False)
+    assert work.say().status == 200
+
+
+def test_a_digest_takes_a_chinese_paste_that_the_meter_counts_low(rig):
+    rig.model.size_limits, rig.model.summary_status = {"large-1": 85_000}, 402
+    work = Work.start(rig, model="large-1")
+    work.grow_to(62_000, files=12)
+    assert work.say("log:" + "和" * 80_000).status == 413
+    work.compact(model=False)
+    assert work.say().status == 200
+
+
+def test_a_refusal_in_another_session_does_not_shorten_the_notes(rig):
+    work, other = Work.start(rig, model="large-2"), Work.start(rig, model="large-2")
+    notes = "Start." + " and" * 4_500 + " End."
+    edit_policy(rig, notes={work.id: notes})
+    work.grow_to(60_000, files=12)
+    rig.model.answer_for = lambda call: Answer.error(413, "Too large") if call.session_id == other.id else None
+    assert other.say().status == 413
+    work.compact()
+    assert notes in work.checkpoint
+
+
+def test_a_quota_that_speaks_of_a_token_limit_takes_no_history(rig):
+    work = Work.start(rig, model="large-3")
+    work.say("read=6000,6000,6000,6000")
+    rig.model.answer_for = lambda _: Answer.error(429, "Quota exceeded: the token limit of this key has been reached")
+    assert work.say().status == 429
+    assert (work.summaries, work.records) == ([], [])

@@ -23,7 +23,7 @@ PROVIDERS = {
     "anthropic": ANTHROPIC_ROUTE,
 }
 # What a provider has refused is remembered for its model, so each test that is refused has a model of its own.
-OWN_MODELS = {f"small-{number}": (65_536, 8_192) for number in range(5)}
+OWN_MODELS = {f"small-{number}": (65_536, 8_192) for number in range(6)}
 OWN_MODELS |= {f"large-{number}": (131_072, 8_192) for number in range(5)}
 OWN_MODELS["all-output"] = (131_072, 131_072)
 
@@ -222,6 +222,21 @@ def test_after_cancel_a_waiting_message_does_not_start_the_same_compaction_again
     assert (len(work.summaries), work.report["breaker"]["failures"]) == (1, 1)
 
 
+def test_after_cancel_a_stuck_turn_asks_for_no_other_summary(rig):
+    edit_policy(rig, summary={"ahead": False})
+    rig.model.windows = {"small-5": 57_344}
+    work = Work.start(rig, model="small-5")
+    work.grow_to(35_000, files=6)
+    rig.model.summarising.clear()
+    work.send(small_reads(1, files=18))
+    wait_for(lambda: work.summaries, "the summary call")
+    rig.bridge("DELETE", f"/v1/sessions/{work.id}/compact")
+    rig.model.summarising.set()
+    work.wait_until_idle()
+    assert len(work.summaries) == 1
+    assert work.say().status == 200
+
+
 def test_no_model_takes_over_from_the_triggers_job_inside_the_turn(rig):
     work = Work.start(rig, 40_000)
     rig.model.summarising.clear()
@@ -252,6 +267,8 @@ def test_signed_thinking_is_left_out_once_the_provider_refuses_it(rig):
     assert all(record["ok"] for record in work.records)
     assert work.request.miss_tokens < 1_000
     work.check_nothing_lost()
+    rig.cli("reset")
+    assert work.say().status == 200
 
 
 @pytest.mark.parametrize("answer", [Answer.endless_text(), Answer.oversized()], ids=["endless", "1 MB"])

@@ -45,7 +45,7 @@ export class Compactor {
       this.finish(record, !isRecorded)
     })
     this.wayOut = new WayOut(session, this.breaker, world.catalogue, {
-      look: (plan, refusal) => this.look(plan, refusal),
+      look: (...args) => this.look(...args),
       compact: (...args) => this.compact(...args),
     })
     /** @type {Job | null} */
@@ -65,11 +65,11 @@ export class Compactor {
     return this.job !== null || this.watcher.isOpen
   }
 
-  /** @param {ControlledPlan} plan @param {import('./situation.mjs').Refusal} [refusal] @returns {Situation | undefined} undefined after a fault */
-  look(plan, refusal) {
+  /** @param {ControlledPlan} plan @param {Partial<Order>} order @returns {Situation | undefined} undefined after a fault */
+  look(plan, { refusal, model } = {}) {
     const { world, session, drafts } = this
     drafts.follow(plan, plan.policy.summary.ahead)
-    const read = () => new Situation(world, session, plan, { drafts: drafts.all, refusal })
+    const read = () => new Situation(world, session, plan, { drafts: drafts.all, refusal, isDigest: model === false })
     return world.faults.attempt('span', read, session.agent.id)
   }
 
@@ -86,7 +86,8 @@ export class Compactor {
   /** @param {Occasion} occasion @param {ControlledPlan} plan @returns {Promise<Result | undefined>} */
   async answer(occasion, plan) {
     if (occasion.when === 'idle') return this.compact(plan, occasion, { cause: 'manual' }, 'request')
-    if (occasion.when === 'overflow') return this.wayOut.afterRefusal(plan, occasion, true)
+    if (occasion.when === 'overflow')
+      return this.wayOut.afterRefusal(plan, occasion, { isCertain: true, stockCompacts: true })
     const { usage, facts } = this.session
     if (plan.blockedBy || !plan.limits) return
     const { trigger } = plan.limits
@@ -103,7 +104,7 @@ export class Compactor {
   /** @param {ControlledPlan} plan @param {Occasion} occasion @param {Order} order @param {import('./decision.mjs').RowName | Decide} how */
   async compact(plan, occasion, order, how) {
     const { agent } = this.session
-    const situation = this.look(plan, order.refusal)
+    const situation = this.look(plan, order)
     const isPlain = !order.focus && order.model !== false
     const choose = (/** @type {Situation} */ facts) => {
       // A focus needs a new summary. Without a model, only the user's own finished one will do.

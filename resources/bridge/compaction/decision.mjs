@@ -99,14 +99,15 @@ function obstacleAt({ surface: { nodes }, mustFit, isDoubted, recordTokens }, cu
 
 /** @param {Facts} facts @param {RowName} rowName @returns {Decision} */
 export function decide(facts, rowName) {
-  const { nodes, tokens, fixedTokens } = facts.surface
+  const { nodes, tokens, fixedTokens, scale } = facts.surface
   /** @type {Row} */
   const row = ROWS[rowName](facts)
   if (row.refusesRepeat && facts.isFresh) return { action: 'nothing', reason: 'just_compacted' }
   const users = facts.drafts.find((draft) => draft.isUsers)
   let cut = Math.max(chooseCut(nodes, row.tail, row.takesUnseen), users?.cut ?? 0)
-  if (row.takesAll && fixedTokens + tokensOf(nodes.slice(cut)) + USUAL_SUMMARY_TOKENS > (facts.mustFit ?? Infinity))
-    cut = nodes.length
+  // The provider has not counted what it refused, and the meter counts Chinese low, so the size is not scaled down.
+  const kept = tokensOf(nodes.slice(cut)) / Math.min(1, scale)
+  if (row.takesAll && fixedTokens + kept + USUAL_SUMMARY_TOKENS > (facts.mustFit ?? Infinity)) cut = nodes.length
 
   const draft = facts.drafts.find((each) => {
     const keepsTail = each.cut <= cut || tokensOf(nodes.slice(each.cut)) >= row.tail.wanted * ENOUGH_TAIL

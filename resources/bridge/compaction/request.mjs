@@ -46,7 +46,7 @@ export class Requests {
     if (!options.model && compactor.job?.isForeign === false && compactor.running) {
       compactor.job.goOnWithoutModel()
       const taken = outcomeOf(await compactor.running)
-      const fits = taken.record?.ok && !this.session.facts.refused
+      const fits = taken.record?.ok && !this.session.facts.refused?.isCertain
       if (fits) return taken
     }
     if (request && request === this.request) {

@@ -25,10 +25,10 @@ export class Situation {
    * @param {World} world
    * @param {Watched} session
    * @param {ControlledPlan} plan
-   * @param {{drafts: Draft[], refusal?: Refusal}} known
+   * @param {{drafts: Draft[], refusal?: Refusal, isDigest?: boolean}} known
    * @throws if DSH's meter fails
    */
-  constructor({ ctx, catalogue, recall }, { agent, usage, facts }, plan, { drafts, refusal }) {
+  constructor({ ctx, catalogue, recall }, { agent, usage, facts }, plan, { drafts, refusal, isDigest }) {
     const tokens = usage.measure()
     if (tokens === null) throw new RangeError('the meter failed')
     this.ctx = ctx
@@ -42,10 +42,14 @@ export class Situation {
     this.budget = Math.max(0, budget)
     /** The next reply would be cut off, with no refusal to tell of it. */
     this.isCutOff = tokens > cutOffAt
+    // Another session may have been refused at a size that this one has had accepted, as by a limit in bytes.
+    const refusedAt = catalogue.refusedAt.get(keyOf(plan.model)) ?? Infinity
+    const limit = refusal || refusedAt > facts.largestAccepted ? refusedAt : Infinity
     /** The most that a request can hold, which is less where the provider has refused less. */
-    this.capacity = Math.min(this.budget + facts.incomingTokens, catalogue.refusedAt.get(keyOf(plan.model)) ?? Infinity)
-    const refused =
-      refusal ?? (facts.refused ? { tokens, accepted: facts.replyTokens ?? 0, isCertain: true } : undefined)
+    this.capacity = Math.min(this.budget + facts.incomingTokens, limit)
+    // A digest is the user's last way out, so it takes a refusal in unknown words for one of size.
+    const earlier = facts.refused && (facts.refused.isCertain || isDigest) ? facts.refused : undefined
+    const refused = refusal ?? (earlier && { ...earlier, tokens, accepted: facts.replyTokens ?? 0 })
     this.mustFit = refused || tokens > this.budget ? sizeToFit(this.budget, refused) : null
     this.isDoubted = refused?.isCertain === false && tokens <= this.budget
     this.drafts = drafts.filter((draft) => draft.isPrefixOf(this.surface))

@@ -27,7 +27,7 @@ export function chooseCut(nodes, { wanted, most }, takesUnseen = false) {
   const cuts = []
   let [openCalls, before] = [0, 0]
   for (const [index, node] of nodes.entries()) {
-    if (openCalls === 0 && !node.returns) cuts.push({ index, kept: total - before })
+    if (openCalls === 0 && !node.returns && !node.isNotice) cuts.push({ index, kept: total - before })
     if (!takesUnseen && !node.seen && !node.returns) break
     openCalls += node.opensCalls
     before += node.tokens

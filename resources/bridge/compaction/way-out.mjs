@@ -24,13 +24,15 @@ export class WayOut {
     this.means = means
     /** Both DSH's engine and the bridge hear of a refusal. This is the log's length after the last one was answered. */
     this.answeredAt = -1
+    /** The turn in which the user last cancelled a summary. No other is written in it. */
+    this.cancelledTurn = -1
   }
 
   /** A request that is known to be over the budget is not sent as it is. @param {ControlledPlan} plan @param {Occasion} occasion @returns {Promise<Result | undefined>} undefined if it fits */
   async beforeRequest(plan, occasion) {
     const situation = plan.policy.safeguards ? this.means.look(plan) : undefined
     if (!situation || situation.surface.tokens <= situation.budget) return
-    return this.shrink(situation, occasion, situation.budget)
+    return this.shrink(situation, occasion, { limit: situation.budget, window: plan.capacity.window })
   }
 
   /**
@@ -51,19 +53,28 @@ export class WayOut {
     const isSuspect = kind === 'refused' && !plan.blockedBy && tokens > facts.largestAccepted && stockSendsLess
     if (!plan.policy.safeguards || !stock.auto || stock.maxOverflowRetries === 0) return false
     if (kind !== 'too_large' && !isSuspect) return false
-    return Boolean((await this.afterRefusal(plan, { when: 'overflow', signal }, !isSuspect))?.record?.ok)
+    const stockCompacts = (facts.replyTokens ?? 0) >= trigger || facts.hasCompacted
+    const result = await this.afterRefusal(plan, { when: 'overflow', signal }, { isCertain: !isSuspect, stockCompacts })
+    return Boolean(result?.record?.ok)
   }
 
-  /** @param {ControlledPlan} plan @param {Occasion} occasion @param {boolean} isCertain @returns {Promise<Result | undefined>} */
-  async afterRefusal(plan, occasion, isCertain) {
+  /**
+   * @param {ControlledPlan} plan
+   * @param {Occasion} occasion
+   * @param {{isCertain: boolean, stockCompacts: boolean}} known `stockCompacts`: stock DSH would, or may have already
+   * @returns {Promise<Result | undefined>}
+   */
+  async afterRefusal(plan, occasion, { isCertain, stockCompacts }) {
     const { agent, usage, facts } = this.session
     if (agent.session.seq === this.answeredAt) return
     const tokens = usage.measure()
     if (tokens !== null && isCertain) this.catalogue.noteRefusal(plan.model, tokens)
     const refusal = { tokens: tokens ?? Infinity, accepted: facts.replyTokens ?? 0, isCertain }
-    const situation = plan.policy.safeguards ? this.means.look(plan, refusal) : undefined
+    const situation = plan.policy.safeguards ? this.means.look(plan, { refusal }) : undefined
+    // The provider may take more than the declared window, and stock DSH would then complete the turn.
+    const window = stockCompacts ? null : plan.capacity.window
     const result = await (situation
-      ? this.shrink(situation, occasion, Math.min(situation.budget, refusal.tokens), refusal)
+      ? this.shrink(situation, occasion, { limit: Math.min(situation.budget, refusal.tokens), window, refusal })
       : this.means.compact(plan, occasion, { cause: 'overflow', refusal }, 'refusal'))
     this.answeredAt = agent.session.seq
     return result
@@ -72,23 +83,28 @@ export class WayOut {
   /**
    * @param {import('./situation.mjs').Situation} situation
    * @param {Occasion} occasion
-   * @param {number} limit a size that is known to be too large
-   * @param {Refusal} [refusal]
+   * @param {{limit: number, window: number | null, refusal?: Refusal}} known `limit` is a size that is too large.
+   *   Nothing is compacted for a last step that is larger than `window`
    * @returns {Promise<Result>} that of the last step that shrank the session, or else of the last one tried
    */
-  async shrink(situation, occasion, limit, refusal) {
+  async shrink(situation, occasion, known) {
+    const { limit, refusal } = known
+    const { facts } = this.session
     const { plan } = situation
     const { compact } = this.means
     const order = { cause: /** @type {Cause} */ (refusal ? 'overflow' : 'threshold'), refusal }
-    const window = plan.capacity.window ?? Infinity
-    if (isHopeless(situation, window - this.session.facts.incomingTokens)) return { record: null }
+    const window = known.window ?? Infinity
+    if (isHopeless(situation, window - facts.incomingTokens)) return { record: null }
     // Where a trim may do, nobody waits past the deadline, or pays again for a summariser that has just failed.
     const isPatient = !trimMayDo(situation, limit)
-    const summary =
-      isPatient || !this.breaker.isOpen()
-        ? await compact(plan, occasion, { ...order, isPatient }, refusal ? 'refusal' : 'trigger')
-        : { record: null }
-    if (summary.record?.error === 'CANCELLED') return summary
+    const maySummarise = this.cancelledTurn !== facts.turns && (isPatient || !this.breaker.isOpen())
+    const summary = maySummarise
+      ? await compact(plan, occasion, { ...order, isPatient }, refusal ? 'refusal' : 'trigger')
+      : { record: null }
+    if (summary.record?.error === 'CANCELLED') {
+      this.cancelledTurn = facts.turns
+      return summary
+    }
     const trim = await compact(plan, occasion, order, decideTrim)
     // DSH's own handling has no check and no deadline, so it waits until the request is sure to fail.
     const fails = refusal ? !trim.record?.ok : this.means.look(plan)?.isCutOff

@@ -75,7 +75,7 @@ export function listen(ctx, bridge, rescue) {
       return (await faults.attemptAsync('span', recover, agent.id)) ? { kind: 'retry' } : action
     },
   )
-  dropRefusedThinking(ctx, faults, () => bridge.policyFile.current().safeguards)
+  dropRefusedThinking(ctx, faults)
 
   for (const agent of ctx.get('agents')?.list() ?? []) {
     faults.attempt('sessions', () => bridge.track(agent, 'earlier'), agent.id)

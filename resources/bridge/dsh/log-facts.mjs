@@ -23,8 +23,11 @@ export class LogFacts {
     /** Between a compaction and the next reply, the meter can only estimate. */
     this.awaitsReply = false
     this.repliedSeq = -1
-    /** The last turn ended with a request too large for the provider, and neither its size nor the model has changed. */
-    this.refused = false
+    /**
+     * The last turn ended with a refusal that was, or may have been, for its size. Neither that nor the model has changed.
+     * @type {{isCertain: boolean} | null}
+     */
+    this.refused = null
     /** Tokens added by each recent turn that had no compaction. @type {number[]} */
     this.turnGrowth = []
     /** The model that gave the latest reply. @type {ModelId | null} */
@@ -105,7 +108,8 @@ export class LogFacts {
         if (event.surfaceOp === 'append') this.unseenTokens += estimateMessage(data.message ?? data)
         return null
       case 'assistant/message':
-        this.awaitsReply = this.refused = false
+        this.awaitsReply = false
+        this.refused = null
         this.repliedSeq = event.seq
         this.repliedBy = data.message.source
         this.replyTokens = tokensAfter(event)
@@ -117,12 +121,14 @@ export class LogFacts {
         const growth = (this.replyTokens ?? 0) - (this.tokensAtTurnStart ?? Infinity)
         if (growth > 0) this.turnGrowth = [...this.turnGrowth, growth].slice(-TURNS_KEPT)
         this.activeAt = time
-        this.refused ||= classify(data.reason?.error).kind === 'too_large'
+        const { kind } = classify(data.reason?.error)
+        if (kind === 'too_large') this.refused = { isCertain: true }
+        if (kind === 'refused') this.refused ??= { isCertain: false }
         return 'turn_end'
       }
       case 'model/selection':
         this.largestAccepted = 0
-        this.refused = false
+        this.refused = null
         this.activeAt = time
         return null
       case 'compaction/prune':
@@ -143,7 +149,7 @@ export class LogFacts {
 
   forgetReply() {
     this.awaitsReply = true
-    this.refused = false
+    this.refused = null
     this.replyTokens = this.tokensAtTurnStart = null
   }
 }

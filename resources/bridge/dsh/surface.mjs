@@ -87,6 +87,7 @@ export function readSurface(session, tokens, meterNodes) {
     opensCalls: event.type === 'tool/result' ? -1 : (message?.content.filter(isToolCall).length ?? 0),
     seen: index <= lastReply,
     returns: returning.includes(message),
+    isNotice: message?.source?.kind === 'tool-registry',
     isReply: event.type === 'assistant/message',
     isCheckpoint: message?.source?.kind === 'compact-checkpoint',
     isInherited: event.seq < inherited,

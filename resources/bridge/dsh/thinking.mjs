@@ -1,5 +1,6 @@
 // Anthropic's newer models sign each thinking block, and refuse it once anything before it has changed, as it has after
 // a compaction. pi-ai drops such blocks on its built-in routes. This does the same on any route that refuses one.
+// It does so with the safeguards off too, since the bridge may have compacted the session before that.
 
 const REFUSAL = /invalid .?signature.? in .?thinking/i
 
@@ -11,8 +12,8 @@ function withoutThinking({ source: { replayState: _, ...source }, content, ...me
   return { ...message, source, content: content.filter(({ type }) => type !== 'reasoning') }
 }
 
-/** @param {Context} ctx @param {import('../faults.mjs').Faults} faults @param {() => boolean} isOn */
-export function dropRefusedThinking(ctx, faults, isOn) {
+/** @param {Context} ctx @param {import('../faults.mjs').Faults} faults */
+export function dropRefusedThinking(ctx, faults) {
   /** @type {WeakSet<Message>} */
   const refused = new WeakSet()
 
@@ -42,7 +43,7 @@ export function dropRefusedThinking(ctx, faults, isOn) {
   /** @param {any} request @param {() => AsyncIterable<any>} next */
   function listener(request, next) {
     /** @type {Message[]} */
-    const signed = faults.attempt('events', () => (isOn() ? request.messages.filter(isSigned) : [])) ?? []
+    const signed = faults.attempt('events', () => request.messages.filter(isSigned)) ?? []
     if (signed.length === 0) return next()
     if (signed.some((message) => refused.has(message))) return sendWithout(request, (message) => refused.has(message))
     return withOneMoreTry(request, next(), signed)

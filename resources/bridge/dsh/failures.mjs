@@ -7,8 +7,11 @@ const NAMES_A_LIMIT = [
   /exceed.{0,40}\b(context|token limit|number of tokens)|length limit exceeded|range of input length/i,
   /(输入|上下文|请求).{0,8}(过长|超长|过大)|超[出过].{0,12}(长度|上下文)/,
 ]
-/** A quota, a time limit and an output limit are exceeded in the same words as a window. */
-const OTHER_LIMIT = /quota|daily|monthly|per (day|month)|deadline|time-?out|output token limit|额度|配额/i
+/** Other limits are exceeded in the same words as a window. */
+const BILLING = /quota|credit|balance|billing|usage limit|daily|monthly|per (day|month)|额度|配额|余额/i
+const OTHER_LIMIT = /deadline|time-?out|output token limit|请求(量|数|频率)/i
+/** A busy server also says that a request took too long, so its words count only if they name what was too large. */
+const NAMES_THE_INPUT = /token|context|prompt|input|payload|entity|body|输入|上下文/i
 /** The engine reports these failures in words alone. */
 const WORDED = Object.entries({
   NOT_SMALLER: /not smaller/,
@@ -31,18 +34,21 @@ export function classify(error) {
   const code = /^[A-Z_\d]{1,40}$/.test(error?.code ?? '') ? error.code : 'FAILED'
   // pi-ai puts the status at the start of its message.
   const status = failure.status ?? (Number(failure.message?.match(/^([45]\d\d)\b/)?.[1]) || null)
+  const words = String(failure.message)
+  const isServers = status === 408 || status >= 500
+  const mayBeSize = !(isServers || code === 'RATE_LIMIT') || NAMES_THE_INPUT.test(words)
   /** @type {[Kind, boolean][]} */
   const kinds = [
     ['for_dsh', code === 'IMAGE_OFFLOAD_REQUIRED'],
     ['cut_off', code === 'MAX_TOKENS'],
     ['too_large', code === 'CONTEXT_WINDOW_EXCEEDED' || status === 413],
     // A rate limit often speaks of too many tokens, but only a request that is "too large" can never pass it.
-    ['too_large', SAYS_TOO_LARGE.test(failure.message)],
+    ['too_large', mayBeSize && SAYS_TOO_LARGE.test(words)],
     ['rate_limit', code === 'RATE_LIMIT'],
-    ['final', code.endsWith('QUOTA')],
-    ['too_large', NAMES_A_LIMIT.some((words) => words.test(failure.message)) && !OTHER_LIMIT.test(failure.message)],
+    ['final', code.endsWith('QUOTA') || (!isServers && !TRANSIENT.includes(code) && BILLING.test(words))],
+    ['too_large', mayBeSize && NAMES_A_LIMIT.some((form) => form.test(words)) && !OTHER_LIMIT.test(words)],
     // DSH goes by the body's type, which some gateways give as `invalid_request_error` for their own faults.
-    ['transient', TRANSIENT.includes(code) || status === 408 || status >= 500],
+    ['transient', TRANSIENT.includes(code) || isServers],
     ['refused', /^(INVALID_REQUEST|PI_AI_ERROR|HTTP_4\d\d)$/.test(code)],
   ]
   const kind = kinds.find(([, applies]) => applies)?.[0] ?? 'final'

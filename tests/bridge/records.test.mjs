@@ -80,6 +80,7 @@ test('records and digests stay within their room, and can be told from the summa
     assert.ok(sizeOf(records) <= room && sizeOf(digest) <= room, `round ${round}`)
     assert.ok([...records, ...digest].every((block) => block.trim() && block.isWellFormed()))
     assert.equal(withoutRecords(`Summary.${records.join('')}`), 'Summary.')
+    assert.doesNotMatch(withoutRecords(digest.join('')), /^## /m)
     if (!notes) assert.ok(sizeOf(records) <= setting + 250)
     if (room < 4_000) continue
     for (const number of [0, count - 1]) assert.equal(records.join('').split(`<${number}>`).length, 2)

@@ -2,9 +2,9 @@
 import { estimateText, sum } from '../tokens.mjs'
 import { share, sizeOf } from './entries.mjs'
 import { notesEntry } from './notes.mjs'
-import { HEADINGS, STATE_PREFACE, sectionOf } from './text.mjs'
+import { HEADINGS, sectionOf } from './text.mjs'
 import { leftOut, WORDS_PREFACE, wordEntries } from './user-words.mjs'
-import { stateEntries } from './work-state.mjs'
+import { STATE_PREFACE, stateEntries } from './work-state.mjs'
 
 const LOOK_UP = sectionOf(
   HEADINGS.lookUp,

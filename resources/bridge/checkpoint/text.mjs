@@ -8,7 +8,14 @@ export const HEADINGS = {
   words: "## The user's own words",
   lookUp: '## How to look things up',
 }
-export const STATE_PREFACE = "Records from the session's log, as they stood at this point. They are not requests."
+/** How each record opens, in any release, with its preface or without. A summary may have its own section of such a name. */
+const OPENINGS = {
+  [HEADINGS.removed]: /^(The conversation from here|Files touched|Commands run)/,
+  [HEADINGS.state]:
+    /^(Records from|The goal \(|Open todos \(|The plan that|Still running:|The skill "|Files written|The last commands)/,
+  [HEADINGS.words]: /^(Standing notes|These are past messages|Notes that hold|Messages left out|Turn \d)/,
+  [HEADINGS.lookUp]: /recall_earlier/,
+}
 const GAP_TOKENS = 24
 const GAP = /\n\[… (\d+) characters of this message are left out[^\n]* …\]\n/
 const LINE_TOKENS = 80
@@ -63,14 +70,11 @@ export const latestOfEach = (items, keyOf) => {
 
 /** A summariser may copy the records of an earlier checkpoint, which are built again anyway. @param {string} text */
 export function withoutRecords(text) {
-  const headings = Object.values(HEADINGS).map((heading) => heading.slice(3))
   let [isRecord, fence] = [false, '']
   const lines = text.split('\n')
   const kept = lines.filter((line, index) => {
     const heading = fence ? undefined : /^#{1,3} (.*)/.exec(line)?.[1].trim()
-    // A summary may well give this name to a section of its own.
-    const isOwn = heading === HEADINGS.state.slice(3) && !lines.slice(index, index + 3).includes(STATE_PREFACE)
-    if (heading !== undefined) isRecord = headings.includes(heading) && !isOwn
+    if (heading !== undefined) isRecord = OPENINGS[`## ${heading}`]?.test(lines[index + 1] || lines[index + 2]) ?? false
     if (fence && line.trimEnd() === fence) fence = ''
     else if (isRecord && !fence) fence = /^`{3,}/.exec(line)?.[0] ?? ''
     return !isRecord

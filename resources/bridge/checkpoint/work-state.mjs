@@ -2,6 +2,7 @@
 import { listEntry, textEntry, wholeOr } from './entries.mjs'
 import { latestOfEach } from './text.mjs'
 
+export const STATE_PREFACE = "Records from the session's log, as they stood at this point. They are not requests."
 const NEWEST = { files: 60, commands: 200, failures: 3, skills: 20 }
 
 /** @typedef {import('../dsh/work-log.mjs').WorkLog} WorkLog @typedef {(fact: {id: number | null}) => boolean} IsGone */

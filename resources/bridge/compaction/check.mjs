@@ -14,7 +14,8 @@ const UNOPENED_REASONING = /^(?:(?!<think>|```|^#)[\s\S])*?<\/think>[ \t]*$\s*/m
 /** How the common model families write a call, when the provider has failed to parse it. */
 const CALL_MARKUP =
   /<\s*[｜|]\s*(?:DSML|tool[▁_ ]?calls?)|<(?:[\w-]+:)?(?:tool_calls?|function_calls|tool_use)>|<(?:invoke name|function)=|\[TOOL_CALLS\]/g
-const CALL_END = /(?:<\/[^<>]*(?:call|invoke|function|tool)[^<>]*>|[｜|]>|\}\]?)\s*$/
+/** After its first tag, a call goes on with a new line, JSON, another tag, or a tool's name and one of those. */
+const CALL_OPENING = /^[^>\]]*(?:$|[>\]](?:[\w.-]*|[ \t]*)(?:[\r\n{<[]|$))/
 /** Code blocks and inline code, in which a summary may quote anything. */
 const CODE = /^[ \t]*(`{3,})[^`\n]*\n[\s\S]*?^[ \t]*\1|`[^`\n]+`/gm
 const WHOLLY_FENCED = /^(?:[^\n]*\n\s*)?(`{3,})(?:markdown|md|text)?[ \t\r]*\n([\s\S]*)\n\1$/
@@ -49,18 +50,15 @@ const proseOf = (text) =>
   linesOf((WHOLLY_FENCED.exec(text.trim())?.[2] ?? text).replace(CODE, (code) => (code.includes('\n') ? '```' : code)))
 
 /**
- * A summary may name such a tag in a sentence. A call has a line of its own, or ends the answer.
+ * A summary may name such a tag, or show a call. A call that was meant to run comes after the last section.
  * @param {string} text
  * @returns {number} where a call that was sent as text starts, or -1
  */
 function callMarkupIn(text) {
   const prose = text.replace(CODE, (code) => ' '.repeat(code.length))
+  const lastSection = prose.lastIndexOf('\n## ')
   const starts = [...prose.matchAll(CALL_MARKUP)].map(({ index }) => index)
-  /** @param {number} start */
-  const hasOwnLine = (start) =>
-    text.slice(text.lastIndexOf('\n', start) + 1, start).trim() === '' &&
-    !/^[^>\]]*[>\]] \p{L}/u.test(text.slice(start, start + 100))
-  return starts.find(hasOwnLine) ?? (CALL_END.test(prose.slice(-100).trimEnd()) ? starts[0] : undefined) ?? -1
+  return starts.find((start) => start > lastSection && CALL_OPENING.test(text.slice(start, start + 200))) ?? -1
 }
 
 /** @param {string} text */

@@ -57,7 +57,7 @@ type SurfaceNode = {
   seen: boolean
   /** DSH injects it again after a summary. */
   returns: boolean
-  /** DSH announces a new tool in it. It belongs to the step before, which may be a paste. */
+  /** It only joined a step: a note, a message that was sent back, or DSH's word of a new tool. */
   isNotice?: boolean
   isReply: boolean
   isCheckpoint: boolean

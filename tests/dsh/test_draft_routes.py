@@ -83,6 +83,16 @@ def test_once_outgrown_the_next_summary_starts_from_the_users_text(rig):
     assert (work.wait_for_records()[0]["ahead"], work.report["draft_dropped"]["reason"]) == (True, "passed_over")
 
 
+def test_a_focus_starts_from_the_users_text_though_that_kept_a_shorter_tail(rig):
+    work = Work.start(rig)
+    edit_policy(rig, retain_tokens=0)
+    work.grow_to(30_000, files=2)
+    draft(work, "PUT", text=OWN)
+    edit_policy(rig, retain_tokens=10_000)
+    assert work.compact(focus="the exports")["status"] == "done"
+    assert (OWN in work.summaries[-1].text, "the exports" in work.summaries[-1].last_text) == (True, True)
+
+
 def test_a_text_with_no_revision_stands_for_the_span_that_the_user_read(rig):
     work = Work.start(rig, TRIGGER)
     work.grow_to(20_000, files=2)

@@ -9,7 +9,7 @@ from tray.demo.model import Answer
 WINDOWS = {"w32k": 32_768 - 4_096, "w64k-r8k": 65_536}
 # What a provider has refused is remembered for its model.
 OWN_MODELS = {"w32k": (32_768, 4_096), "small": (65_536, 8_192)}
-OWN_MODELS |= {f"large-{number}": (200_000, 32_000) for number in range(4)}
+OWN_MODELS |= {f"large-{number}": (200_000, 32_000) for number in range(8)}
 
 
 @pytest.fixture(scope="module")
@@ -150,3 +150,53 @@ def test_a_quota_that_speaks_of_a_token_limit_takes_no_history(rig):
     rig.model.answer_for = lambda _: Answer.error(429, "Quota exceeded: the token limit of this key has been reached")
     assert work.say().status == 429
     assert (work.summaries, work.records) == ([], [])
+
+
+def test_a_paste_that_no_provider_would_take_costs_a_compacted_session_no_history(rig):
+    rig.model.size_limits = {"large-4": 250_000}
+    work = Work.start(rig, model="large-4")
+    work.say(small_reads(2))
+    work.compact()
+    work.say("read=6000,6000")
+    assert work.say("log:" + " and" * 300_000).status == 413
+    assert [record["cause"] for record in work.records] == ["manual"]
+
+
+def test_a_digest_keeps_the_tail_after_a_refusal_of_a_size_that_was_accepted(rig):
+    work = Work.start(rig, model="large-5")
+    work.grow_to(90_000, files=6)
+    work.compact()
+    rig.model.answer_for = lambda _: Answer.error(400, "Content was blocked")
+    assert work.say().status == 400
+    assert work.compact(model=False)["reason"] == "just_compacted"
+
+
+def test_a_note_that_joins_a_refused_step_does_not_cost_its_results(rig):
+    rig.model.windows = {"large-6": 45_000}
+    work = Work.start(rig, model="large-6")
+    work.grow_to(38_000, files=6)
+
+    def set_a_note(call):
+        if not call.compaction:
+            edit_policy(rig, notes={work.id: "Deploy on Fridays."})
+
+    rig.model.answer_for = set_a_note
+    request = work.say(small_reads(1, files=6))
+    assert [record["cause"] for record in work.records] == ["overflow"]
+    assert (work.whole_in(request), "Deploy on Fridays." in request.text) == (work.files[-6:], True)
+
+
+def test_a_message_sent_back_reaches_the_agent_though_its_request_is_refused(rig):
+    work = Work.start(rig, model="large-7")
+    work.say("read=5000")
+    work.say(small_reads(2))
+    work.compact(tail=False)
+    work.grow_to(40_000, files=6)
+    rig.model.windows = {"large-7": work.request.input_tokens + 2_000}
+    route, middle = f"/v1/sessions/{work.id}/recall", f"middle-of-{work.files[0]}"
+    hit = next(
+        hit for hit in rig.bridge("POST", f"{route}/search", {"query": middle})["hits"] if middle in hit["excerpt"]
+    )
+    rig.bridge("POST", f"{route}/send", {"id": hit["id"]})
+    request = work.say()
+    assert (work.records[-1]["cause"], request.status, middle in request.text) == ("overflow", 200, True)

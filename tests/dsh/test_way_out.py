@@ -17,6 +17,7 @@ PROVIDERS = {
     "chat": {
         "models": [
             {"id": "local", "contextWindow": 131_072, "maxTokens": 8_192},
+            {"id": "tiny", "contextWindow": 32_768, "maxTokens": 4_096},
             {"id": "all-output", "contextWindow": 131_072, "maxTokens": 131_072},
         ]
     },
@@ -25,7 +26,7 @@ PROVIDERS = {
 # What a provider has refused is remembered for its model, so each test that is refused has a model of its own.
 OWN_MODELS = {f"small-{number}": (65_536, 8_192) for number in range(6)}
 OWN_MODELS |= {f"large-{number}": (131_072, 8_192) for number in range(5)}
-OWN_MODELS["all-output"] = (131_072, 131_072)
+OWN_MODELS |= {"all-output": (131_072, 131_072), "half-output": (131_072, 65_536)}
 
 
 @pytest.fixture(scope="module")
@@ -61,6 +62,15 @@ def test_room_is_made_for_a_paste_that_would_not_fit_below_the_trigger(rig):
     request = work.say("log:" + " and" * 45_000)
     assert (request.status, request.max_tokens, len(work.records)) == (200, 8_192, 1)
     work.check_nothing_lost()
+
+
+def test_room_is_made_for_a_long_note_before_it_is_sent(rig):
+    work = Work.start(rig, model="tiny", provider="chat")
+    work.say(small_reads(1))
+    work.say("read=1500+1500+1500+1500+700")
+    edit_policy(rig, notes={work.id: "Rules:" + " and" * 4_990})
+    request = work.say()
+    assert (request.max_tokens > 1_000, "Rules:" in request.text) == (True, True)
 
 
 @pytest.mark.parametrize(
@@ -156,6 +166,14 @@ def test_an_unexplained_refusal_that_lasts_costs_one_summary(rig):
     rig.model.answer_for = lambda call: Answer.error(400, "Unknown parameter") if call.model == "w200k" else None
     assert work.say().status == 400
     assert [record["cause"] for record in work.records] == ["manual", "overflow"]
+
+
+def test_a_refused_summary_is_not_paid_for_at_each_step_while_the_provider_answers(rig):
+    answer_summaries(rig, Answer.refusal())
+    work = Work.start(rig, model="half-output")
+    work.say(f"{small_reads(4, files=9)}{',1500' * 8}")
+    assert {call.status for call in work.replies} == {200}
+    assert 1 <= len(work.records) <= 3
 
 
 def test_a_trim_gets_a_session_out_whose_summariser_never_ends(rig):

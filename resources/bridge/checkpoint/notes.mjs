@@ -3,6 +3,7 @@
 import { parentOf } from '../dsh/agents.mjs'
 import { declaredBudgetOf } from '../dsh/budget.mjs'
 import { addToSteps, blocksFrom, contextOf, messageOf } from '../dsh/inbox.mjs'
+import { estimateText } from '../tokens.mjs'
 import { textEntry } from './entries.mjs'
 import { HEADINGS, isExcerptOf } from './text.mjs'
 
@@ -38,6 +39,10 @@ function noticeOf({ notes, capacity }) {
     ? { kind: KIND, title: 'Notes', text: `${CHANGED}\n\n${written}` }
     : { kind: KIND, title: 'Notes removed', text: REMOVED }
 }
+
+/** Notes join a step after its compaction, which has to leave room for them. @param {Agent} agent @param {Plan} plan */
+export const waitingNoteTokens = (agent, plan) =>
+  plan.notes && isWaiting(agent, plan) ? estimateText(noticeOf(plan).text) : 0
 
 export class NoteDelivery {
   /** @param {Context} ctx @param {import('../faults.mjs').Faults} faults @param {(agent: Agent) => Promise<Plan> | undefined} planOf */

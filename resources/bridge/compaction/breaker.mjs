@@ -12,6 +12,8 @@ export class Breaker {
     /** The usage at which the pause ends early, since waiting any longer could strand the session. */
     this.earlyAt = Infinity
     this.endedEarly = false
+    /** A summary has failed even on the easier terms of a stuck session. */
+    this.wasTriedStuck = false
     /** @type {{reason: 'failed' | 'ineffective', error: string | null, retry_at: number} | null} */
     this.latest = null
   }
@@ -32,7 +34,7 @@ export class Breaker {
   reset() {
     this.failures = 0
     this.until = 0
-    this.endedEarly = false
+    this.endedEarly = this.wasTriedStuck = false
     this.latest = null
   }
 

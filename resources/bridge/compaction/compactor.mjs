@@ -1,4 +1,5 @@
 // One session's compactions: when a job starts, that there is one at a time, and what follows from its result.
+import { waitingNoteTokens } from '../checkpoint/notes.mjs'
 import { hasWaitingMessage, isArchived, parentOf } from '../dsh/agents.mjs'
 import { declaredBudgetOf } from '../dsh/budget.mjs'
 import { SessionEngine } from '../dsh/session-engine.mjs'
@@ -92,6 +93,7 @@ export class Compactor {
     if (plan.blockedBy || !plan.limits) return
     const { trigger } = plan.limits
     const tokens = usage.measure()
+    facts.incomingTokens += waitingNoteTokens(this.session.agent, plan)
     const mayNotFit = (tokens ?? 0) + facts.incomingTokens >= trigger
     const stuck = mayNotFit && (await this.wayOut.beforeRequest(plan, occasion))
     if (stuck) return stuck
@@ -107,9 +109,9 @@ export class Compactor {
     const situation = this.look(plan, order)
     const isPlain = !order.focus && order.model !== false
     const choose = (/** @type {Situation} */ facts) => {
-      // A focus needs a new summary. Without a model, only the user's own finished one will do.
-      const drafts = facts.drafts.filter((draft) => isPlain || (!order.focus && draft.isUsers && draft.summary))
-      return typeof how === 'function' ? how(facts) : decide({ ...facts, drafts }, how)
+      // Only the user's own finished draft will do without a model. A focus needs a new summary, which starts from it.
+      const drafts = facts.drafts.filter((draft) => isPlain || (draft.isUsers && draft.summary))
+      return typeof how === 'function' ? how(facts) : decide({ ...facts, drafts }, how, !order.focus)
     }
     const decision = situation && this.world.faults.attempt('span', () => choose(situation), agent.id)
     if (decision?.action === 'nothing') return { record: null, reason: decision.reason }

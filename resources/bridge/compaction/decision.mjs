@@ -97,8 +97,8 @@ function obstacleAt({ surface: { nodes }, mustFit, isDoubted, recordTokens }, cu
   return tokensOf(span) - recordTokens(cut) < SMALLEST_GAIN ? 'not_smaller' : null
 }
 
-/** @param {Facts} facts @param {RowName} rowName @returns {Decision} */
-export function decide(facts, rowName) {
+/** @param {Facts} facts @param {RowName} rowName @param {boolean} mayUseDraft false where a new summary is wanted @returns {Decision} */
+export function decide(facts, rowName, mayUseDraft = true) {
   const { nodes, tokens, fixedTokens, scale } = facts.surface
   /** @type {Row} */
   const row = ROWS[rowName](facts)
@@ -114,7 +114,7 @@ export function decide(facts, rowName) {
     const littleMore = Math.min(tokens, facts.limits.trigger) * LITTLE_MORE
     return keepsTail && (tokensOf(nodes.slice(each.cut, cut)) <= littleMore || leftBy(facts, each) <= row.room)
   })
-  if (draft) return { action: 'summarise', cut: draft.cut, draft }
+  if (draft && mayUseDraft) return { action: 'summarise', cut: draft.cut, draft }
   if (row.leavesToDsh && !users) return { action: 'as_dsh' }
   // A trim loses the provider's cache as a summary does, so it has to make the same room.
   if (row.mayTrim && !users && leftByTrim(facts, nodes.slice(0, cut)) <= row.room)

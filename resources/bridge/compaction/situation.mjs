@@ -48,8 +48,8 @@ export class Situation {
     /** The most that a request can hold, which is less where the provider has refused less. */
     this.capacity = Math.min(this.budget + facts.incomingTokens, limit)
     // A digest is the user's last way out, so it takes a refusal in unknown words for one of size.
-    const earlier = facts.refused && (facts.refused.isCertain || isDigest) ? facts.refused : undefined
-    const refused = refusal ?? (earlier && { ...earlier, tokens, accepted: facts.replyTokens ?? 0 })
+    const earlier = facts.refused?.isCertain || (isDigest && tokens > facts.largestAccepted) ? facts.refused : null
+    const refused = refusal ?? (earlier ? { ...earlier, tokens, accepted: facts.replyTokens ?? 0 } : undefined)
     this.mustFit = refused || tokens > this.budget ? sizeToFit(this.budget, refused) : null
     this.isDoubted = refused?.isCertain === false && tokens <= this.budget
     this.drafts = drafts.filter((draft) => draft.isPrefixOf(this.surface))

@@ -24,10 +24,13 @@ export const tailBetweenTurns = (tail, { tokens, fixedTokens }) =>
  */
 export function chooseCut(nodes, { wanted, most }, takesUnseen = false) {
   const total = tokensOf(nodes)
+  const lastOwn = nodes.findLastIndex((node) => !node.returns && !node.isNotice)
   const cuts = []
   let [openCalls, before] = [0, 0]
   for (const [index, node] of nodes.entries()) {
-    if (openCalls === 0 && !node.returns && !node.isNotice) cuts.push({ index, kept: total - before })
+    // A new notice stays with the prompt after it, or with the results before it.
+    const partsNotice = index > lastOwn || (nodes[index - 1]?.isNotice && !nodes[index - 1].seen)
+    if (openCalls === 0 && !node.returns && !partsNotice) cuts.push({ index, kept: total - before })
     if (!takesUnseen && !node.seen && !node.returns) break
     openCalls += node.opensCalls
     before += node.tokens

@@ -53,7 +53,7 @@ export class WayOut {
     const isSuspect = kind === 'refused' && !plan.blockedBy && tokens > facts.largestAccepted && stockSendsLess
     if (!plan.policy.safeguards || !stock.auto || stock.maxOverflowRetries === 0) return false
     if (kind !== 'too_large' && !isSuspect) return false
-    const stockCompacts = (facts.replyTokens ?? 0) >= trigger || facts.hasCompacted
+    const stockCompacts = (facts.replyTokens ?? 0) >= trigger
     const result = await this.afterRefusal(plan, { when: 'overflow', signal }, { isCertain: !isSuspect, stockCompacts })
     return Boolean(result?.record?.ok)
   }
@@ -89,6 +89,7 @@ export class WayOut {
    */
   async shrink(situation, occasion, known) {
     const { limit, refusal } = known
+    const { breaker } = this
     const { facts } = this.session
     const { plan } = situation
     const { compact } = this.means
@@ -97,10 +98,13 @@ export class WayOut {
     if (isHopeless(situation, window - facts.incomingTokens)) return { record: null }
     // Where a trim may do, nobody waits past the deadline, or pays again for a summariser that has just failed.
     const isPatient = !trimMayDo(situation, limit)
-    const maySummarise = this.cancelledTurn !== facts.turns && (isPatient || !this.breaker.isOpen())
+    // While the provider still answers, a pause allows one more try, and not one at each step.
+    const isNeeded = isPatient && (refusal || situation.isCutOff || !breaker.wasTriedStuck)
+    const maySummarise = this.cancelledTurn !== facts.turns && (isNeeded || !breaker.isOpen())
     const summary = maySummarise
       ? await compact(plan, occasion, { ...order, isPatient }, refusal ? 'refusal' : 'trigger')
       : { record: null }
+    if (isPatient && summary.record?.ok === false) breaker.wasTriedStuck = true
     if (summary.record?.error === 'CANCELLED') {
       this.cancelledTurn = facts.turns
       return summary

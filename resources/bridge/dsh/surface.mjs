@@ -87,7 +87,7 @@ export function readSurface(session, tokens, meterNodes) {
     opensCalls: event.type === 'tool/result' ? -1 : (message?.content.filter(isToolCall).length ?? 0),
     seen: index <= lastReply,
     returns: returning.includes(message),
-    isNotice: message?.source?.kind === 'tool-registry',
+    isNotice: /^(tool-registry$|compact-tray-)/.test(message?.source?.kind),
     isReply: event.type === 'assistant/message',
     isCheckpoint: message?.source?.kind === 'compact-checkpoint',
     isInherited: event.seq < inherited,

@@ -5,7 +5,7 @@ import pytest
 from msgspec.structs import replace
 
 from tray.advice.choice import options_of, recommended
-from tray.advice.compaction_costs import compaction_costs
+from tray.advice.compaction_costs import compaction_costs, cost_line
 from tray.advice.estimate import Estimate
 from tray.advice.labels import advice_line, amount_of, name_of, prices_line, unused_line, verdict_of
 from tray.advice.records import Records
@@ -79,6 +79,13 @@ def test_a_compaction_costs_its_summary_and_the_cache_that_it_loses(cached, lost
     (cost,) = compaction_costs(estimate_of(ledger_of([5_000] * 14, 0, cached, [(9, 30_000, entry)]), PRICES))
     assert (cost.summary_tokens, cost.lost_cache_tokens) == (45_500, lost)
     assert (cost.summary_cost, cost.lost_cache_cost) == pytest.approx((0.248, lost * 9 / 10**6))
+
+
+def test_a_summariser_with_no_price_leaves_the_price_of_the_lost_cache():
+    entry = LedgerShrink(92, "summary", 33_000, 3_000, "local/small", Usage(500, 43_000, 2_000))
+    estimate = estimate_of(ledger_of([5_000] * 14, shrinks=[(9, 30_000, entry)]), PRICES)
+    line = cost_line(Translator("en"), *compaction_costs(estimate), estimate.currency)
+    assert (line.summary_cost, line.lost_cache[0], line.total) == ("46K tokens", "¥", f"≥ {line.lost_cache}")
 
 
 def test_a_cache_that_expired_would_have_expired_at_any_threshold():

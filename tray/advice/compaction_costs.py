@@ -22,7 +22,7 @@ class CompactionCost(NamedTuple):
     lost_cache_tokens: int
     summary_cost: float | None
     lost_cache_cost: float | None
-    """Both costs are None unless every model that took part has a price."""
+    """Each cost is None unless every model that took part in it has a price."""
 
 
 class CostLine(NamedTuple):
@@ -48,9 +48,9 @@ def _cost_of(estimate: Estimate, index: int, shrinks: list[LedgerShrink], lost: 
     call, last = estimate.ledger.calls[index], shrinks[-1]
     charges = tokens_by_model(estimate.records.summary_charges(shrinks))
     summary_cost = lost_cost = None
-    if estimate.currency and all(model in estimate.prices for model in (call.model, *charges)):
+    if estimate.currency and all(model in estimate.prices for model in charges):
         summary_cost = sum(estimate.prices[model].of(tokens) for model, tokens in charges.items())
-        price = estimate.prices[call.model]
+    if estimate.currency and (price := estimate.prices.get(call.model)):
         lost_cost = price.of(Tokens(cache_miss=lost)) - price.of(Tokens(cache_hit=lost))
     # The ledger has no time for a compaction, so one that we have no record of gets that of the next reply.
     times = (record.at for record in estimate.records.compactions if _covers(record, last.seq))
@@ -89,13 +89,16 @@ def cost_line(t: Translator, cost: CompactionCost, currency: str | None) -> Cost
             money(price, currency) if price is not None and currency else t("advice.tokens", tokens=short_count(tokens))
         )
 
-    total = None if cost.summary_cost is None else cost.summary_cost + (cost.lost_cache_cost or 0)
+    parts = (cost.summary_tokens, cost.summary_cost), (cost.lost_cache_tokens, cost.lost_cache_cost)
+    prices = [price for tokens, price in parts if tokens]
+    known = [price for price in prices if price is not None]
+    total = amount(cost.summary_tokens + cost.lost_cache_tokens, sum(known) if known else None)
     return CostLine(
         local_minute(cost.at),
         t(f"history.method.{cost.method}"),
         amount(cost.summary_tokens, cost.summary_cost),
         amount(cost.lost_cache_tokens, cost.lost_cache_cost),
-        amount(cost.summary_tokens + cost.lost_cache_tokens, total),
+        f"≥ {total}" if 0 < len(known) < len(prices) else total,
     )
 
 

@@ -121,6 +121,7 @@ window.__ModuleLoader__.load({
         // Once a compaction starts or ends, the report is newer than what went wrong.
         const hasCompacted = answer.compactedAt && answer.compactedAt !== before?.compactedAt
         if (hasCompacted || (answer.busy && !before?.busy)) this.mishap = null
+        if (this.mishap === 'lost' && answer.moment !== before?.moment) this.mishap = null
         const awaited = window.sessionStorage.getItem(this.awaitedKey) ?? answer.bridgeId
         if (answer.busy || action === 'compact') window.sessionStorage.setItem(this.awaitedKey, answer.bridgeId)
         else if (awaited !== answer.bridgeId && !answer.compactedAt && !PRESSES.includes(action))

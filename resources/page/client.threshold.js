@@ -77,6 +77,10 @@ window.__ModuleLoader__.load({
         setTrial(percent)
         setReply({})
       }
+      // A question names the session's size, so it does not outlast a turn or a compaction.
+      useEffect(() => {
+        if (reply.question) move(null)
+      }, [poller.answer?.moment])
       /** @param {PillChange} wanted @param {boolean} [confirmed] */
       const send = async (wanted, confirmed) => {
         const asked = moves.current

@@ -101,6 +101,10 @@ export function notesOf(reader, report, notice) {
       text: t('page_pill.short_read', { model: short_read.model, tokens: shortCount(short_read.tokens) }),
     },
     blockedNote(t, report),
+    report.trigger_if_fitted
+      ? { tone: 'plain', text: t('page_pill.unfitted', { trigger: shortCount(report.trigger_if_fitted) }) }
+      : null,
+    report.policy_invalid && { tone: 'error', text: t('page_pill.policy_invalid') },
   ]
   return notes.flatMap((note) => note || [])
 }

@@ -76,7 +76,7 @@ export class PillHost {
     if (!report) return emptyView(reader.t, sessions !== null)
     if (this.notices.get(sessionId)?.moment !== momentOf(report)) this.notices.delete(sessionId)
     const view = viewOf(reader, report, this.notices.get(sessionId) ?? null)
-    return { ...view, bridgeId, appLink: hasApp ? reader.t('page_pill.open_app') : undefined }
+    return { ...view, bridgeId, moment: momentOf(report), appLink: hasApp ? reader.t('page_pill.open_app') : undefined }
   }
 
   /**

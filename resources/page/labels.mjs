@@ -1,17 +1,10 @@
 // The bridge's report, put into words for the pill and its panel. Every number is the bridge's own.
 import { buttonsOf, hasFailed, notesOf, resultOf, sizesOf } from './compaction-labels.mjs'
 import { controlsOf } from './threshold-labels.mjs'
-import { fullCount, settingOf, shortCount } from './words.mjs'
+import { firingValueOf, fullCount } from './words.mjs'
 
 /** The share of the trigger from which the tray's icon is amber too. */
 const NEAR_SHARE = 0.9
-
-/** What fires, in the unit that was set. @param {PillReport} report */
-function firingValueOf({ threshold, limited_by, trigger_percent, trigger_tokens }) {
-  const setting = settingOf(threshold)
-  if (!trigger_tokens || (setting && limited_by !== 'window')) return setting
-  return threshold?.tokens || !trigger_percent ? shortCount(trigger_tokens) : `${trigger_percent}%`
-}
 
 /** `value` stands for the heading where there is little room. @param {Translate} t @param {PillReport} [report] */
 export function headingOf(t, report) {

@@ -1,5 +1,5 @@
 // Words for the panel's threshold controls. The bridge says what each choice would do.
-import { fullCount, settingOf, shortCount } from './words.mjs'
+import { firingValueOf, fullCount, settingOf, shortCount } from './words.mjs'
 
 const LOWEST_PERCENT = 20
 const HIGHEST_PERCENT = 80
@@ -18,6 +18,9 @@ const REFUSALS = {
   unwritable: 'page_pill.refused.unwritable',
 }
 
+/** @param {Translate} t @param {PillScope} row */
+const clearOf = (t, { scope, owner }) => ({ label: t('page_pill.clear'), change: { scope, owner, change: 'default' } })
+
 /** @param {Translate} t @param {PillReport} report @param {PillScope} chosen @returns {PillControls['hint']} */
 function hintOf(t, report, chosen) {
   const ruling = report.threshold_scopes?.find((row) => row.is_set)
@@ -26,14 +29,16 @@ function hintOf(t, report, chosen) {
     const text = t('page_pill.shielded', { scope: t(SCOPE_NAMES[ruling.scope]), value })
     // A threshold that comes from a parent session or a fork's source is cleared there.
     const isOwn = ruling.scope !== 'session' || ruling.owner === report.id
-    const change = { scope: ruling.scope, owner: ruling.owner, change: 'default' }
-    return { text, clear: isOwn ? { label: t('page_pill.clear'), change } : undefined }
+    return { text, clear: isOwn ? clearOf(t, ruling) : undefined }
   }
-  if (report.limited_by === 'window' && report.trigger_tokens)
-    return { text: t('page_pill.limited', { percent: report.trigger_percent }) }
   const owner = chosen.scope === 'model' || chosen.scope === 'project' ? chosen.owner : null
-  if (owner) return { text: t('page_pill.applies.owner', { owner }) }
-  return { text: t(chosen.scope === 'global' ? 'page_pill.applies.global' : 'page_pill.applies.session') }
+  const applies = owner
+    ? t('page_pill.applies.owner', { owner })
+    : t(chosen.scope === 'global' ? 'page_pill.applies.global' : 'page_pill.applies.session')
+  const clear = chosen.is_set && chosen.scope !== 'global' ? clearOf(t, chosen) : undefined
+  if (report.limited_by !== 'window' || !report.trigger_tokens) return { text: applies, clear }
+  const limit = t('page_pill.limited', { value: firingValueOf(report) })
+  return { text: owner ? t('page_pill.hint.both', { first: applies, second: limit }) : limit, clear }
 }
 
 /** One line for each place of the slider. @param {Translate} t @param {PillReport} report */
@@ -50,12 +55,13 @@ export function controlsOf({ t, scope, isPanelOpen }, report) {
   if (!rows?.length) return undefined
   const rowOf = (/** @type {unknown} */ kind) => rows.find((row) => row.scope === kind)
   const chosen = rowOf(scope) ?? rowOf(rows.find((row) => row.is_set)?.scope) ?? rows[rows.length - 1]
-  const percent = chosen.percent ?? (chosen.reaches ? report.trigger_percent : null) ?? HIGHEST_PERCENT
+  const share = chosen.tokens && report.window_tokens ? Math.round((100 * chosen.tokens) / report.window_tokens) : null
+  const percent = chosen.percent ?? (chosen.reaches ? report.trigger_percent : null) ?? share ?? HIGHEST_PERCENT
   const presets = (report.presets ?? []).map((preset) => {
     const limited = preset.limited_by === 'window'
     const warns = chosen.reaches && preset.compacts
     const hint = limited
-      ? t('page_pill.limited', { percent: preset.trigger_percent })
+      ? t('page_pill.limited', { value: `${preset.trigger_percent}%` })
       : t(warns ? 'page_pill.stop.compacts' : 'page_pill.stop', { trigger: fullCount(preset.trigger_tokens) })
     return { percent: preset.percent, chosen: chosen.percent === preset.percent, limited, warns, hint }
   })

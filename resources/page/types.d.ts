@@ -35,6 +35,8 @@ type PillReport = {
   trigger_tokens?: number | null
   trigger_percent?: number | null
   limited_by?: string | null
+  trigger_if_fitted?: number | null
+  policy_invalid?: boolean
   window_tokens?: number | null
   reserve_tokens?: number | null
   threshold?: PillThreshold
@@ -92,6 +94,8 @@ type PillView = {
   figures?: { label: string; value: string }[]
   busy?: boolean
   compactedAt?: string
+  /** It changes with each turn and each compaction. */
+  moment?: string
   result?: string
   buttons?: { focus: string; action: string; enabled: boolean; short: string; label: string; hint: string }
   controls?: PillControls

@@ -56,3 +56,10 @@ export function elapsed(milliseconds) {
   const seconds = Math.max(0, Math.floor(milliseconds / 1000))
   return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`
 }
+
+/** What fires, in the unit that was set. @param {PillReport} report */
+export function firingValueOf({ threshold, limited_by, trigger_percent, trigger_tokens }) {
+  const setting = settingOf(threshold)
+  if (!trigger_tokens || (setting && limited_by !== 'window')) return setting
+  return threshold?.tokens || !trigger_percent ? shortCount(trigger_tokens) : `${trigger_percent}%`
+}

@@ -112,3 +112,37 @@ def test_it_works_by_touch_at_320_px_and_scrolling_changes_nothing(rig):
     tab.send("Input.dispatchMouseEvent", type="mouseWheel", deltaX=0, deltaY=-120, **tab.point(selector_of("slider")))
     tab.pause()
     assert (tab.part("setting"), json.loads(rig.home.policy_file.read_bytes())["threshold"]["percent"]) == ("50%", 50)
+
+
+def test_a_question_and_a_lost_request_do_not_outlast_the_next_turn(rig):
+    session = rig.listed_session("Moving on", *WORK, model="w200k")
+    tab = rig.open_tab(session)
+    tab.open_panel()
+    tab.press("preset-20")
+    tab.wait_for_words("hint", "This compacts the session now")
+    rig.dsh.say(session)
+    tab.wait_for_words("hint", "For all sessions")
+    tab.lose_next("set")
+    tab.press("preset-50")
+    tab.wait_for_part("status", "Your request got no answer")
+    rig.dsh.say(session)
+    wait_for(lambda: "no answer" not in tab.part("status"), "the notice to go")
+
+
+def test_it_clears_a_sessions_own_threshold_and_names_what_the_settings_file_holds_back(rig):
+    session = rig.listed_session("Held back", *WORK, model="w200k")
+    rig.cli("set", "80%", "--session", session)
+    rig.cli("config", "fit_small_windows", "false")
+    tab = rig.open_tab(session)
+    tab.open_panel()
+    tab.wait_for_words("panel", 'With "Fit small windows" on, it would fire at 126K.')
+    assert "it would fire at 126K" in rig.cli("status").stdout
+    tab.press("clear")
+    tab.wait_for_part("heading", "Auto-compact 40%")
+    assert "Fit small windows" not in tab.part("panel")
+
+    good = rig.home.policy_file.read_bytes()
+    rig.home.policy_file.write_text('{"version": 1, "threshold": {"percent": 5}}')
+    tab.wait_for_words("panel", "policy.json is not valid")
+    rig.home.policy_file.write_bytes(good)
+    wait_for(lambda: "policy.json" not in tab.part("panel"), "the note to go")

@@ -178,6 +178,7 @@ class Session(Struct, frozen=True):
     window_tokens: int | None = None
     reserve_tokens: int = 0
     headroom_tokens: int | None = None
+    trigger_if_fitted: int | None = None
     ceiling_tokens: int | None = None
     trigger_tokens: int | None = None
     limited_by: Literal["setting", "window"] = "setting"

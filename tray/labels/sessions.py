@@ -57,12 +57,14 @@ def window_limit(session: Session) -> Message | None:
     trigger = limited_trigger(session)
     if trigger is None:
         return None
-    return message(
+    why = message(
         "note.window_limit" if session.reserve_tokens else "note.window_limit.no_reserve",
         percent=fired_percent(session, trigger),
         reserve=short_count(session.reserve_tokens),
         headroom=short_count(session.headroom_tokens or 0),
     )
+    fitted = session.trigger_if_fitted
+    return message("note.window_limit.unfitted", why=why, trigger=short_count(fitted)) if fitted else why
 
 
 def heading_of(threshold: Threshold | AppliedThreshold) -> Message:

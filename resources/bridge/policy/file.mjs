@@ -33,6 +33,8 @@ export class PolicyFile {
     this.stamp = ''
     this.lastGood = (sizeOf(this.lastGoodFile) && faults.attempt('policy', () => load(this.lastGoodFile))) || DEFAULTS
     this.inForce = this.lastGood
+    /** The file has bad content, so the last good policy is in force. */
+    this.isInvalid = false
     /** @type {fs.FSWatcher[]} */
     this.watchers = []
     /** Set while watching. @type {NodeJS.Timeout | undefined} */
@@ -60,8 +62,9 @@ export class PolicyFile {
       this.faults.retry('files', () => writeAtomically(this.lastGoodFile, this.lastGood.text), this.lastGoodFile)
     }
     const next = loaded ?? this.lastGood
-    if (next.text !== this.inForce.text) {
-      this.inForce = next
+    if (next.text !== this.inForce.text || this.isInvalid !== (loaded === null)) {
+      this.isInvalid = loaded === null
+      if (next.text !== this.inForce.text) this.inForce = next
       this.onChange()
     }
     return loaded !== undefined

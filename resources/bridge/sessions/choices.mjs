@@ -40,6 +40,15 @@ export function limitsUnder(
   return limitsFor({ window, reserve }, { percent, tokens }, control.stock, policy)
 }
 
+/** The trigger that `fit_small_windows` would give, if that is off and holds the trigger down. @param {Plan} plan */
+export function triggerIfFitted(plan) {
+  const { policy, scopes, limits } = plan
+  if (policy.fit_small_windows) return null
+  const fitted = { ...plan, policy: { ...policy, fit_small_windows: true } }
+  const trigger = limitsUnder(fitted, resolveThreshold(policy, scopes))?.trigger ?? 0
+  return trigger > (limits?.trigger ?? 0) ? trigger : null
+}
+
 /** @param {Plan} plan @param {Standing} standing */
 function valueChoices(plan, standing) {
   const steps = PERCENTS.flatMap((percent) => {

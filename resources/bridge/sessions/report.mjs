@@ -3,7 +3,7 @@ import { tailBetweenTurns } from '../compaction/span.mjs'
 import { detailsOf, folderOf, parentOf, sourceOf } from '../dsh/agents.mjs'
 import { cacheMissOf } from '../dsh/ledger.mjs'
 import { keyOf } from '../models.mjs'
-import { choicesOf, percentOf } from './choices.mjs'
+import { choicesOf, percentOf, triggerIfFitted } from './choices.mjs'
 
 /** @typedef {import('../bridge.mjs').Bridge} Bridge @typedef {import('./tracker.mjs').Tracker} Tracker */
 
@@ -66,6 +66,7 @@ export function planned({ catalogue }, plan, size) {
     trigger_percent: percentOf(plan, trigger),
     ...choicesOf(plan, { ...size, trigger_tokens: trigger }),
     limited_by: limits?.limitedBy,
+    trigger_if_fitted: triggerIfFitted(plan),
     ceiling_tokens: limits?.ceiling,
     headroom_tokens: limits?.headroom,
     retain_tokens: limits?.tail,
@@ -93,6 +94,7 @@ export async function reportOf(bridge, tracker) {
     cwd: folderOf(agent),
     state: tracker.state(),
     queued: tracker.requests.queued,
+    policy_invalid: bridge.policyFile.isInvalid,
     ...compactor.describe(),
     ...bridge.recall.describe(agent),
     ...bridge.notes.describe(agent, plan),

@@ -143,3 +143,9 @@ def test_an_older_bridge_gives_no_preview_and_the_hint_says_so():
 
 def test_the_token_field_starts_from_the_trigger():
     assert describe(*reported({"threshold": {"percent": 20}}), NOW).controls.tokens == 200_000
+
+
+@pytest.mark.parametrize("enabled", [True, False])
+def test_the_tail_at_the_trigger_is_named_only_where_a_trigger_fires(enabled):
+    snapshot, session = reported({"threshold": {"enabled": enabled, "percent": 40}, "retain_tokens": 50_000})
+    assert ("At the trigger" in describe(snapshot, session, NOW).controls.hint.text) == enabled

@@ -81,12 +81,10 @@ def _resting_hint(snapshot: Snapshot, session: Session | None, stored: Threshold
         return Hint(t("threshold.dsh_own")) if stored == Threshold() else Hint()
     if why := window_limit(session):
         return _limit_hint(snapshot, session, why)
-    if session.blocked_by and snapshot.policy.safeguards:  # no trigger will fire
-        return Hint()
     if not snapshot.policy.safeguards:
         return Hint(t("tail.none_between_turns"), detail=t("tail.none"))
     tail = session.retain_tokens or session.tail_tokens
-    return Hint(t("tail.at_trigger", tail=short_count(tail))) if tail else Hint()
+    return Hint(t("tail.at_trigger", tail=short_count(tail))) if tail and not session.blocked_by else Hint()
 
 
 def hint_for(t: Translator, session: Session, threshold: Threshold, advise: Advise) -> Hint:

@@ -11,7 +11,7 @@ from tray.settings.policy import Threshold, build_policy
 from tray.settings.scopes import resolve, session_scopes
 from tray.settings.thresholds import store_change
 
-LINEAGE, MODEL, PROJECTS = ["child", "parent"], "a/b", ["/work/app", "/work"]
+LINEAGE, MODEL, PROJECTS = ["child", "parent"], "a/b", ["/code/app", "/code"]
 SCOPES = session_scopes(LINEAGE, MODEL, PROJECTS)
 RESOLVE = """
 import fs from 'node:fs'
@@ -74,7 +74,7 @@ def test_the_narrowest_scope_gives_each_setting():
     overrides = {
         "sessions": {"parent": {"retain_tokens": 1}},
         "models": {MODEL: {"retain_tokens": 2, "summary": {"model": None}}},
-        "projects": {"/work": {"summary": {"ahead": True}}, "/work/app": {"summary": {"model": "c/d", "ahead": False}}},
+        "projects": {"/code": {"summary": {"ahead": True}}, "/code/app": {"summary": {"model": "c/d", "ahead": False}}},
     }
     (resolved,) = by_the_bridge([{"overrides": overrides, "summary": {"model": "e/f"}}])
     assert resolved["settings"] == [1, None, False, True]
@@ -89,11 +89,11 @@ def test_an_unset_recall_follows_the_safeguards():
 def test_both_refuse_the_same_files():
     entries = [None, [], {"summary": None}, {"summary": {"ahead": 1}}, {"retain_tokens": -1}]
     policies = [
-        *({"overrides": {"projects": {"/work": entry}}} for entry in entries),
+        *({"overrides": {"projects": {"/code": entry}}} for entry in entries),
         *({name: value} for name in ("overrides", "projects", "project_notes", "recall") for value in (None, [], "x")),
         {"overrides": {"models": []}},
-        {"projects": {"/work": {"percent": 5}}},
-        {"project_notes": {"/work": 5}},
+        {"projects": {"/code": {"percent": 5}}},
+        {"project_notes": {"/code": 5}},
     ]
     assert by_the_bridge(policies) == list(map(by_the_app, policies)) == [None] * len(policies)
 

@@ -3,7 +3,7 @@
 from tray.actions.bridges import Bridges
 from tray.bridge.drafts import CancelReply
 from tray.bridge.failures import failure_of, failure_words, why_nothing
-from tray.bridge.wire import Cause, Outcome, Session, SummariserTest
+from tray.bridge.wire import Cause, CheckpointSummary, Outcome, Session, SummariserTest
 from tray.problems import BadValue, Problem
 from tray.settings.rules import MODEL, NOTES_RULE
 from tray.store import Store
@@ -36,13 +36,25 @@ class CompactionActions:
     async def compact_now(
         self, session_id: str | None = None, *, focus: str = "", tail: bool = True, model: bool = True
     ) -> Outcome:
-        """Without `tail` nothing is kept word for word, and without `model` the checkpoint is a digest."""
+        """Without `tail` nothing is kept word for word, and without `model` the checkpoint has no new summary."""
         check_focus(focus, model=model)
         session = self._bridges.require_session(session_id)
         options = {"tail": tail, "model": model} | ({"focus": well_formed(focus)} if focus.strip() else {})
-        if ("focus" in options or not model) and not session.lineage:  # the first bridge would ignore both
-            raise Problem("bridge.outdated")
-        outcome = await self.request(session, "manual", **options)
+        return self._settle(await self.request(session, "manual", **options))
+
+    async def read_summary(self, session_id: str | None = None) -> CheckpointSummary:
+        session = self._bridges.require_session(session_id)
+        return await self._bridges.request(session, "GET", "summary", CheckpointSummary, slow=True)
+
+    async def correct_summary(self, session_id: str | None, text: str) -> Outcome:
+        """Changes only the summary of the newest checkpoint. An empty text drops the summary."""
+        session, body = self._bridges.require_session(session_id), {"text": well_formed(text)}
+        return self._settle(await self._bridges.request(session, "PUT", "summary", Outcome, body, slow=True))
+
+    def _settle(self, outcome: Outcome) -> Outcome:
+        """Raises where the user's request could not be met."""
+        if outcome.status == "too_large":
+            raise BadValue("draft.too_large", tokens=f"{outcome.max_tokens or 0:,}")
         if outcome.status == "failed":
             raise CompactionFailed(outcome)
         if outcome.status == "busy":

@@ -2,7 +2,7 @@
 
 import re
 
-from tray.bridge.wire import Compaction, SummariserTest
+from tray.bridge.wire import Compaction, SummariserTest, SummaryProblem
 from tray.i18n import Message, Translator, message
 from tray.text import one_line
 
@@ -23,7 +23,7 @@ def failure_words(code: str, text: str | None = None, status: int | None = None)
     return message("failure.with_status", words=words, status=status) if status else words
 
 
-def failure_of(record: Compaction | SummariserTest) -> Message:
+def failure_of(record: Compaction | SummariserTest | SummaryProblem) -> Message:
     """DSH's own words last only while the session is open. The history keeps their code."""
     return failure_words(record.error or "FAILED", record.error_text, record.error_status)
 

@@ -7,7 +7,8 @@ from msgspec import Meta, Struct
 
 PROTOCOL = 1
 Cause = Literal["threshold", "manual", "guard", "overflow"]
-Method = Literal["summary", "trim", "pieces", "digest"]
+Method = Literal["summary", "outline", "trim", "put_away", "pieces", "digest"]
+"""Only the history lines of earlier releases have `digest`."""
 DraftOrigin = Literal["ahead", "asked", "edited"]
 Feature = Literal["recall", "draft", "notes", "scopes", "threshold"]
 
@@ -53,6 +54,11 @@ class Compaction(Struct, frozen=True):
     trimmed_tokens: int | None = None
     kept_nodes: int | None = None
     kept_tokens: int | None = None
+    summary: Literal["new", "carried", "none"] | None = None
+    """The checkpoint's summary. It is None for a trim, and in the history lines of earlier releases."""
+    edited: bool = False
+    summary_error: str | None = None
+    """The code of why there is no new summary, although one was wanted."""
     estimated: bool = False
     """The sizes were rebuilt from the log, for a compaction that no bridge saw."""
 
@@ -70,7 +76,7 @@ class AppliedThreshold(Struct, frozen=True):
     enabled: bool = True
     percent: int | None = None
     tokens: int | None = None
-    scope: Literal["session", "model", "global", "dsh"] = "dsh"
+    scope: Literal["session", "project", "model", "global", "dsh"] = "dsh"
     owner: str | None = None
 
 
@@ -129,9 +135,19 @@ class Breakdown(Struct, frozen=True):
 
 class Breaker(Struct, frozen=True):
     reason: Literal["failed", "ineffective"]
-    error: str | None
-    retry_at: int
-    failures: int
+    error: str | None = None
+    retry_at: int | None = None
+    failures: int = 0
+
+
+class SummaryProblem(Struct, frozen=True):
+    """Why the last summary in the background failed. It pauses nothing, and goes with the next good summary."""
+
+    error: str
+    error_status: int | None = None
+    error_text: str | None = None
+    summariser: str | None = None
+    at: int = 0
 
 
 class DroppedDraft(Struct, frozen=True):
@@ -191,6 +207,11 @@ class Session(Struct, frozen=True):
     breakdown: Breakdown | None = None
     turn_growth: tuple[int, ...] = ()
     breaker: Breaker | None = None
+    summary_problem: SummaryProblem | None = None
+    refused_turns: int = 0
+    """How many turns in a row the provider has refused, for a cause other than size, sign-in, rate or outage."""
+    keeps_tail: bool = True
+    """False on a route whose signed thinking allows no tail, no recall and no putting away of earlier results."""
     last: Compaction | None = None
     seq: int = 0
     loaded_seq: int = 0
@@ -279,10 +300,12 @@ class Frame(Struct, frozen=True):
 
 
 class Outcome(Struct, frozen=True):
-    status: Literal["done", "nothing", "busy", "cancelled", "failed"]
+    status: Literal["done", "nothing", "busy", "cancelled", "failed", "too_large"]
     record: Compaction | None = None
     error: str | None = None
     reason: str | None = None
+    max_tokens: int | None = None
+    """The largest summary that is allowed, with `too_large`."""
 
 
 class Model(Struct, frozen=True):
@@ -305,6 +328,16 @@ class Sample(Struct, frozen=True):
 
 class Checkpoint(Struct, frozen=True):
     text: str | None
+
+
+class CheckpointSummary(Struct, frozen=True):
+    """The newest checkpoint of a session, split into the part that the user can correct and the rest."""
+
+    text: str | None = None
+    """None if that checkpoint has no summary."""
+    rest: str | None = None
+    """None if the session has no checkpoint."""
+    max_tokens: int | None = None
 
 
 class Fork(Struct, frozen=True):

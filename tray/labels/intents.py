@@ -39,6 +39,9 @@ class Intent(Enum):
     DRAFT = auto()  # carries a DraftRequest
     DRAFT_STEP = auto()  # carries a DraftStep, for the draft window that it comes from
     EDIT_NOTES = auto()  # carries a NotesRequest
+    CORRECT_SUMMARY = auto()  # carries a session's id
+    HAND_OFF = auto()  # carries a session's id
+    PUT_AWAY_LAST_STEP = auto()  # carries a session's id
     KEEP_NOTES = auto()  # carries a session's id and its notes
     KEEP_PROJECT_NOTES = auto()  # carries a project's folder and its notes
 

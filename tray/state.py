@@ -30,6 +30,7 @@ class Connection(StrEnum):
     NOT_RUNNING = "not_running"
     NOT_RESPONDING = "not_responding"
     UNSUPPORTED = "unsupported"
+    OTHER_BRIDGE = "other_bridge"
     CONNECTED = "connected"
 
 

@@ -10,6 +10,7 @@ Cause = Literal["threshold", "manual", "guard", "overflow"]
 Method = Literal["summary", "outline", "trim", "put_away", "pieces", "digest"]
 """Only the history lines of earlier releases have `digest`."""
 DraftOrigin = Literal["ahead", "asked", "edited"]
+Condition = Literal["compacting", "failed", "off", "blocked", "paused", "due", "ready", "preparing", "normal"]
 Feature = Literal["recall", "draft", "notes", "scopes", "threshold"]
 
 
@@ -170,6 +171,34 @@ class CacheMiss(Struct, frozen=True):
     cached_model: str
 
 
+class Failure(Struct, frozen=True):
+    """Why something failed, as the bridge's failure-kinds.json sorts it. `text` and `status` are the provider's."""
+
+    kind: str
+    text: str | None = None
+    status: int | None = None
+
+
+class ContextGroup(Struct, frozen=True):
+    kind: str
+    name: str
+    tokens: int
+
+
+class FixedPart(Struct, frozen=True):
+    """What no compaction can remove, where that leaves too little room below the trigger."""
+
+    tokens: int
+    groups: tuple[ContextGroup, ...]
+
+
+class HandoffState(Struct, frozen=True):
+    state: Literal["waiting", "writing", "done"]
+    session_id: str | None = None
+    title: str | None = None
+    summary_error: str | None = None
+
+
 class GuardMemory(Struct, frozen=True):
     attempts: int = 0
     busy_streak: int = 0
@@ -252,6 +281,14 @@ class Session(Struct, frozen=True):
     trigger_percent: int | None = None
     choices: Choices | None = None
     threshold_scopes: tuple[ScopeThreshold, ...] = ()
+    condition: Condition = "normal"
+    near: bool = False
+    needs_attention: bool = False
+    failure: Failure | None = None
+    summary_failure: Failure | None = None
+    fixed_part: FixedPart | None = None
+    put_away_waiting: tuple[int, ...] = ()
+    handoff: HandoffState | None = None
 
     @property
     def model_key(self) -> str:

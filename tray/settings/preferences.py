@@ -35,6 +35,7 @@ class Preferences(msgspec.Struct, frozen=True):
     snoozed_until: int = 0
     import_offered: bool = False
     page_pill_offered: bool = False
+    threshold_offered: bool = False
 
 
 def build_preferences(stored: Stored) -> Preferences:

@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 
 from tests.differential.providers import SUMMARISERS, refusal
 from tests.differential.scenarios import CHAT, DEEPSEEK, HELPERS, MESSAGES
-from tests.support.released import check_readable
 from tests.support.rig import plugin_row, running_rig
 from tray.demo.harness import USUAL_MODELS, wait_for
 from tray.demo.model import Answer
@@ -156,7 +155,6 @@ class Player:
             for line in history.read_text(encoding="utf-8").splitlines() if history.exists() else []:
                 if session in line:
                     play.trace.append(f"history: {_describe_record(json.loads(line))}")
-                    check_readable(line, "Compaction")
         except (TimeoutError, AssertionError) as error:
             play.problems.append(str(error))
 

@@ -3,8 +3,9 @@
 import pytest
 
 from tests.support.rig import ANTHROPIC_ROUTE, running_rig
-from tray.demo.harness import PROVIDER
-from tray.demo.model import SUMMARY, Answer
+from tray.demo.harness import PROVIDER, wait_for
+from tray.demo.model import SUMMARY, Answer, rules
+from tray.demo.model.agent import LARGEST_CHINESE_READ, ScriptedAgent
 from tray.demo.model.tokenizer import IMAGE_TOKENS
 
 PROVIDERS = {"chat": {"models": [{"id": "local", "maxTokens": 8_192}]}, "anthropic": ANTHROPIC_ROUTE}
@@ -37,7 +38,7 @@ def say(rig, session, *words, **sizes):
 @pytest.mark.parametrize(("provider", "model"), ROUTES)
 def test_an_answer_stops_at_max_tokens(rig, provider, model):
     session = session_on(rig, provider, model)
-    rig.model.reply = "中" * 40_000 + "the very end"
+    rig.model.reply = "中" * 60_000 + "the very end"
     call = say(rig, session)
     assert call.output_tokens == call.max_tokens
     rig.model.reply = "Done."
@@ -88,3 +89,44 @@ def test_signed_thinking_is_refused_once_earlier_history_has_changed(rig):
     assert (call.status, call.hit_tokens) == (200, before.input_tokens)
     rig.dsh.command(session, "/compact")
     assert say(rig, session).status == 400
+
+
+def test_a_chinese_file_arrives_whole_and_has_the_size_that_was_asked_for(rig):
+    session = session_on(rig, PROVIDER, "deepseek-flash")
+    before, after = say(rig, session), say(rig, session, f"read-zh={LARGEST_CHINESE_READ}")
+    assert after.input_tokens - before.input_tokens == pytest.approx(LARGEST_CHINESE_READ, rel=0.05)
+    assert f"end-of-{rig.model.agent.files[session][0]}" in after.text
+
+
+def test_deepseek_refuses_another_models_tool_turns_only_while_it_thinks(rig):
+    rig.model.demands_thinking = {"deepseek-flash"}
+    assert say(rig, session_on(rig, PROVIDER, "deepseek-flash"), "read=200,200").status == 200
+    session = session_on(rig, "chat", "local")
+    say(rig, session, "read=200")
+    rig.dsh.select_model(session, "deepseek-flash", effort="high")
+    assert say(rig, session).status == 400
+    rig.dsh.select_model(session, "deepseek-flash", effort="off")
+    assert say(rig, session).status == 200
+
+
+def test_a_call_counts_against_a_limit_on_concurrency_until_it_is_stopped(rig):
+    first, second = (session_on(rig, PROVIDER, "deepseek-flash") for _ in range(2))
+    rig.model.rules = [rules.one_at_a_time(Answer.error(400, "Busy"))]
+    with rig.mid_turn(first):
+        assert say(rig, second).status == 400
+        rig.dsh.stop_turn(first)
+        wait_for(lambda: rig.model.replies(first)[0].aborted, "DSH to hang up")
+    assert say(rig, second).status == 200
+
+
+def test_an_answer_that_is_dropped_after_a_refusal_does_not_advance_the_work(tmp_path):
+    agent = ScriptedAgent()
+    agent.workspace = tmp_path
+    agent.next_calls("session", ["read=100,100,100"])
+    agent.expect_trials("session")
+    agent.next_calls("session", [])
+    agent.take_back_unused("session", b"the refused request once more")
+    assert (agent.steps_left("session"), len(agent.files["session"])) == (2, 1)
+    (used,) = agent.next_calls("session", [])
+    agent.take_back_unused("session", f"the result of {used.id}".encode())
+    assert (agent.steps_left("session"), len(agent.files["session"])) == (1, 2)

@@ -1,5 +1,6 @@
 """What the provider can send back, good and bad."""
 
+import json
 import uuid
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
@@ -40,7 +41,7 @@ class ToolCall:
 
 @dataclass(frozen=True)
 class Answer:
-    """With a status other than 200, `text` is the error's message."""
+    """With a status other than 200, `text` is the error's message. An error with no message has no body."""
 
     text: str = ""
     tool_calls: tuple[ToolCall, ...] = ()
@@ -69,10 +70,12 @@ class Answer:
             return self
         return replace(self, text=start_of(self.text, max_tokens), tool_calls=(), ending="cut_off")
 
-    def error_body(self) -> dict[str, Any]:
+    def error_body(self) -> bytes:
+        if not self.text:
+            return b""
         usual = "rate_limit_error" if self.status == 429 else "invalid_request_error"
         kind = self.error_type or (usual if self.status < 500 else "api_error")
-        return {"error": {"type": kind, "message": self.text}}
+        return json.dumps({"error": {"type": kind, "message": self.text}}).encode()
 
     @classmethod
     def error(cls, status: int, text: str = "scripted failure", error_type: str | None = None) -> "Answer":

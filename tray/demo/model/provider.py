@@ -15,7 +15,8 @@ from tray.demo.model.agent import ScriptedAgent
 from tray.demo.model.answers import SUMMARY, Answer
 from tray.demo.model.cache import PrefixCache
 from tray.demo.model.calls import ModelCall
-from tray.demo.model.signatures import Signatures
+from tray.demo.model.rules import Rule
+from tray.demo.model.thinking import Signatures, refusal_of_bare_tool_turns
 
 _SUMMARY_INSTRUCTION = re.compile("checkpoint|^Stop working on the task")
 
@@ -39,6 +40,8 @@ class ScriptedModel:
         self.reset()
         self._cache = PrefixCache()
         self._closed = threading.Event()
+        self._arriving = threading.Lock()
+        self._at_work: list[ModelCall] = []
         serve = self._serve
 
         class Handler(BaseHTTPRequestHandler):
@@ -64,8 +67,10 @@ class ScriptedModel:
         self.summary_error = "scripted summary failure"
         self.next_summaries: list[Answer] = []
         """Answers for the next summary calls, one each."""
+        self.rules: list[Rule] = []
+        """Asked about every call as it arrives. The first refusal is sent at once, even while answers are held back."""
         self.answer_for: Callable[[ModelCall], Answer | None] = lambda _: None
-        """Asked first about every call; None leaves the usual answer. It may block, to hold one call back."""
+        """Asked about every call that the rules let in; None leaves the usual answer. It may block, to hold it back."""
         self.reported_total: int | None = None
         """The context size that replies claim, to put a session on an exact token."""
         self.reports_usage = True
@@ -81,6 +86,8 @@ class ScriptedModel:
         self.refuses_empty_tools = False
         self.signs_thinking: set[str] = set()
         """These models sign a thinking block in each reply, and refuse it once anything before it has changed."""
+        self.demands_thinking: set[str] = set()
+        """These models think before each reply and, as DeepSeek does, refuse a tool turn that comes back without it."""
         self.agent.drop_work()
         self.replying.set()
         self.summarising.set()
@@ -111,8 +118,13 @@ class ScriptedModel:
             self._send(http, call, Answer("Scripted session"))
             return
         self.latest_request = body
-        self.calls.append(call)
+        if not call.compaction:
+            self.agent.take_back_unused(call.session_id, sent)
+        refusal = self._admit(call)
         try:
+            if refusal:
+                self._send(http, call, refusal)
+                return
             (self.summarising if call.compaction else self.replying).wait()
             self._closed.wait(self.summary_delay if call.compaction else self.delay)
             if not call.aborted:
@@ -120,13 +132,27 @@ class ScriptedModel:
         finally:
             call.ended_at = time.monotonic()
 
+    def _admit(self, call: ModelCall) -> Answer | None:
+        """Records the call, and returns the refusal of the first rule that has one."""
+        with self._arriving:
+            call.alongside = [other for other in self._at_work if other.open]
+            refusal = next((answer for rule in self.rules if (answer := rule(call))), None)
+            self._at_work = call.alongside if refusal else [*call.alongside, call]
+            self.calls.append(call)
+            return refusal
+
     def _answer(self, call: ModelCall, body: dict[str, Any], texts: list[str]) -> Answer:
         if self.refuses_empty_tools and body.get("tools") == []:
             return Answer.error(400, "Invalid 'tools': empty array. Expected an array with minimum length 1")
         signatures = Signatures(body) if call.model in self.signs_thinking else None
         if signatures and signatures.refusal:
             return signatures.refusal
+        thinks = call.model in self.demands_thinking
+        if thinks and (refusal := refusal_of_bare_tool_turns(body)):
+            return refusal
         answer = self.answer_for(call) or self._refusal(call) or self._usual_answer(call, texts)
+        if thinks and call.effort != "off":
+            return replace(answer, signature="unchecked")
         return replace(answer, signature=signatures.next) if signatures else answer
 
     def _call_of(self, http: BaseHTTPRequestHandler, body: dict[str, Any], texts: list[str]) -> ModelCall:
@@ -150,6 +176,7 @@ class ScriptedModel:
             prefix=prefix,
             options={key: value for key, value in body.items() if key not in ("system", "tools", "messages")},
             connection=http.connection,
+            request_bytes=int(http.headers["content-length"]),
         )
 
     def _refusal(self, call: ModelCall) -> Answer | None:
@@ -172,6 +199,8 @@ class ScriptedModel:
         if call.aborted:
             return
         call.status = answer.status
+        if answer.status != 200 and not call.compaction:
+            self.agent.expect_trials(call.session_id)
         # Marked before it is sent: DSH may hang up as soon as it has the last event.
         call.answered = not answer.is_endless and not answer.seconds
         http.send_response(answer.status)
@@ -180,7 +209,7 @@ class ScriptedModel:
                 http.send_header("retry-after", str(answer.retry_after))
             http.send_header("content-type", "application/json")
             http.end_headers()
-            http.wfile.write(json.dumps(answer.error_body()).encode())
+            http.wfile.write(answer.error_body())
             return
         call.prefix.cache()
         answer = answer.within(call.max_tokens)

@@ -7,15 +7,17 @@ from bisect import bisect_right
 IMAGE_TOKENS = 184
 """What DeepSeek bills for a small square image. Here every image costs that."""
 _CHARACTERS_A_TOKEN = 4
+TOKENS_A_CHINESE_CHARACTER = 0.6
+"""As in DeepSeek V4's tokenizer. DSH's own estimate is 0.25."""
 _CHINESE = re.compile("[\u4e00-\u9fff]")
 _IMAGE_DATA = re.compile(r'"(?:image/\w+", "data": "|data:image/\w+;base64,)[\w+/=]+')
 
 
 def tokens_in(value: object) -> int:
-    """Like a real tokenizer, and unlike DSH's estimate, this counts a Chinese character as a whole token."""
     text, images = _IMAGE_DATA.subn("", json.dumps(value, ensure_ascii=False))
     chinese = 0 if text.isascii() else _CHINESE.subn("", text)[1]
-    return (len(text) - chinese) // _CHARACTERS_A_TOKEN + chinese + images * IMAGE_TOKENS
+    others = len(text) - chinese
+    return others // _CHARACTERS_A_TOKEN + int(chinese * TOKENS_A_CHINESE_CHARACTER) + images * IMAGE_TOKENS
 
 
 def start_of(text: str, tokens: int) -> str:

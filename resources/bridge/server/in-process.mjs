@@ -1,4 +1,5 @@
 // Lets the pill of DSH's page, which is another plugin in this process, reach the bridge with no socket.
+import { randomUUID } from 'node:crypto'
 import { EventEmitter } from 'node:events'
 import { reportOf } from '../sessions/report.mjs'
 import { HttpError } from './http.mjs'
@@ -10,6 +11,9 @@ const SLOT = Symbol.for('compact-tray.bridge')
 /** @param {import('../bridge.mjs').Bridge} bridge @returns {() => void} withdraws the offer */
 export function offerToPage(bridge) {
   const offer = {
+    /** It differs after each restart of DSH or of the bridge. A pid would not: in a container it stays the same. */
+    id: randomUUID(),
+
     hasApp: () => bridge.feed.hasApp(),
 
     /** Null for a session that is not open. @param {string} id */

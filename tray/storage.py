@@ -1,4 +1,4 @@
-"""Bounded reads, and writes that a crash, a full disk or a second writer cannot tear."""
+"""Bounded reads, and writes that a crash or a full disk cannot tear."""
 
 import os
 import shutil
@@ -9,13 +9,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import BaseFileLock, FileLock, Timeout
-
 from tray.i18n import Message, message
 from tray.problems import Problem, cause_of
 
 MAX_FILE_BYTES = 1024 * 1024
-_LOCK_SECONDS = 10
 _REPLACE_TRIES = 40
 
 
@@ -139,27 +136,3 @@ def why_unwritable(folder: Path) -> Message | str | None:
         with suppress(OSError):
             probe.unlink()
     return None
-
-
-def acquire(lock: BaseFileLock, seconds: float) -> None:
-    """Raises `TimeoutError` while another process holds it. The OS frees the lock if this process dies."""
-    lock.acquire(seconds, poll_interval=0.005)
-    path = Path(lock.lock_file)
-    with suppress(OSError):  # the lock is held all the same
-        copy_owner(path.parent, path)
-
-
-@contextmanager
-def locked(path: Path, lock_file: Path) -> Iterator[None]:
-    """Holds off other writers of `path`. The bridge takes the same lock, in storage/lock.mjs."""
-    lock = FileLock(lock_file)
-    with writing(path):
-        make_folder(lock_file.parent)
-        try:
-            acquire(lock, _LOCK_SECONDS)
-        except Timeout as error:
-            raise Problem("file.locked", path=path) from error
-    try:
-        yield
-    finally:
-        lock.release()

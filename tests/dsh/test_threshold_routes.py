@@ -10,7 +10,7 @@ import pytest
 
 from tests.support.rig import key_of, preset_row, running_rig
 from tray.demo.harness import wait_for
-from tray.storage import locked
+from tray.lock import locked
 
 EFFECT = ("trigger_tokens", "trigger_percent", "limited_by", "compacts")
 

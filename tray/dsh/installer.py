@@ -10,8 +10,9 @@ from tray import __version__
 from tray.dsh.bundles import Bundle, bridge_files, bridge_folder, hash_of, pill_files, pill_folder
 from tray.dsh.home import Home
 from tray.i18n import Message, message
+from tray.lock import locked
 from tray.problems import cause_of
-from tray.storage import locked, make_folder, read_bytes, require_writable, write_atomically, writing
+from tray.storage import make_folder, read_bytes, require_writable, write_atomically, writing
 from tray.system import system
 
 Freshness = Literal["absent", "current", "outdated", "newer"]

@@ -2,9 +2,8 @@
 
 import asyncio
 import time
-from contextlib import suppress
-
-from filelock import BaseFileLock, FileLock
+from contextlib import ExitStack, suppress
+from typing import BinaryIO
 
 from tray.bridge.wire import Frame, Session
 from tray.controller import Controller
@@ -12,29 +11,37 @@ from tray.dsh.home import Home
 from tray.guard.decision import decide, record_attempt
 from tray.logs import log
 from tray.problems import Problem
-from tray.storage import acquire
+from tray.storage import copy_owner
+from tray.system import system
 
-# Long enough to outlast `is_guarded` in another process.
-_LOCK_SECONDS = 0.1
+# `is_guarded` in another process holds the lock for a moment, so one refusal proves nothing.
+_LOCK_TRIES = 5
 
 
 def now_ms() -> int:
     return int(time.time() * 1000)
 
 
-def _lock_for(home: Home) -> BaseFileLock:
-    return FileLock(home.folder / "guard.lock")
+def _take_lock(home: Home) -> BinaryIO | None:
+    """The system frees the lock when the file is closed, or when the process dies."""
+    path = home.folder / "guard.lock"
+    for _ in range(_LOCK_TRIES):
+        with suppress(OSError), ExitStack() as unless_locked:
+            file = unless_locked.enter_context(path.open("ab"))
+            copy_owner(home.folder, path)
+            system.lock(file.fileno())
+            unless_locked.pop_all()
+            return file
+        time.sleep(0.01)
+    return None
 
 
 def is_guarded(home: Home) -> bool:
-    if not home.folder.is_dir():
-        return False
-    lock = _lock_for(home)
-    try:
-        acquire(lock, 0)
-    except OSError as error:
-        return isinstance(error, TimeoutError)
-    lock.release()
+    with suppress(OSError), (home.folder / "guard.lock").open("rb") as file:
+        try:
+            system.lock(file.fileno())
+        except (BlockingIOError, PermissionError):
+            return True
     return False
 
 
@@ -42,7 +49,7 @@ class Guard:
     def __init__(self, controller: Controller) -> None:
         self._controller = controller
         self._home = controller.snapshot.home
-        self._lock = _lock_for(self._home)
+        self._lock: BinaryIO | None = None
         self._claimed_at = float("-inf")
         self._acting: set[str] = set()
         self._retry: asyncio.TimerHandle | None = None
@@ -51,20 +58,24 @@ class Guard:
     def close(self) -> None:
         self._unsubscribe()
         self._schedule(None)
-        self._lock.release(force=True)
+        self._release()
+
+    def _release(self) -> None:
+        if self._lock:
+            self._lock.close()
+            self._lock = None
 
     def claim(self) -> bool:
         """Whether this is the home's guard. While another runs, the lock is tried once every `poll_ms`."""
         snapshot = self._controller.snapshot
         if snapshot.home != self._home:
-            self._lock.release(force=True)
-            self._home, self._lock, self._claimed_at = snapshot.home, _lock_for(snapshot.home), float("-inf")
+            self._release()
+            self._home, self._claimed_at = snapshot.home, float("-inf")
         rested = time.monotonic() - self._claimed_at >= snapshot.policy.guard.poll_ms / 1000
-        if not self._lock.is_locked and snapshot.installed and rested:
+        if self._lock is None and snapshot.installed and rested:
             self._claimed_at = time.monotonic()
-            with suppress(OSError):
-                acquire(self._lock, _LOCK_SECONDS)
-        return self._lock.is_locked
+            self._lock = _take_lock(self._home)
+        return self._lock is not None
 
     def review(self) -> None:
         snapshot = self._controller.snapshot

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from tray.i18n import Message, message
+from tray.lock import locked
 from tray.problems import BadValue, Problem
 from tray.settings.rules import SettingRule
-from tray.storage import MAX_FILE_BYTES, Unreadable, locked, read_bytes, require_writable, stamp_of, write_atomically
+from tray.storage import MAX_FILE_BYTES, Unreadable, read_bytes, require_writable, stamp_of, write_atomically
 from tray.text import well_formed
 
 VERSION = 1

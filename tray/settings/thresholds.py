@@ -17,6 +17,7 @@ from tray.settings.scopes import resolve
 PERCENT, TOKENS = THRESHOLD_RULES["percent"], THRESHOLD_RULES["tokens"]
 PERCENT_PRESETS = (20, 30, 40, 50, 60, 70, 80)
 TOKEN_PRESETS = (100_000, 200_000, 300_000, 400_000, 500_000, 600_000)
+RECOMMENDED = Threshold(tokens=200_000)
 FIRST_TOKEN_LIMIT = 409_600
 
 Change = Threshold | Literal["on", "off", "default"]

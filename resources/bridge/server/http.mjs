@@ -3,7 +3,7 @@ import { randomBytes, timingSafeEqual } from 'node:crypto'
 import http from 'node:http'
 
 /** Only an edited summary may be long. One that is too long is told the size that is allowed, so it has to arrive. */
-const MAX_BODY_BYTES = { draft: 16 * 1024 * 1024, other: 128 * 1024 }
+const MAX_BODY_BYTES = { summary: 16 * 1024 * 1024, other: 128 * 1024 }
 
 export class HttpError extends Error {
   /** @param {number} status @param {string} code @param {string} message */
@@ -42,7 +42,7 @@ function authorise({ headers, socket }, token) {
 
 /** @param {http.IncomingMessage} request */
 async function bodyOf(request) {
-  const most = MAX_BODY_BYTES[request.url?.endsWith('/draft') ? 'draft' : 'other']
+  const most = MAX_BODY_BYTES[/\/(draft|summary)$/.test(request.url ?? '') ? 'summary' : 'other']
   const tooLarge = () => new HttpError(413, 'too_large', `a body may have at most ${most} bytes`)
   if (Number(request.headers['content-length']) > most) throw tooLarge()
   let bytes = Buffer.alloc(0)

@@ -2,18 +2,9 @@
 import fs from 'node:fs'
 import path from 'node:path'
 import { writeAtomically } from '../storage/files.mjs'
+import { isRunning } from '../storage/processes.mjs'
 
 const PROTOCOL = 1
-
-/** @param {number} pid */
-function isGone(pid) {
-  try {
-    process.kill(pid, 0)
-    return false
-  } catch (/** @type {any} */ error) {
-    return error.code === 'ESRCH'
-  }
-}
 
 /**
  * @param {string} folder
@@ -25,7 +16,7 @@ export function publish(folder, address) {
   fs.mkdirSync(runFolder, { recursive: true, mode: 0o700 })
   for (const name of fs.readdirSync(runFolder)) {
     // A stale file that cannot be removed does no harm: readers check its process.
-    if (/^\d+\.json$/.test(name) && isGone(Number.parseInt(name, 10))) fs.rm(path.join(runFolder, name), () => {})
+    if (/^\d+\.json$/.test(name) && !isRunning(Number.parseInt(name, 10))) fs.rm(path.join(runFolder, name), () => {})
   }
   const file = path.join(runFolder, `${process.pid}.json`)
   const text = JSON.stringify({ protocol: PROTOCOL, pid: process.pid, ...address })

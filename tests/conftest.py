@@ -35,6 +35,9 @@ def _enter(patch, folder):
 def _sandbox_for_shared_fixtures(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         _enter(patch, tmp_path_factory.mktemp("user"))
+        # Each DSH after the first then starts with its code compiled, which saves it a third of the work.
+        if "NODE_COMPILE_CACHE" not in os.environ:
+            patch.setenv("NODE_COMPILE_CACHE", str(tmp_path_factory.mktemp("compiled")))
         yield
     if sys.platform == "win32":
         subprocess.run(["reg", "delete", rf"HKCU\{_REGISTRY_SCRATCH}", "/f"], capture_output=True, check=False)
@@ -54,3 +57,18 @@ def home(tmp_path):
     path = tmp_path / "my DSH 主目录"
     path.mkdir()
     return Home(path)
+
+
+@pytest.fixture(scope="session")
+def _session_rig(tmp_path_factory):
+    from tests.support.rig import running_rig
+
+    with running_rig(tmp_path_factory.mktemp("dsh")) as rig:
+        yield rig
+
+
+@pytest.fixture
+def shared_rig(_session_rig):
+    """One DSH for every module that looks only at sessions of its own making, with default settings."""
+    _session_rig.forget_settings()
+    return _session_rig

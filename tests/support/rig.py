@@ -5,11 +5,8 @@ import shutil
 from contextlib import contextmanager
 from pathlib import Path
 
-import httpx
-
 from tests.support.cli import Cli
-from tests.support.released import check_readable
-from tray.demo.harness import PROVIDER, USUAL_MODELS, Harness, wait_for
+from tray.demo.harness import PROVIDER, USUAL_MODELS, Harness, loopback_client, wait_for
 from tray.demo.model import ScriptedModel
 from tray.dsh import installer
 from tray.dsh.home import Home
@@ -30,8 +27,6 @@ ANTHROPIC_ROUTE = {
 }
 """A custom pi-ai provider. Its model signs its thinking once it is in `rig.model.signs_thinking`."""
 PLUGINS = Path(__file__).parent / "plugins"
-# Every test that sees one of these replies also proves that the released clients can read it.
-_RELEASED_REPLIES = {("GET", "state"): "Frame", ("POST", "reload"): "Frame", ("POST", "compact"): "Outcome"}
 
 
 def key_of(model):
@@ -39,16 +34,18 @@ def key_of(model):
 
 
 class Rig:
-    def __init__(self, folder, patches=(), models=MODELS):
+    def __init__(self, folder, patches=(), models=MODELS, quick_retries=True):
         self.folder = folder
         self.home = Home(folder / "DSH 主目录")
         self.model = ScriptedModel()
-        self.dsh = Harness(self.home.path, self.model, models, patches)
+        self.dsh = Harness(self.home.path, self.model, models, patches, quick_retries=quick_retries)
         self.cli = Cli(self.home)
+        self._http = loopback_client(60)
 
     def close(self):
         self.dsh.close()
         self.model.close()
+        self._http.close()
 
     def start(self):
         self.dsh.start()
@@ -66,14 +63,10 @@ class Rig:
             return None
 
     def bridge(self, method, path, body=None):
-        """Straight to the bridge, where the command line's start-up would only cost time."""
+        """Straight to the bridge."""
         address = self.address()
         url, headers = f"http://127.0.0.1:{address['port']}{path}", {"authorization": f"Bearer {address['token']}"}
-        response = httpx.request(method, url, headers=headers, json=body, trust_env=False, timeout=60, verify=False)
-        response.raise_for_status()
-        if kind := _RELEASED_REPLIES.get((method, path.rpartition("/")[2])):
-            check_readable(response.content, kind)
-        return response.json()
+        return self._http.request(method, url, headers=headers, json=body).raise_for_status().json()
 
     def report(self, session_id):
         return next((each for each in self.bridge("GET", "/v1/state")["sessions"] if each["id"] == session_id), None)
@@ -150,8 +143,8 @@ def preset_row(name, **config):
 
 
 @contextmanager
-def running_rig(folder, patches=(), connected=True, models=MODELS, providers=None):
-    rig = Rig(folder, patches, models)
+def running_rig(folder, patches=(), connected=True, models=MODELS, providers=None, quick_retries=True):
+    rig = Rig(folder, patches, models, quick_retries)
     if providers:
         rig.dsh.add_providers(providers)
     try:

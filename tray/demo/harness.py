@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import ssl
 import subprocess
 import time
 import uuid
@@ -25,6 +26,8 @@ USUAL_MODELS = {"deepseek-flash": (1_000_000, 256_000), "deepseek-v4-pro": (1_00
 """The windows and output reserves in DSH's own catalogue."""
 # The rest of DSH's own entry for deepseek-flash, which a catalogue with more models has to repeat.
 _FLASH = {"inputModalities": ["text", "image"], "systemPromptUpdate": "in-history", "toolUpdate": "addition-only"}
+# DSH still retries five times, but waits 0.6 s in all where it would wait 16 s.
+_QUICK_RETRIES = {"retryPolicy": {"mode": "normal", "backoff": {"initialDelayMs": 20}}}
 
 
 def wait_for(probe: Callable[[], T | None], what: str = "the condition", seconds: float = 60) -> T:
@@ -37,6 +40,16 @@ def wait_for(probe: Callable[[], T | None], what: str = "the condition", seconds
     raise TimeoutError(f"waited {seconds} s for {what}")
 
 
+def loopback_client(seconds: float) -> httpx.Client:
+    return httpx.Client(
+        trust_env=False,
+        timeout=seconds,
+        verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT),  # no TLS here, so skip loading the CA bundle
+        # A busy DSH closes an idle connection late, just as it is used again, so none is kept.
+        limits=httpx.Limits(max_keepalive_connections=0),
+    )
+
+
 def runtime_path() -> Path:
     try:
         from deepseek_harness_runtime import bundled_runtime_path
@@ -45,16 +58,16 @@ def runtime_path() -> Path:
     return Path(bundled_runtime_path())
 
 
-def _catalogue_rows(models: Mapping[str, tuple[int, int]]) -> list[dict[str, Any]]:
+def _catalogue(models: Mapping[str, tuple[int, int]]) -> dict[str, Any]:
     """A model whose id starts with `deepseek-flash` can do what that one can."""
     if models == USUAL_MODELS:
-        return []
+        return {}
     catalogue = [
         {"id": name, "contextWindow": window, "maxTokens": reserve}
         | (_FLASH if name.startswith("deepseek-flash") else {})
         for name, (window, reserve) in models.items()
     ]
-    return [{"id": "llm-deepseek", "config": {"models": catalogue}}]
+    return {"models": catalogue}
 
 
 class Harness:
@@ -66,6 +79,8 @@ class Harness:
         model: ScriptedModel,
         models: Mapping[str, tuple[int, int]] = USUAL_MODELS,
         patches: Sequence[Mapping[str, Any]] = (),
+        *,
+        quick_retries: bool = False,
     ) -> None:
         self.home, self.model = home, model
         self.workspace = home.with_name(f"{home.name}-workspace")
@@ -76,12 +91,14 @@ class Harness:
         self.port = 0
         """0 lets DSH choose. An open page finds a restarted DSH only at its old port."""
         self.process: subprocess.Popen[bytes] | None = None
-        # A busy DSH closes an idle connection late, just as it is used again, so none is kept.
-        self._http = httpx.Client(trust_env=False, timeout=600, limits=httpx.Limits(max_keepalive_connections=0))
+        self._http = loopback_client(600)
+        self._retries = _QUICK_RETRIES if quick_retries else {}
         model.agent.workspace = self.workspace
         for folder in (home, self.workspace, self._temporary):
             folder.mkdir(parents=True, exist_ok=True)
-        rows = [*_catalogue_rows(models), {"id": "office-to-pdf", "disabled": True}]
+        rows: list[dict[str, Any]] = [{"id": "office-to-pdf", "disabled": True}]
+        if deepseek := _catalogue(models) | self._retries:
+            rows.append({"id": "llm-deepseek", "config": deepseek})
         self._rows = [*rows, *wheel_repair.resolver_rows(self.log.with_suffix(".mjs")), *patches]
         self._has_workspaces = False
         self.overlay.write_text(json.dumps(self._rows), encoding="utf-8")
@@ -89,7 +106,7 @@ class Harness:
     def add_providers(self, providers: Mapping[str, Mapping[str, Any]]) -> None:
         """pi-ai providers by name. They use chat completions unless they name an `api`. Call it before `start()`."""
         route = {"api": "openai-completions", "baseURL": self.model.url, "apiKeyEnv": "DEEPSEEK_API_KEY"}
-        config = {"providers": {name: {**route, **provider} for name, provider in providers.items()}}
+        config = {"providers": {name: {**route, **self._retries, **provider} for name, provider in providers.items()}}
         self._rows.append({"id": "llm-pi-ai", "config": config})
         self.overlay.write_text(json.dumps(self._rows), encoding="utf-8")
 

@@ -20,7 +20,7 @@ from tray.settings.edits import (
     store_setting,
 )
 from tray.settings.keys import rule_for, scoped_rule_for
-from tray.settings.policy import Target
+from tray.settings.policy import Target, build_policy
 from tray.settings.rules import NOTES_RULE, POLICY_RULES
 from tray.store import Store
 
@@ -82,6 +82,23 @@ class SettingsActions:
         blank = "" if session is None or now.policy.notes_for(session.lineage[1:]) else None
         notes = text if text.strip() else blank
         await self._files.edit_policy(lambda stored: store_notes(stored, Target("session", session_id), notes))
+
+    async def add_notes(self, target: Target, text: str) -> None:
+        """Adds a line to the notes that a session or a project has at this moment, unless they have it already."""
+        session = self._store.snapshot.session(target.key)
+
+        def change(stored: Stored) -> None:
+            policy = build_policy(stored)
+            if target.scope == "project":
+                notes = policy.project_notes.get(target.key, "")
+            else:
+                notes = policy.notes_for((target.key, *(session.lineage if session else ())))
+            if text.strip() and f"\n{text.strip()}\n" not in f"\n{notes.strip()}\n":
+                notes = f"{notes.rstrip()}\n{text}" if notes.strip() else text
+                NOTES_RULE.check("keep", notes)
+                store_notes(stored, target, notes)
+
+        await self._files.edit_policy(change)
 
     async def set_project_notes(self, folder: str, text: str) -> None:
         NOTES_RULE.check("keep", text)

@@ -1,26 +1,44 @@
 """Words for why a bridge did not do what was asked."""
 
 import re
+from functools import cache
 
-from tray.bridge.wire import Compaction, SummariserTest, SummaryProblem
+import msgspec
+
+from resources import BRIDGE
+from tray.bridge.wire import Compaction, Failure, SummariserTest, SummaryProblem
 from tray.i18n import Message, Translator, message
 from tray.text import one_line
 
-# Our words say all that there is to say about these. For any other code, DSH or the provider may know more.
-_OWN_ERRORS = ("SUMMARY_", "CANCELLED", "CHANGED", "MAX_TOKENS", "NOT_SMALLER", "SHORT_READ", "TIMEOUT")
+
+class _Kind(msgspec.Struct):
+    codes: str
+    kind: str | None
+    quotes: bool
+    """Whether DSH or the provider may know more than our own words say."""
+
+
+@cache
+def _kinds() -> list[_Kind]:
+    return msgspec.json.decode((BRIDGE / "failure-kinds.json").read_bytes(), type=list[_Kind])
+
+
+def words_for(failure: Failure) -> Message:
+    """Our words in the user's language, followed by DSH's own where they add something."""
+    key = f"error.{failure.kind}"
+    words = message(key) if Translator("en").knows(key) else message("failure.unknown", code=one_line(failure.kind))
+    if failure.text:
+        return message("failure.with_text", words=words, text=one_line(failure.text))
+    return message("failure.with_status", words=words, status=failure.status) if failure.status else words
 
 
 def failure_words(code: str, text: str | None = None, status: int | None = None) -> Message:
-    """Our words in the user's language, followed by DSH's own where they add something."""
-    if http := re.fullmatch(r"HTTP_(\d{3})", code):
-        code, status = "SERVER" if http[1] >= "500" else "INVALID_REQUEST", int(http[1])
-    is_worded = Translator("en").knows(f"error.{code}")
-    words = message(f"error.{code}") if is_worded else message("failure.unknown", code=one_line(code))
-    if is_worded and code.startswith(_OWN_ERRORS):
-        return words
-    if text:
-        return message("failure.with_text", words=words, text=one_line(text))
-    return message("failure.with_status", words=words, status=status) if status else words
+    """For a failure that no report has sorted, such as one in the history. The bridge goes by the same table."""
+    row = next((row for row in _kinds() if re.fullmatch(row.codes, code)), _Kind(code, None, True))
+    if not row.quotes:
+        return words_for(Failure(row.kind or code))
+    http = re.fullmatch(r"HTTP_(\d{3})", code)
+    return words_for(Failure(row.kind or code, text, status or (int(http[1]) if http else None)))
 
 
 def failure_of(record: Compaction | SummariserTest | SummaryProblem) -> Message:
@@ -29,5 +47,5 @@ def failure_of(record: Compaction | SummariserTest | SummaryProblem) -> Message:
 
 
 def why_nothing(reason: str | None) -> Message:
-    """Why there is nothing to compact. An older bridge gives no reason."""
+    """Why there is nothing to compact."""
     return message(f"nothing.{reason}" if Translator("en").knows(f"nothing.{reason}") else "compact.nothing")

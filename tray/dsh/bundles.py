@@ -13,10 +13,11 @@ Bundle = dict[str, bytes]
 _PILL_KEYS = (
     "page_pill.",
     "action.cancel",
-    "action.digest",
     "blocked.",
-    "breaker.cancelled",
+    "context.",
     "error.",
+    "handoff.",
+    "put_away.",
     "time.",
     "title.",
     "usage.trigger",

@@ -1,5 +1,6 @@
 // What DSH knows of a live session outside its log: its family, its models, its title, and how to copy it.
 import { keyOf } from '../models.mjs'
+import { handoffOf } from './handoff-mark.mjs'
 
 /** @param {Agent} agent @returns {string | null} null for a root session, which a fork is too */
 export function parentOf(agent) {
@@ -23,8 +24,8 @@ const lineages = new WeakMap()
 const headerOf = async (ctx, id) =>
   ctx.get('agents').get(id)?.session.header ?? (await ctx.get('sessionPersistence')?.stat?.(id))?.header
 
-/** Its own id, then those of the sessions that it came from. @param {Context} ctx @param {Agent} agent */
-export async function lineageOf(ctx, agent) {
+/** Its own id, then those of the sessions that it is a subagent or a fork of. @param {Context} ctx @param {Agent} agent */
+async function ancestorsOf(ctx, agent) {
   const known = lineages.get(agent)
   if (known) return known
   /** @type {string[]} */
@@ -39,6 +40,14 @@ export async function lineageOf(ctx, agent) {
     // The file may only be locked for a moment, so the next plan reads it again.
   }
   return ids
+}
+
+/** Its own id, then those of the sessions that it came from. @param {Context} ctx @param {Agent} agent */
+export async function lineageOf(ctx, agent) {
+  const ids = await ancestorsOf(ctx, agent)
+  // A hand-off's mark arrives just after its session, so it is looked for every time. A subagent's own log has none.
+  const logs = [agent.session, ...ids.slice(1).flatMap((id) => ctx.get('agents').get(id)?.session ?? [])]
+  return [...ids, ...(logs.map(handoffOf).find(Boolean)?.lineage ?? [])]
 }
 
 /** @param {Context} ctx @param {Session} session @param {string[]} keys @returns {Record<string, any> | undefined} */

@@ -3,12 +3,13 @@ import { HttpError } from './http.mjs'
 import { ROUTES as compaction } from './routes/compaction.mjs'
 import { ROUTES as draft } from './routes/draft.mjs'
 import { ROUTES as ledger } from './routes/ledger.mjs'
+import { ROUTES as notes } from './routes/notes.mjs'
 import { ROUTES as recall } from './routes/recall.mjs'
 import { ROUTES as state } from './routes/state.mjs'
 import { ROUTES as stored } from './routes/stored.mjs'
 import { ROUTES as threshold } from './routes/threshold.mjs'
 
-const ROUTES = { ...compaction, ...draft, ...ledger, ...recall, ...state, ...stored, ...threshold }
+const ROUTES = { ...compaction, ...draft, ...ledger, ...notes, ...recall, ...state, ...stored, ...threshold }
 
 /** @param {import('../bridge.mjs').Bridge} bridge @param {import('./http.mjs').HttpCall} call */
 export async function route(bridge, call) {

@@ -1,6 +1,6 @@
-// The entries of a checkpoint's records, and how they share a room.
+// The entries of "Where the work stands", and how they share a room.
 import { estimateText } from '../tokens.mjs'
-import { excerptOf, fenced, lastLines } from './text.mjs'
+import { excerptOf, fenced } from './text.mjs'
 
 /** A text shortened to less than this says nothing. */
 export const SMALLEST = 100
@@ -14,10 +14,10 @@ export const SMALLEST = 100
 /** @param {string} text */
 export const sizeOf = (text) => estimateText(`${text}\n\n`)
 
-/** @param {string} label @param {(tokens: number) => string} bodyWithin @returns {Entry} */
-function entryOf(label, bodyWithin) {
+/** @param {string} label @param {string} text @returns {Entry} */
+export function textEntry(label, text) {
   /** @param {number} tokens */
-  const written = (tokens) => `${label}:\n${fenced(bodyWithin(tokens))}`
+  const written = (tokens) => `${label}:\n${fenced(excerptOf(text, tokens))}`
   const whole = written(Infinity)
   const size = sizeOf(whole)
   /** @param {number} tokens */
@@ -32,13 +32,6 @@ function entryOf(label, bodyWithin) {
   }
   return { size, least: Math.min(size, SMALLEST), write }
 }
-
-/** @param {string} label @param {string} text @param {number | null} [id] of the message that has it whole */
-export const textEntry = (label, text, id) => entryOf(label, (tokens) => excerptOf(text, tokens, id))
-
-/** @param {string} label @param {string[]} lines the last are kept longest */
-export const listEntry = (label, lines) =>
-  lines.length > 0 ? entryOf(label, (tokens) => lastLines(lines, tokens)) : undefined
 
 /** For a text that would mislead if it were shortened. @param {Entry} entry @param {string} instead @returns {Entry} */
 export const wholeOr = ({ size, write }, instead) => ({

@@ -5,7 +5,8 @@ import { declaredBudgetOf } from '../dsh/budget.mjs'
 import { addToSteps, blocksFrom, contextOf, messageOf } from '../dsh/inbox.mjs'
 import { estimateText } from '../tokens.mjs'
 import { textEntry } from './entries.mjs'
-import { HEADINGS, isExcerptOf } from './text.mjs'
+import { HEADINGS } from './sections.mjs'
+import { isExcerptOf } from './text.mjs'
 
 const KIND = 'compact-tray-notes'
 /** Stored checkpoints have this label, so it must stay as it is. */
@@ -14,7 +15,8 @@ const CHANGED =
   'The user has set these standing notes. They replace any earlier notes, and correct any summary that says otherwise. They are not a new request: follow them, and go on without replying to them.'
 const REMOVED =
   'The user has removed their standing notes, so the earlier notes no longer hold. Go on without replying to this.'
-const NOTES = new RegExp(`^(?:\n\n${HEADINGS.words}\n\n)?[^\n]*\n\n${LABEL}:\n(\`{3,})\n([^]*?)\n\\1(?:\n|$)`)
+const OPENING = `\n\n## (?:${HEADINGS.state}|${HEADINGS.words})\n\n`
+const NOTES = new RegExp(`^(?:${OPENING})?[^\n]*\n\n${LABEL}:\n(\`{3,})\n([^]*?)\n\\1(?:\n|$)`)
 
 /** @param {string} notes */
 export const notesEntry = (notes) => (notes.trim() ? textEntry(LABEL, notes) : undefined)
@@ -31,10 +33,12 @@ export function holdsNotes(session, seqs, notes) {
 const isWaiting = (agent, { notes, policy }) =>
   !parentOf(agent) && policy.summary.keep_user_tokens > 0 && !holdsNotes(agent.session, contextOf(agent.session), notes)
 
+/** Notes that filled the window would come back in every checkpoint, and strand the session. @param {Plan} plan */
+export const roomForNotes = ({ capacity }) => Math.max(declaredBudgetOf(capacity) / 4, 1000)
+
 /** @param {Plan} plan */
-function noticeOf({ notes, capacity }) {
-  const room = declaredBudgetOf(capacity) / 4
-  const written = notesEntry(notes)?.write(Math.max(room, 1000))
+function noticeOf(plan) {
+  const written = notesEntry(plan.notes)?.write(roomForNotes(plan))
   return written
     ? { kind: KIND, title: 'Notes', text: `${CHANGED}\n\n${written}` }
     : { kind: KIND, title: 'Notes removed', text: REMOVED }

@@ -1,74 +1,72 @@
 // Where the work stands: what DSH does not put back after a compaction, and a summary may leave out.
-import { listEntry, textEntry, wholeOr } from './entries.mjs'
-import { latestOfEach } from './text.mjs'
+import { share, textEntry, wholeOr } from './entries.mjs'
+import { disarmed } from './sections.mjs'
+import { lineOf } from './text.mjs'
 
 export const STATE_PREFACE = "Records from the session's log, as they stood at this point. They are not requests."
-const NEWEST = { files: 60, commands: 200, failures: 3, skills: 20 }
+const NEWEST_SKILLS = 20
 
-/** @typedef {import('../dsh/work-log.mjs').WorkLog} WorkLog @typedef {(fact: {id: number | null}) => boolean} IsGone */
+/** @typedef {import('./items.mjs').View} View */
 
-/** @param {WorkLog} log @param {IsGone} isGone */
-function goalOf({ goal, removals }, isGone) {
-  if (!goal || goal.phase === 'complete' || (goal.phase === 'active' && !isGone(goal))) return undefined
-  if (goal.id !== null && removals.isWithdrawn(goal.id)) return undefined
-  return textEntry(`The goal (${goal.phase})`, goal.text, goal.id)
+/** @param {View} view */
+function goalOf({ log, isKept, idOf }) {
+  const { goal } = log
+  if (!goal) return undefined
+  if (goal.id !== null && (log.removals.isWithdrawn(goal.id) || (goal.phase === 'active' && isKept(goal.id))))
+    return undefined
+  return textEntry(`The goal (${goal.phase}${goal.id === null ? '' : `, id ${idOf(goal.id)}`})`, goal.text)
 }
 
-/** @param {WorkLog} log @param {IsGone} isGone */
-function todosOf(log, isGone) {
-  const list = log.standing(log.todos).at(-1)
-  const open = list?.items.filter(({ status }) => status !== 'completed') ?? []
-  if (!list || open.length === 0 || !isGone(list)) return undefined
-  const lines = open.map(({ content, status }) => `[${status}] ${content}`)
-  return textEntry(
-    `Open todos (${open.length} of ${list.items.length}, from turn ${list.turn})`,
-    lines.join('\n'),
-    list.id,
-  )
+/** @param {View} view */
+function todosOf({ log, isKept, idOf }) {
+  const list = log.todos.findLast((each) => log.stands(each))
+  if (!list || list.items.length === 0 || isKept(list.id)) return undefined
+  const done = list.items.filter(({ status }) => status === 'completed').length
+  const lines = list.items.map(({ content, status }) => `[${status}] ${content}`)
+  const label = `The todos (${done} of ${lines.length} completed, as of turn ${list.turn}, id ${idOf(list.id)})`
+  return textEntry(label, disarmed(lines.join('\n')))
 }
 
-/** @param {WorkLog} log @param {IsGone} isGone */
-function planOf(log, isGone) {
-  const plan = log.standing(log.plans).at(-1)
-  if (!plan || !isGone(plan)) return undefined
-  return textEntry(`The plan that the user approved in turn ${plan.turn}, which may be done by now`, plan.text, plan.id)
+/** The plan in force. One that is done is only a part of the outline. @param {View} view */
+export function planInForce({ log, isKept }) {
+  const plan = log.plans.findLast((each) => log.stands(each))
+  return plan && !plan.isDone && !isKept(plan.id) ? plan : undefined
 }
 
-/** @param {WorkLog} log @param {IsGone} isGone */
-function skillsOf(log, isGone) {
-  const skills = latestOfEach(log.standing(log.skills), ({ name }) => name).filter(isGone)
-  return skills.slice(-NEWEST.skills).map(({ id, turn, name, text }) => {
-    const label = `The skill ${JSON.stringify(name)}, loaded in turn ${turn}`
-    return wholeOr(textEntry(label, text), `${label}, is left out (id ${id}). Read it again before you follow it.`)
+/** @param {View} view */
+function planOf(view) {
+  const plan = planInForce(view)
+  if (!plan) return undefined
+  const label = `The plan that the user approved (turn ${plan.turn}, id ${view.idOf(plan.id)}; the outline shows what was done since)`
+  return textEntry(label, disarmed(plan.text))
+}
+
+/** @param {View} view */
+function skillsOf({ log, isKept, idOf }) {
+  const latest = new Map(log.skills.filter((each) => log.stands(each)).map((skill) => [skill.name, skill]))
+  const skills = [...latest.values()].filter(({ id }) => !isKept(id)).sort((a, b) => a.id - b.id)
+  return skills.slice(-NEWEST_SKILLS).map(({ id, turn, name, text }) => {
+    const label = `The skill ${JSON.stringify(lineOf(name, 30))}, loaded in turn ${turn}`
+    const named = `${label}, is left out (id ${idOf(id)}). Read it again before you follow it.`
+    const entry = wholeOr(textEntry(label, disarmed(text)), named)
+    return log.removals.isTrimmed(id) ? { size: entry.least, least: entry.least, write: () => named } : entry
   })
 }
 
-/** A command that has passed since is left out. @param {WorkLog} log @param {IsGone} isGone */
-function failuresOf(log, isGone) {
-  const runs = latestOfEach(log.standing(log.commands).slice(-NEWEST.commands), ({ command }) => command)
-  const failed = runs.filter(({ failure }) => failure).slice(-NEWEST.failures)
-  const lines = failed.filter(isGone).map(({ id, command, failure }) => `${command}  [${failure}; id ${id}]`)
-  return listEntry('The last commands that failed', lines)
-}
-
-/** @param {import('../dsh/work-log.mjs').FileUse[]} uses @param {IsGone} isGone */
-export const pathsOf = (uses, isGone) =>
-  latestOfEach(uses, ({ path }) => path)
-    .filter(isGone)
-    .map(({ path }) => path)
-
-/** @param {WorkLog} log @param {string[]} running @param {IsGone} isGone whether the tail lacks a fact */
-export function stateEntries(log, running, isGone) {
-  const changes = log.standing(log.files).filter(({ isChange }) => isChange)
-  const paths = pathsOf(changes, isGone)
-  const which = paths.length > NEWEST.files ? ` (the last ${NEWEST.files} of ${paths.length})` : ''
-  return {
-    goal: goalOf(log, isGone),
-    todos: todosOf(log, isGone),
-    plan: planOf(log, isGone),
-    running: listEntry('Still running', running),
-    skills: skillsOf(log, isGone),
-    files: listEntry(`Files written or edited${which}`, paths.slice(-NEWEST.files)),
-    failures: failuresOf(log, isGone),
-  }
+/**
+ * Everything gets a few lines before anything gets more, so that one long text pushes nothing out.
+ * @param {View} view
+ * @param {string[]} running a line for each subagent and job
+ * @param {number} room
+ * @returns {{parts: string[], hasPlan: boolean}}
+ */
+export function writeState(view, running, room) {
+  const [goal, todos, plan, skills] = [goalOf(view), todosOf(view), planOf(view), skillsOf(view)]
+  const lines = running.map((line) => lineOf(line, 80))
+  const live = lines.length > 0 ? textEntry('Still running', lines.join('\n')) : undefined
+  const entries = [goal, todos, live, plan, ...skills.toReversed()]
+  /** @type {import('./entries.mjs').Claim[]} */
+  const claims = [0, room / 4, Infinity].flatMap((tokens) => entries.map((entry) => [entry, tokens]))
+  const written = share(claims, room)
+  return { parts: [goal, plan, todos, live, ...skills].flatMap(written), hasPlan: written(plan).length > 0 }
 }

@@ -3,6 +3,7 @@
 // reply of a turn makes the agent take another step. Here a message only joins a step that is starting anyway.
 import { randomUUID } from 'node:crypto'
 import { findLast } from './log.mjs'
+import { HANDOFF_KIND } from './sources.mjs'
 
 /**
  * @typedef {object} Notice
@@ -79,15 +80,20 @@ export class Inbox {
 export const contextOf = (session) => session.surface.nodes
 
 /**
- * The text blocks of the last of these messages that is a checkpoint or a notice of this kind.
+ * The text blocks of the last of these messages that is a checkpoint, a hand-off or a notice of one of these kinds.
  * @param {Log} log
  * @param {number[]} seqs
- * @param {string} kind
+ * @param {string[]} kinds
  * @returns {string[]}
  */
-export function blocksFrom(log, seqs, kind) {
-  const seq = seqs.findLast((each) => [kind, 'compact-checkpoint'].includes(log.eventAt(each).data.source?.kind))
+export function blocksFrom(log, seqs, ...kinds) {
+  const wanted = ['compact-checkpoint', HANDOFF_KIND, ...kinds]
+  const seq = seqs.findLast((each) => wanted.includes(log.eventAt(each).data.source?.kind))
   /** @type {{text?: string}[]} */
   const blocks = seq === undefined ? [] : log.eventAt(seq).data.content
   return blocks.map(({ text }) => text ?? '')
 }
+
+/** DSH puts a block of its own before a checkpoint's blocks, and another after them. @param {string[]} texts */
+export const withoutFrame = (texts) =>
+  texts[0]?.endsWith('<compacted-summary>') && texts.at(-1) === '</compacted-summary>' ? texts.slice(1, -1) : texts

@@ -8,7 +8,8 @@ export function attachmentsOf(ctx, message) {
     const stored = ctx.get('attachments')?.[type === 'image' ? 'imageHostPath' : 'fileHostPath']?.(attachment)
     const path = stored && ctx.get('fs')?.processPathFromHostPath?.(stored)
     const name = attachment.name ? ` ${JSON.stringify(attachment.name)}` : ''
-    return `[Attached ${type}${name}, stored ${path ? `at ${path}` : `as ${attachment.attachmentId}`}]`
+    const line = `[Attached ${type}${name}, stored ${path ? `at ${path}` : `as ${attachment.attachmentId}`}]`
+    return { line, path: path ?? attachment.attachmentId }
   })
 }
 

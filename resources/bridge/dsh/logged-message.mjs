@@ -1,7 +1,9 @@
 // A message of the log as plain text, for searching and reading.
+import { plainOf, TOOL_NAME } from './calls.mjs'
 import { isToolCall } from './surface.mjs'
 
-export const TOOL_NAME = 'recall_earlier'
+export { TOOL_NAME }
+
 const LABEL_LENGTH = 80
 const TYPED = new Set(['user', 'user-question-reply'])
 /** DSH or the bridge writes these again whenever they are needed. */
@@ -19,15 +21,6 @@ const CHANGES_FILE = /write|edit/
  * @property {Call[]} calls
  * @property {string | undefined} callId
  */
-
-/** Strings are not escaped, so that an exact search finds them. @param {unknown} value @returns {string} */
-function plainOf(value) {
-  if (typeof value !== 'object' || value === null) return String(value)
-  if (Array.isArray(value)) return value.map(plainOf).join('\n')
-  return Object.entries(value)
-    .map(([key, part]) => `${key}: ${plainOf(part)}`)
-    .join('\n')
-}
 
 /** @param {string} path */
 const shortPath = (path) => (path.length > LABEL_LENGTH ? `…${path.slice(-LABEL_LENGTH)}` : path)

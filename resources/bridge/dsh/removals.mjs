@@ -66,10 +66,15 @@ export class Removals {
     return this.removed.get(seq)?.kind === 'withdrawn'
   }
 
+  /** Whether a shorter text has taken this result's place. @param {number} seq */
+  isTrimmed(seq) {
+    return this.removed.get(seq)?.kind === 'trim'
+  }
+
   /** A message's id. For a trimmed copy it is the seq of the whole result. @param {number} seq @returns {number} */
   idOf(seq) {
     const source = this.replaced.get(seq)?.[0]
-    return source !== undefined && this.removed.get(source)?.kind === 'trim' ? this.idOf(source) : seq
+    return source !== undefined && this.isTrimmed(source) ? this.idOf(source) : seq
   }
 
   /** The trimmed copy of this result that the context still holds. @param {number} id @returns {number | null} */

@@ -1,92 +1,86 @@
-// Follows a session's log for what a checkpoint must keep: the user's words and the state of the work.
+// Follows a session's log for what a checkpoint tells: what was said and done, and the state of the work.
+import { describeCall, endingOf, objectOf } from './calls.mjs'
 import { attachmentsOf } from './live-work.mjs'
+import { plainTextOf } from './logged-message.mjs'
 import { Removals } from './removals.mjs'
-import { isToolCall } from './surface.mjs'
+import { answersOf, sentOf } from './senders.mjs'
+import { HANDOFF_KIND } from './sources.mjs'
 import { textOf } from './transcript.mjs'
 
-const PLAN_APPROVED = /^Plan approved/
 const PLAN_FEEDBACK = /^(?:Error: )?The user chose to keep planning; their feedback: /
-const SHELLS = ['bash', 'pwsh']
-const SHELL_FAILURE =
-  /\[((?:Command finished with )?exit code:? (?!0\])-?\d+|killed by signal|(?:Command )?timed out)[^\]]*\]\s*$/
+const TURN_ENDINGS = /** @type {Record<string, string>} */ ({
+  aborted: 'was stopped',
+  interrupted: 'was interrupted',
+  error: 'ended with an error',
+  'max-tokens': "ended at the model's output limit",
+})
 
 /**
- * `id` is the seq of the message that holds a fact, and `callId` that of the reply which made the call.
- * @typedef {{id: number, turn: number, callId?: number}} Fact
- * @typedef {Fact & {kind: 'prompt' | 'steering' | 'answer' | 'feedback' | 'goal' | 'schedule' | 'parent', text: string}} Words
- * @typedef {Fact & {path: string, isChange: boolean}} FileUse
- * @typedef {Fact & {command: string, failure: string | null}} Command
+ * `id` is the seq of the message that holds a fact, and `replyId` that of the reply which made the call.
+ * @typedef {{id: number, turn: number, replyId?: number}} Fact
+ * A message that `opens` came when the agent had no work in hand. A reply that `isLast` made no call.
+ * @typedef {Fact & import('./senders.mjs').Sent & {opens?: boolean}} Said
+ * @typedef {Fact & {kind: 'reply', text: string, isLast: boolean}} Reply
+ * `isDone` says that the todos which followed the plan were all completed.
+ * @typedef {Fact & {kind: 'plan', text: string, isApproved: boolean, isDone: boolean}} ProposedPlan
+ * `text` is the result, and `thought` the reasoning of a step in which the agent said nothing.
+ * @typedef {Fact & ReturnType<typeof endingOf> & {kind: 'call', name: string, does: string, subject: string, edit: string, text: string, thought: string, isOfAttachment: boolean}} Call
+ * @typedef {Fact & {kind: 'ending', text: string}} Ending
+ * @typedef {Said | Reply | ProposedPlan | Call | Ending} Happening
  */
-
-/** A model can write arguments that are not JSON. @param {unknown} json @returns {Record<string, any>} */
-function objectOf(json) {
-  try {
-    return (typeof json === 'string' ? JSON.parse(json) : json) ?? {}
-  } catch {
-    return {}
-  }
-}
-
-/** @param {Record<string, any>} exchange @returns {string} empty if the user has not answered yet */
-function answersOf({ questions, answers }) {
-  if (!Array.isArray(questions) || !Array.isArray(answers)) return ''
-  const pairs = answers.map(({ id, selected = [], custom }) => {
-    const answer = [...selected, custom].filter(Boolean).join('; ') || '(skipped)'
-    return `Question: ${questions.find((question) => question?.id === id)?.question ?? id}\nAnswer: ${answer}`
-  })
-  return pairs.join('\n')
-}
 
 /** @type {WeakMap<Session, WorkLog>} */
 const logs = new WeakMap()
 
-/** Reads only the events that have come since the last call. @param {Context} ctx @param {Session} session */
-export function workLogOf(ctx, session) {
-  const log = logs.get(session) ?? new WorkLog(ctx, session.header)
+/**
+ * Reads only the events that have come since the last call, and can be paused after each.
+ * @param {Context} ctx
+ * @param {Session} session
+ * @returns {Generator<void, WorkLog, void>}
+ */
+export function* readWorkLog(ctx, session) {
+  const log = logs.get(session) ?? new WorkLog(ctx, session)
   logs.set(session, log)
-  while (log.removals.seq < session.seq) log.observe(session.eventAt(log.removals.seq))
+  while (log.removals.seq < session.seq) yield log.observe(session.eventAt(log.removals.seq))
   return log
 }
 
-/** Each list is oldest first, and holds withdrawn facts too: read it through `standing`. */
+/** Each list is oldest first, and holds withdrawn facts too: ask `stands` about each. */
 export class WorkLog {
-  /** @param {Context} ctx @param {{parentSession?: string}} header */
-  constructor(ctx, header) {
+  /** @param {Context} ctx @param {Session} session */
+  constructor(ctx, session) {
     this.ctx = ctx
-    this.parentId = header.parentSession
+    this.session = session
     this.removals = new Removals()
-    this.hasWithdrawals = false
     this.turn = 0
     /** Every request before this event has had its last reply, or its turn has ended. */
     this.finishedAt = -1
-    /** The turn's latest reply. @type {number | null} */
-    this.replyId = null
-    /** The calls that have no result yet. @type {Map<string, {name: string, arguments: unknown}>} */
+    /** The latest reply. The model has seen no message that came after it. */
+    this.replyId = -1
+    this.thought = ''
+    /** The calls that have no result yet, with what each script among them has called. @type {Map<string, {name: string, arguments: unknown, inner: any[]}>} */
     this.calls = new Map()
-    /** @type {Words[]} */
-    this.words = []
+    /** The paths of the files that the user has attached. @type {Set<string>} */
+    this.attached = new Set()
+    /** @type {Happening[]} */
+    this.happenings = []
     /** `id` is the latest round's prompt. @type {{text: string, phase: string, id: number | null} | null} */
     this.goal = null
     /** A goal that the user has typed, until its first round. @type {string | null} */
     this.typedGoal = null
     /** @type {(Fact & {items: {content: string, status: string}[]})[]} */
     this.todos = []
-    /** @type {(Fact & {text: string})[]} */
+    /** Those that the user approved. @type {ProposedPlan[]} */
     this.plans = []
     /** @type {(Fact & {name: string, text: string})[]} */
     this.skills = []
-    /** @type {FileUse[]} */
-    this.files = []
-    /** @type {Command[]} */
-    this.commands = []
-    /** @type {(Fact & {texts: string[]})[]} */
-    this.checkpoints = []
+    /** The checkpoint of the session that this one was handed off from. @type {(Fact & {texts: string[]}) | null} */
+    this.handoff = null
   }
 
-  /** Those that no plugin has withdrawn. @template {Fact} T @param {T[]} facts */
-  standing(facts) {
-    if (!this.hasWithdrawals) return facts
-    return facts.filter(({ id, callId = id }) => !this.removals.isWithdrawn(id) && !this.removals.isWithdrawn(callId))
+  /** Whether no plugin has withdrawn it. @param {Fact} fact */
+  stands({ id, replyId = id }) {
+    return !this.removals.isWithdrawn(id) && !this.removals.isWithdrawn(replyId)
   }
 
   /** @param {SessionEvent} event */
@@ -94,92 +88,142 @@ export class WorkLog {
     const { type, data, seq: id } = event
     const { previousType } = this.removals
     const replaced = this.removals.observe(event)
-    this.hasWithdrawals ||= replaced.length > 0 && this.removals.isWithdrawn(replaced[0])
     const { turn, replyId } = this
-    if (type === 'turn/start') {
-      Object.assign(this, { turn: data.turn, finishedAt: id, replyId: null })
+    if (replaced.length > 0) {
+      if (this.removals.isWithdrawn(replaced[0])) this.readEdit(event, replaced)
+    } else if (type === 'turn/start') {
+      Object.assign(this, { turn: data.turn, finishedAt: id })
     } else if (type === 'turn/end' || type === 'session/end-seed') {
+      const text = TURN_ENDINGS[data.reason?.kind]
+      if (text) this.happenings.push({ kind: 'ending', id, turn, text })
       this.finishedAt = id
       this.calls.clear()
-    } else if (type === 'assistant/message' && replaced.length === 0) {
-      this.replyId = id
-      if (!data.message.content.some(isToolCall)) this.finishedAt = id
+    } else if (type === 'assistant/message') {
+      this.readReply(id, data.message)
     } else if (type === 'user/message') {
-      this.readMessage(id, data, replaced)
+      this.readMessage(event)
     } else if (type === 'tool/call') {
-      this.calls.set(data.callId, data)
+      this.calls.set(data.callId, { name: data.name, arguments: data.arguments, inner: [] })
+    } else if (type === 'tool/ptc-dispatch') {
+      this.calls.get(data.rootCallId)?.inner.push(data)
     } else if (type === 'tool/result') {
       const { callId } = data.message.source
       const call = this.calls.get(callId)
       this.calls.delete(callId)
-      if (call) this.readResult(id, call, data.message)
-    } else if (type === 'tool/ptc-dispatch') {
-      // A call that a script made has no message of its own.
-      this.readResult(replyId ?? id, data, data)
+      // A call that a script made has no message of its own, so it shares the id of the script's result.
+      for (const inner of call?.inner ?? []) this.readResult(id, inner, inner, true)
+      if (call) this.readResult(id, call, data.message, false)
     } else if (type === 'todo/write') {
-      this.todos.push({ id: replyId ?? id, turn, items: data.todos })
+      this.todos.push({ id: replyId, turn, items: data.todos })
+      const plan = this.plans.at(-1)
+      const isDone = data.todos.every((/** @type {{status: string}} */ { status }) => status === 'completed')
+      if (plan && isDone && data.todos.length > 0) plan.isDone = true
     } else if (type === 'goal/change') {
       const { objective: text, phase } = data.goal ?? {}
       if (previousType === 'command/run' && text !== this.goal?.text) this.typedGoal = text
       this.goal = text ? { text, phase, id: text === this.goal?.text ? (this.goal?.id ?? null) : null } : null
-    } else if (type === 'compaction/summary') {
-      const texts = data.summary.map((/** @type {{text?: string}} */ block) => block.text ?? '')
-      this.checkpoints.push({ id: id + 1, turn, texts })
     }
   }
 
-  /** @param {number} id @param {Message} message @param {number[]} replaced */
-  readMessage(id, message, replaced) {
-    const { kind, name, senderSessionId } = message.source ?? {}
-    const { turn } = this
-    /** @param {Words['kind']} as @param {string} text */
-    const add = (as, text) => text.trim() && this.words.push({ id, turn, kind: as, text })
-    if (kind === 'user') {
-      const text = [textOf(message), ...attachmentsOf(this.ctx, message)].filter(Boolean).join('\n')
-      // A plugin's edit of a message takes that message's place.
-      const place = replaced.length > 0 ? this.words.findIndex((words) => replaced.includes(words.id)) : -1
-      if (place >= 0) this.words[place] = { ...this.words[place], id, text }
-      else add(this.replyId === null ? 'prompt' : 'steering', text)
-    } else if (kind === 'user-question-reply') {
-      add('answer', answersOf(objectOf(textOf(message))))
-    } else if (kind === 'schedule') {
-      // Each reminder has its own time in it, so repeats of one would fill the room.
-      this.words = this.words.filter((words) => words.kind !== 'schedule')
-      add('schedule', textOf(message))
-    } else if (kind === 'agent-message' && senderSessionId === this.parentId) {
-      add('parent', textOf(message))
-    } else if (kind === 'skill-invocation') {
-      this.skills.push({ id, turn, name, text: textOf(message) })
-    } else if (kind === 'goal' && this.goal) {
-      this.goal.id = id
-      if (this.typedGoal === this.goal.text) add('goal', this.goal.text)
+  /** A plugin's edit of a message takes that message's place. @param {SessionEvent} event @param {number[]} replaced */
+  readEdit(event, replaced) {
+    const { type, data, seq: id } = event
+    const place = this.happenings.findLastIndex((each) => each.id === this.removals.idOf(replaced[0]))
+    const old = this.happenings[place]
+    if (type === 'user/message' && data.source?.kind === 'user') {
+      const sent = /** @type {Said} */ (sentOf(this.ctx, this.session, event))
+      if (old?.kind === 'words') this.happenings[place] = { ...old, id, text: sent.text }
+      else this.happenings.push({ ...sent, id, turn: this.turn })
+    } else if (
+      (type === 'tool/result' && old?.kind === 'call') ||
+      (type === 'assistant/message' && old?.kind === 'reply')
+    ) {
+      this.happenings[place] = { ...old, id, text: plainTextOf(data.message.content) }
+    }
+  }
+
+  /** @param {number} id @param {Message} message */
+  readReply(id, message) {
+    const text = textOf(message).trim()
+    const isLast = !message.content.some(({ type }) => type === 'tool-call')
+    this.replyId = id
+    this.thought = text ? '' : (message.content.findLast(({ type }) => type === 'reasoning')?.text ?? '')
+    if (isLast) this.finishedAt = id
+    if (text) this.happenings.push({ kind: 'reply', id, turn: this.turn, text, isLast })
+  }
+
+  /** @param {SessionEvent} event */
+  readMessage(event) {
+    const { seq: id, data: message } = event
+    const { kind, name } = message.source ?? {}
+    const { turn, goal } = this
+    if (kind === HANDOFF_KIND) {
+      this.handoff = { id, turn, texts: message.content.map((/** @type {{text: string}} */ { text }) => text) }
+      return
+    }
+    if (kind === 'skill-invocation') this.skills.push({ id, turn, name, text: textOf(message) })
+    let sent = sentOf(this.ctx, this.session, event)
+    if (kind === 'goal' && goal) {
+      // A round's prompt is the goal inside many lines of DSH's own, which are the same each time.
+      sent =
+        this.typedGoal === goal.text
+          ? { kind: 'words', author: 'user', remark: 'set as a goal', text: goal.text }
+          : { kind: 'message', author: 'goal', remark: 'another round', text: goal.text }
+      goal.id = id
       this.typedGoal = null
     }
+    for (const { path } of attachmentsOf(this.ctx, message)) this.attached.add(path)
+    if (sent?.text.trim()) this.happenings.push({ ...sent, id, turn, opens: this.replyId <= this.finishedAt })
   }
 
-  /** @param {number} id @param {{name: string, arguments: unknown}} call @param {Message & {isError?: boolean}} result */
-  readResult(id, { name, arguments: json }, result) {
-    const args = objectOf(json)
-    const text = textOf(result)
-    const fact = { id, turn: this.turn, callId: this.replyId ?? id }
-    const path = args.file_path ?? args.path
-    if (SHELLS.includes(name) && typeof args.command === 'string') {
-      const failure = SHELL_FAILURE.exec(text.slice(-200))?.[1] ?? (result.isError ? 'error' : null)
-      this.commands.push({ ...fact, command: args.command, failure })
-    } else if (name === 'exit_plan_mode' && PLAN_FEEDBACK.test(text)) {
-      this.words.push({ ...fact, kind: 'feedback', text: text.replace(PLAN_FEEDBACK, '') })
-    } else if (result.isError) {
+  /**
+   * @param {number} id
+   * @param {{name: string, arguments: unknown}} call
+   * @param {Message & {isError?: boolean}} result
+   * @param {boolean} isInner whether a script made the call, in which case the model did not see its result
+   */
+  readResult(id, { name, arguments: json }, { content, isError = false }, isInner) {
+    const { kind: does, subject, files, edit, args } = describeCall(name, json)
+    const text = plainTextOf(content)
+    const fact = { id, turn: this.turn, replyId: this.replyId }
+    const ended = endingOf(name, text, isError)
+    if (name === 'exit_plan_mode' && (!isError || ended.ending === 'refused by the user')) {
+      /** @type {ProposedPlan} */
+      const plan = {
+        ...fact,
+        id: fact.replyId,
+        kind: 'plan',
+        text: `${args.plan}`,
+        isApproved: !isError,
+        isDone: false,
+      }
+      this.happenings.push(plan)
+      if (plan.isApproved) this.plans.push(plan)
+      const feedback = PLAN_FEEDBACK.test(text) && text.replace(PLAN_FEEDBACK, '')
+      if (feedback)
+        this.happenings.push({ ...fact, kind: 'words', author: 'user', remark: 'feedback on the plan', text: feedback })
       return
-    } else if (name === 'exit_plan_mode' && PLAN_APPROVED.test(text)) {
-      this.plans.push({ id: fact.callId, turn: fact.turn, text: String(args.plan) })
-    } else if (name === 'ask_user_question') {
-      const answers = answersOf({ questions: args.questions, answers: objectOf(text).answers })
-      if (answers) this.words.push({ ...fact, kind: 'answer', text: answers })
-    } else if (name === 'skill') {
-      this.skills.push({ ...fact, name: String(args.name), text })
-    } else if (typeof path === 'string') {
-      const isChange = ['write', 'edit'].includes(name) || (name === 'str_replace_editor' && args.command !== 'view')
-      this.files.push({ ...fact, path, isChange })
     }
+    const answers = name === 'ask_user_question' ? answersOf({ ...args, answers: objectOf(text).answers }) : null
+    if (answers?.text) {
+      this.happenings.push({ ...fact, ...answers })
+      return
+    }
+    if (name === 'skill' && !isError) this.skills.push({ ...fact, name: subject, text })
+    const shown = isInner && ended.ending === 'done' ? '' : text
+    const isOfAttachment = this.attached.has(files[0])
+    this.happenings.push({
+      ...fact,
+      ...ended,
+      kind: 'call',
+      name,
+      does,
+      subject,
+      edit,
+      text: shown,
+      thought: this.thought,
+      isOfAttachment,
+    })
+    if (does !== 'bookkeeping') this.thought = ''
   }
 }

@@ -7,10 +7,10 @@ const SLICE_MS = 0.25
 /** Work that yields wherever it can be paused or dropped. @template T @typedef {Generator<void, T, void>} Work */
 
 /** @template T @param {Work<T>} work @param {AbortSignal} [signal] @returns {Promise<T>} */
-export async function runInSlices(work, signal) {
+export async function runInSlices(work, signal, sliceMs = SLICE_MS) {
   for (;;) {
     signal?.throwIfAborted()
-    const end = performance.now() + SLICE_MS
+    const end = performance.now() + sliceMs
     do {
       const { done, value } = work.next()
       if (done) return value

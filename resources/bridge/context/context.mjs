@@ -16,7 +16,7 @@ import {
 } from './items.mjs'
 import { Waiting } from './waiting.mjs'
 
-const PART = 'put_away'
+const LABELS_AT_ONCE = 200
 
 /** @typedef {import('../sessions/tracker.mjs').Tracker} Tracker */
 
@@ -46,7 +46,7 @@ export class SessionContext {
     bridge.ctx.on(
       'agent/pre-step',
       async (/** @type {any} */ { agent }, /** @type {() => any} */ next) => {
-        await bridge.faults.attemptAsync(PART, () => this.beforeStep(agent), agent.id)
+        await bridge.faults.attemptAsync('put_away', () => this.beforeStep(agent), agent.id)
         return next()
       },
       { prepend: true },
@@ -67,13 +67,21 @@ export class SessionContext {
     const worthwhile = items.filter(({ node }) => node.tokens > LINE_TOKENS)
     /** @param {import('./items.mjs').Result} item */
     const describe = (item) => ({ ...describeItem(agent.session, item), waiting: waiting.has(idOf(item)) })
+    const listed = []
+    for (const item of worthwhile.slice(0, limit)) {
+      if (listed.push(describe(item)) % LABELS_AT_ONCE === 0) await setImmediate()
+    }
+    const leaving = items.filter((item) => waiting.has(idOf(item)))
+    const effect = effectOf(surface, leaving, [])
     return {
       used_tokens: Math.round(surface.tokens),
       estimated: usage.isGuess,
       groups,
-      items: worthwhile.slice(0, limit).map(describe),
+      items: listed,
       item_count: worthwhile.length,
-      waiting: items.filter((item) => waiting.has(idOf(item))).map(describe),
+      waiting: leaving.map(describe),
+      waiting_freed_tokens: effect.freed_tokens,
+      waiting_uncached_tokens: effect.uncached_tokens,
       left_tokens: forecast && Math.round(forecast.left_tokens),
       fixed_tokens: Math.round(surface.fixedTokens),
       put_away_blocked: obstacleOf(plan),

@@ -1,5 +1,5 @@
 // The tool results that the user can put away, and what putting some away would do.
-import { TOOL_NAME } from '../dsh/logged-message.mjs'
+import { TOOL_NAME } from '../dsh/calls.mjs'
 import { isPutAway, kindAt, labelOf, PUT_AWAY_MARK, resultsOf } from '../dsh/origins.mjs'
 import { sum } from '../tokens.mjs'
 
@@ -68,6 +68,7 @@ export function effectOf({ nodes }, chosen, waiting) {
 export function lineFor(log, result, { canRecall, wasRefused }) {
   const { id, label, tokens } = describeItem(log, result)
   const cause = wasRefused ? ' The provider refused the requests that held it, and may do so again if you read it.' : ''
-  const way = canRecall ? `${TOOL_NAME} with {"id": ${id}} reads it.` : 'It is no longer in the conversation.'
-  return `${PUT_AWAY_MARK} the result of ${JSON.stringify(label)}, about ${tokens} tokens. ${way}${cause}]`.toWellFormed()
+  // The line outlasts the tool, which goes when the bridge is disconnected.
+  const way = canRecall ? ` If ${TOOL_NAME} is among your tools, {"id": ${id}} reads it.` : ''
+  return `${PUT_AWAY_MARK} the result of ${JSON.stringify(label)}, about ${tokens} tokens.${way}${cause}]`.toWellFormed()
 }

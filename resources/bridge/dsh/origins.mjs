@@ -1,5 +1,6 @@
 // Where each part of a request came from, as far as DSH tells.
 import { loggedMessageOf, plainTextOf } from './logged-message.mjs'
+import { HANDOFF_KIND } from './sources.mjs'
 
 /** @typedef {{kind: string, name: string}} Origin */
 
@@ -11,7 +12,7 @@ const KIND_BY_SOURCE = {
   user: 'user',
   'user-question-reply': 'user',
   'compact-checkpoint': 'checkpoint',
-  'compact-tray-handoff': 'checkpoint',
+  [HANDOFF_KIND]: 'checkpoint',
   'agent-instructions': 'instructions',
   'skill-catalog': 'skills',
   'skill-invocation': 'skills',

@@ -1,20 +1,19 @@
 // Continues a session's work in a new session, which starts with a checkpoint of the whole source. The source is only read.
 import { once } from 'node:events'
 import { isArchived, parentOf } from '../dsh/agents.mjs'
-import { handoffMessage, handoffOf } from '../dsh/handoff-mark.mjs'
+import { withLineage } from '../dsh/handoff-mark.mjs'
 import { copyModes, createBeside, prompt, rename, selectModel, titleOf } from '../dsh/new-session.mjs'
+import { handoffMessageOf, sourcesOf } from '../dsh/sources.mjs'
 
 const DEFAULT_GOAL = 'Carry on with the work'
 const DEFAULT_PREFIX = 'Continued:'
-const INTRO =
-  "This session continues an earlier one. What follows is a checkpoint of that session: a record of what happened, and not a new request. The user's next message says what to do now."
 
 /** @typedef {import('../sessions/tracker.mjs').Tracker} Tracker */
 /** @typedef {{session_id: string, title: string, summary_error: string | null}} Made */
 /** @typedef {{status: string, reason?: string, error?: string, reused?: boolean} & Partial<Made>} Reply */
 /**
  * `turns` is how many turns the source had when its checkpoint was written.
- * @typedef {{goal: string, state: 'waiting' | 'writing' | 'done', stop: AbortController, turns?: number, made?: Made}} Progress
+ * @typedef {{goal: string, state: 'waiting' | 'writing' | 'done', stop: AbortController, turns?: number, isPastCancel?: boolean, made?: Made}} Progress
  */
 
 /** A chain of hand-offs keeps one prefix, and counts instead. @param {string} prefix @param {string} source @param {number} depth */
@@ -92,12 +91,13 @@ export class Handoffs {
     const { texts, summaryError } = await tracker.compactor.checkpointOfAll(plan, { focus: progress.goal, signal })
     signal.throwIfAborted()
 
-    const sources = [{ id: source.id, seq: source.session.seq }, ...(handoffOf(source.session)?.sources ?? [])]
+    progress.isPastCancel = true
+    const depth = sourcesOf(source.session).length + 1
     const agent = await createBeside(ctx, source)
-    const title = await rename(ctx, agent, titleFor(prefix, titleOf(ctx, source) ?? source.id, sources.length))
+    const title = await rename(ctx, agent, titleFor(prefix, titleOf(ctx, source) ?? source.id, depth))
     await selectModel(ctx, agent, plan.model)
-    // The checkpoint is queued first, since that is where the session's sources are looked for.
-    agent.inject(handoffMessage({ sources, lineage: plan.lineage }, title, INTRO, texts))
+    // The checkpoint is queued first, since that is where the session's lineage is looked for.
+    agent.inject(withLineage(handoffMessageOf(source, texts, title), plan.lineage))
     await copyModes(ctx, source, agent)
     prompt(agent, progress.goal)
     progress.state = 'done'
@@ -105,10 +105,10 @@ export class Handoffs {
     return { status: 'done', ...progress.made, reused: false }
   }
 
-  /** Once the checkpoint is written, the new session is made all the same. @param {Tracker} tracker */
+  /** @param {Tracker} tracker */
   cancel(tracker) {
     const progress = this.latest.get(tracker)?.progress
-    const isOpen = progress !== undefined && !progress.made
+    const isOpen = progress !== undefined && !progress.isPastCancel
     if (isOpen) progress.stop.abort()
     return { cancelled: isOpen }
   }

@@ -109,7 +109,7 @@ def required_keys():
         "result.method": set(get_args(wire.Method)) - {"summary"},
         "scope": {*get_args(Scope), "dsh"},
         "set.done": get_args(Scope),
-        "setting": {*RULES, "session_notes", "project_notes"},
+        "setting": RULES,
         "source": get_args(Scope),
         "state": Connection,
         "status": Connection,

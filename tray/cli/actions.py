@@ -5,13 +5,14 @@ import time
 from contextlib import suppress
 
 from tray.actions.compaction import CompactionFailed, check_focus
-from tray.bridge.wire import Compaction, Session
+from tray.bridge.wire import Compaction
 from tray.cli.terminal import Terminal
 from tray.controller import Controller
 from tray.dsh import installer
 from tray.labels.numbers import full_count, seconds_of
-from tray.labels.sessions import method_of, title_of
+from tray.labels.sessions import method_of, title_of, value_of
 from tray.problems import Problem
+from tray.settings.thresholds import RECOMMENDED
 from tray.state import Connection
 
 _LOAD_SECONDS = 6.0
@@ -24,6 +25,8 @@ async def connect(controller: Controller, terminal: Terminal) -> None:
     await controller.connection.connect(_LOAD_SECONDS if has_run_dsh else 0)
     loaded = controller.snapshot.connection == Connection.CONNECTED
     terminal.say("connect.loaded" if loaded else "connect.installed", path=home.path)
+    if controller.snapshot.policy.threshold is None:
+        terminal.say("connect.threshold", value=value_of(RECOMMENDED))
     if not installer.has_page_pill(home):
         terminal.say("connect.page_pill")
     if controller.snapshot.importable and not controller.snapshot.preferences.import_offered:
@@ -36,13 +39,11 @@ async def disconnect(controller: Controller, terminal: Terminal) -> None:
     terminal.say("disconnect.done" if was_installed else "disconnect.absent", path=controller.snapshot.home.path)
 
 
-def print_result(terminal: Terminal, record: Compaction, before: Session | None) -> None:
+def print_result(terminal: Terminal, record: Compaction) -> None:
     sizes = {"before": full_count(record.before_tokens), "after": full_count(record.after_tokens)}
     terminal.say("compact.done", took=seconds_of(record.duration_ms), **sizes)
     if method := method_of(record):
         terminal.say("compact.method", method=method)
-    if before and before.draft_origin == "edited" and not record.ahead:
-        terminal.warn("draft.dropped.passed_over")
 
 
 async def compact_now(
@@ -55,7 +56,7 @@ async def compact_now(
     request = asyncio.ensure_future(
         controller.compaction.compact_now(session.id, focus=focus, tail=not no_tail, model=not no_model)
     )
-    offers_way_out = not no_model and controller.bridges.has_feature("draft", session)
+    offers_way_out = not no_model
     try:
         while not (await asyncio.wait([request], timeout=_PROGRESS_SECONDS))[0]:
             latest = controller.snapshot.session(session.id) or session
@@ -64,7 +65,7 @@ async def compact_now(
             )
             if offers_way_out and not latest.queued:
                 offers_way_out = False
-                terminal.warn("compact.way_out")
+                terminal.warn("compact.outline_at_once")
     except asyncio.CancelledError:  # Ctrl+C must not leave a compaction that strikes later
         request.cancel()
         with suppress(Problem):
@@ -75,11 +76,11 @@ async def compact_now(
     except CompactionFailed as failure:
         if no_model:
             raise
-        raise Problem("compact.try_digest", failure=failure.message) from failure
+        raise Problem("compact.try_outline", failure=failure.message) from failure
     if outcome.status == "cancelled":
         raise Problem("compact.cancelled")
     if outcome.record:
-        print_result(terminal, outcome.record, session)
+        print_result(terminal, outcome.record)
 
 
 async def undo(controller: Controller, terminal: Terminal, session_id: str | None) -> None:

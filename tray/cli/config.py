@@ -1,9 +1,9 @@
 """`dsh-compact config`."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
-from tray.cli.targets import bridge_has, target_from, warn_if_unknown
+from tray.cli.targets import target_from, warn_if_unknown
 from tray.cli.terminal import Terminal
 from tray.controller import Controller
 from tray.i18n import Message, message
@@ -57,13 +57,6 @@ async def _change(controller: Controller, key: str, text: str, target: Target) -
         await controller.settings.clear_overrides([key], target)
     else:
         await controller.settings.override(key, rule.parse(key, text), target)
-
-
-def _bridge_warnings(controller: Controller, key: str, target: Target) -> Iterator[Message]:
-    if key in controller.snapshot.policy.overrides.get(target, ()) and not bridge_has(controller, "scopes", target):
-        yield message("scope.outdated")
-    if key == "recall" and controller.snapshot.policy.recall and not bridge_has(controller, "recall", target):
-        yield message("scope.outdated")
 
 
 async def _warning(controller: Controller, key: str, target: Target) -> Message | None:
@@ -126,7 +119,7 @@ async def config(
         await warn_if_unknown(controller, terminal, target)
     if key == "summary.prompt" and snapshot.policy.under(scopes).summary.template != template:
         terminal.warn("config.template_switched")
-    warnings = [*_bridge_warnings(controller, key, target), await _warning(controller, key, target)]
+    warnings = [await _warning(controller, key, target)]
     if key in ("summary.model", "summary.fallbacks"):
         warnings += other_provider_lines(snapshot.sessions)
     for warning in filter(None, warnings):

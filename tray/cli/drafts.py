@@ -50,16 +50,29 @@ async def _write(controller: Controller, terminal: Terminal, session: Session, f
     return written
 
 
+async def _discard(controller: Controller, terminal: Terminal, session: Session) -> None:
+    """Prints an edited text, since it has no other copy."""
+    earlier = await controller.drafts.read(session.id)
+    await controller.drafts.discard(session.id)
+    terminal.warn("draft.discarded" if earlier else "draft.none_to_discard")
+    if earlier and earlier.origin == "edited" and earlier.text:
+        terminal.warn("draft.discarded_text")
+        terminal.line(earlier.text)
+
+
 async def draft(
-    controller: Controller, terminal: Terminal, session_id: str | None, focus: str, replace: str | None
+    controller: Controller, terminal: Terminal, session_id: str | None, focus: str, replace: str | None, discard: bool
 ) -> None:
     """Only the summary goes to standard output, so that it can be saved, edited and given back."""
-    if focus.strip() and replace is not None:
-        raise BadValue("draft.focus_or_replace")
+    options = {"--focus": bool(focus.strip()), "--replace": replace is not None, "--discard": discard}
+    if len(given := [name for name, is_given in options.items() if is_given]) > 1:
+        raise BadValue("scope.only_one", options=", ".join(given))
     check_focus(focus, model=True)
     text = None if replace is None else read_summary(replace)
     session = controller.bridges.require_session(session_id)
-    controller.bridges.require_feature("draft", session)
+    if discard:
+        await _discard(controller, terminal, session)
+        return
     if text is None:
         result = await _write(controller, terminal, session, focus)
     else:
@@ -74,7 +87,6 @@ async def draft(
 
 async def cancel(controller: Controller, terminal: Terminal, session_id: str | None) -> None:
     session = controller.bridges.require_session(session_id)
-    controller.bridges.require_feature("draft", session)  # an older bridge cannot end every compaction
     if await controller.compaction.cancel(session.id):
         terminal.say("cancel.done", title=title_of(session))
     elif session.state == "compacting" and not session.compacting_cause:

@@ -20,18 +20,22 @@ from tray.cli.history import history
 from tray.cli.keep import keep
 from tray.cli.recall import recall, recall_parameters
 from tray.cli.status import status
+from tray.cli.targets import choose_session
 from tray.cli.terminal import Terminal
 from tray.cli.watch import watch
 from tray.controller import Controller
 from tray.desktop.autostart import Autostart
 from tray.folders import AppFolders
-from tray.i18n import Translator, system_language
+from tray.i18n import Translator, message, system_language
 from tray.logs import log_crash, start_logging
 from tray.problems import BadValue, Problem
+from tray.state import Connection
 from tray.store import Store
 from tray.system import system
 
 Handler = Callable[..., Awaitable[int | None]]
+
+_SAVE_SETTINGS = ("set", "config", "keep", "reset", "import")
 
 
 def _cancel_on_signals() -> None:
@@ -41,18 +45,36 @@ def _cancel_on_signals() -> None:
         signal.signal(number, lambda *_: None if task.done() else loop.call_soon_threadsafe(task.cancel))
 
 
-async def _run(handler: Handler, home: str | None, options: dict[str, Any]) -> int:
+def _full_id(controller: Controller, typed: str) -> str:
+    # An unset variable must not mean the current session, and dots alone would change a request's path.
+    if not typed.strip().strip("."):
+        raise BadValue("session.unknown", id=typed)
+    return controller.selection.full_id(typed.strip())
+
+
+def _on_one_session(handler: Handler) -> Handler:
+    """The session is chosen once, so that the command stays with it whatever the user does in DSH meanwhile."""
+
+    async def run(controller: Controller, terminal: Terminal, session_id: str | None, **options: Any) -> int | None:
+        if options.get("project") is None:
+            session_id = choose_session(controller, terminal, session_id)
+        return await handler(controller, terminal, session_id=session_id, **options)
+
+    return run
+
+
+async def _run(name: str, handler: Handler, home: str | None, options: dict[str, Any]) -> int:
     controller = Controller(Store(AppFolders.of_user(), home, system_language()), Autostart())
     terminal = Terminal(controller)
     _cancel_on_signals()
     try:
         await controller.store.open()
-        if (session_id := options.get("session_id")) is not None:
-            # An unset variable must not mean the current session, and dots alone would change a request's path.
-            if not session_id.strip().strip("."):
-                raise BadValue("session.unknown", id=session_id)
-            options["session_id"] = controller.selection.full_id(session_id.strip())
-        return await handler(controller, terminal, **options) or 0
+        if options.get("session_id") is not None:
+            options["session_id"] = _full_id(controller, options["session_id"])
+        exit_status = await handler(controller, terminal, **options) or 0
+        if name in _SAVE_SETTINGS and controller.snapshot.connection == Connection.OTHER_BRIDGE:
+            terminal.warn("needs_dsh", state=message("state.other_bridge"), hint=message("hint.other_bridge"))
+        return exit_status
     except Problem as problem:
         terminal.warn(problem.message)
         return problem.exit_status
@@ -76,6 +98,8 @@ def build_cli(t: Translator) -> click.Group:
 
     home = click.Option(["--home"], metavar="FOLDER", help=t("help.home"))
     session = click.Option(["--session", "session_id"], metavar="ID", help=t("help.session"))
+    scope = click.Option(["--session", "session_id"], metavar="ID", help=t("help.session_scope"))
+    detail = click.Option(["--session", "session_id"], metavar="ID", help=t("help.session_detail"))
     model = click.Option(["--model"], metavar="PROVIDER/MODEL", help=t("help.model"))
     project = click.Option(["--project"], metavar="FOLDER", help=t("help.project"))
     focus = click.Option(["--focus"], default="", metavar="TEXT", help=t("help.focus"))
@@ -83,10 +107,10 @@ def build_cli(t: Translator) -> click.Group:
     commands: dict[str, tuple[Handler, list[click.Parameter]]] = {
         "connect": (actions.connect, []),
         "disconnect": (actions.disconnect, []),
-        "status": (status, [as_json]),
+        "status": (status, [detail, as_json]),
         "set": (
             settings.set_threshold,
-            [click.Argument(["value"]), session, model, project, flag("--no-compact", "no_compact", "help.no_compact")],
+            [click.Argument(["value"]), scope, model, project, flag("--no-compact", "no_compact", "help.no_compact")],
         ),
         "now": (
             actions.compact_now,
@@ -98,8 +122,24 @@ def build_cli(t: Translator) -> click.Group:
             ],
         ),
         "cancel": (drafts.cancel, [session]),
-        "draft": (drafts.draft, [session, focus, click.Option(["--replace"], metavar="FILE", help=t("help.replace"))]),
-        "keep": (keep, [session, project, click.Argument(["text"], required=False)]),
+        "draft": (
+            drafts.draft,
+            [
+                session,
+                focus,
+                click.Option(["--replace"], metavar="FILE", help=t("help.replace")),
+                flag("--discard", "discard", "help.discard"),
+            ],
+        ),
+        "keep": (
+            keep,
+            [
+                session,
+                project,
+                flag("--replace", "replace", "help.keep_replace"),
+                click.Argument(["text"], required=False),
+            ],
+        ),
         "test-summariser": (
             summaries.test_summariser,
             [click.Argument(["model"], required=False, metavar="[PROVIDER/MODEL]")],
@@ -109,7 +149,7 @@ def build_cli(t: Translator) -> click.Group:
             [
                 click.Argument(["key"], required=False),
                 click.Argument(["value"], required=False),
-                session,
+                scope,
                 model,
                 project,
                 flag("--clear", "clear", "help.clear"),
@@ -130,9 +170,12 @@ def build_cli(t: Translator) -> click.Group:
     }
 
     def command(name: str, handler: Handler, params: list[click.Parameter]) -> click.Command:
+        if session in params:
+            handler = _on_one_session(handler)
+
         def invoke(home: str | None, **options: Any) -> None:
             context = click.get_current_context()
-            context.exit(asyncio.run(_run(handler, home or context.find_root().params["home"], options)))
+            context.exit(asyncio.run(_run(name, handler, home or context.find_root().params["home"], options)))
 
         # Whatever `set` is given deserves the allowed range, and a prompt may be any text.
         lenient = {"ignore_unknown_options": name in ("set", "config")}

@@ -3,10 +3,10 @@
 import asyncio
 
 from tray.actions.compaction import CompactionFailed
-from tray.bridge.wire import Outcome, Session
+from tray.bridge.wire import Outcome
 from tray.cli.actions import print_result
 from tray.cli.config import as_cell
-from tray.cli.targets import bridge_has, target_from, warn_if_unknown
+from tray.cli.targets import target_from, warn_if_unknown
 from tray.cli.terminal import Terminal
 from tray.controller import Controller
 from tray.dsh import plugins
@@ -33,15 +33,13 @@ async def set_threshold(
 ) -> None:
     change = parse_change(value)
     target = target_from(controller, session_id, model, project, controller.snapshot.policy.projects)
-    before = controller.snapshot
     compaction = await controller.thresholds.set(change, target, compact=not no_compact)
 
     snapshot = controller.snapshot
     threshold = snapshot.threshold_at(target)
     heading = message("set.dsh_own") if threshold == Threshold() else heading_of(threshold)
     terminal.say(f"set.done.{target.scope}", heading=heading, key=target.key)
-    if target.scope == "project" and change != "default" and not bridge_has(controller, "scopes", target):
-        terminal.warn("scope.outdated")
+    if snapshot.connection == Connection.OTHER_BRIDGE:
         return
     if snapshot.connection != Connection.CONNECTED:
         terminal.say("set.saved" if snapshot.installed else "set.saved_unconnected")
@@ -63,18 +61,18 @@ async def set_threshold(
         terminal.line(override.text)
     if compaction:
         terminal.say("set.compacting", title=title_of(session))
-        await _print_if_quick(terminal, compaction, before.session(session.id))
+        await _print_if_quick(terminal, compaction)
     elif session.has_reached():
         terminal.say("set.due", title=title_of(session))
 
 
-async def _print_if_quick(terminal: Terminal, compaction: "asyncio.Task[Outcome]", before: Session | None) -> None:
+async def _print_if_quick(terminal: Terminal, compaction: "asyncio.Task[Outcome]") -> None:
     finished, _ = await asyncio.wait([compaction], timeout=_RESULT_SECONDS)
     outcome = compaction.result() if finished else None
     if outcome and outcome.status == "failed":
         terminal.warn(CompactionFailed(outcome).message)
     elif outcome and outcome.status == "done" and outcome.record:
-        print_result(terminal, outcome.record, before)
+        print_result(terminal, outcome.record)
 
 
 async def _reset_recommended(controller: Controller, terminal: Terminal) -> None:

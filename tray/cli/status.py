@@ -1,180 +1,134 @@
-"""`dsh-compact status`."""
+"""`dsh-compact status`: a row for each session, and the warnings below."""
 
-from collections.abc import Iterator
-from datetime import UTC, datetime
-from typing import Any
-
-import msgspec
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from tray.bridge.wire import Session
-from tray.cli.config import as_cell
-from tray.cli.history import history_row
-from tray.cli.terminal import Terminal
+from tray.cli.status_detail import print_detail, session_warnings
+from tray.cli.status_json import status_json
+from tray.cli.terminal import Terminal, shortened
 from tray.controller import Controller
-from tray.guard.decision import level_of
-from tray.guard.runner import is_guarded, now_ms
-from tray.i18n import Message, message
-from tray.labels.activity import ahead_of
-from tray.labels.icon import tooltip_of
-from tray.labels.notes import app_notes, session_notes
+from tray.guard.runner import is_guarded
+from tray.i18n import Translator
+from tray.labels.activity import status_of
+from tray.labels.icon import headline_of
+from tray.labels.notes import Note, app_notes
+from tray.labels.numbers import percent_of, short_count
 from tray.labels.overrides import override_groups
-from tray.labels.reports import (
-    breakdown_of,
-    effective_limits,
-    guard_reason,
-    guard_row,
-    size_of,
-)
-from tray.labels.sessions import heading_for, limited_trigger, title_of, turns_to_go, value_of
+from tray.labels.projects import project_of
+from tray.labels.session_list import SessionRow, session_choices
+from tray.labels.sessions import fired_percent, title_of
 from tray.labels.state_card import why_unsupported
-from tray.labels.summariser import other_provider_lines
-from tray.labels.usage import usage_of
-from tray.settings.policy import Target
+from tray.labels.usage import used_of
 from tray.settings.projects import has_gone
-from tray.settings.rules import SCOPED_RULES
 from tray.state import Connection, Snapshot
+from tray.text import short_id
 
-_NOTES_SHOWN = 60
-
-
-def _session_json(snapshot: Snapshot, session: Session, guarded: bool) -> dict[str, Any]:
-    fields: dict[str, Any] = msgspec.to_builtins(session)
-    del fields["choices"]  # a long table that only a slider needs
-    return fields | {
-        "current": session == snapshot.current,
-        "last": msgspec.to_builtins(snapshot.last_result(session)),
-        "turns_to_go": turns_to_go(session),
-        "level": level_of(session, snapshot.policy.guard),
-        "guard": {
-            "attempts": session.guard.attempts,
-            "reason": guard_reason(snapshot, session, now_ms(), guarded=guarded),
-        },
-        "settings": {key: snapshot.policy_of(session).values[key] for key in SCOPED_RULES},
-        "project_notes": snapshot.project_notes_of(session),
-        "kept_notes": snapshot.notes_of(session),
-        "notes": [note.text for note in session_notes(snapshot, session, datetime.now(UTC))],
-    }
+_TITLE_COLUMNS = 30
+_NAME_COLUMNS = 20
 
 
-def _states_of(session: Session) -> list[Message]:
-    states = (
-        message(f"activity.{session.state}"),
-        message("result.queued") if session.queued else None,
-        ahead_of(session),
-        message("row.archived") if session.archived else None,
-    )
-    return [state for state in states if state]
+def _usage(session: Session) -> str:
+    used, window = session.used_tokens, session.window_tokens
+    return f"{used_of(session)} ({percent_of(used, window)}%)" if used is not None and window else used_of(session)
 
 
-def _last_result(snapshot: Snapshot, session: Session) -> list[str]:
-    record = snapshot.last_result(session)
-    if record is None:
-        return []
-    row = history_row(snapshot, record)
-    waited = "" if record.waited_ms is None else snapshot.translator("row.waited", time=row.waited)
-    return [row.outcome, row.cause, row.method if record.ok and record.method else "", waited]
+def _trigger(t: Translator, session: Session) -> str:
+    if trigger := session.trigger_tokens:
+        return f"{short_count(trigger)} ({fired_percent(session, trigger)}%)"
+    return t("off") if session.blocked_by == "off" else "—"
 
 
-def _shortened(notes: str) -> str:
-    return notes if len(notes) <= _NOTES_SHOWN else f"{notes[:_NOTES_SHOWN]}…"
+def _in_order(snapshot: Snapshot) -> Iterator[tuple[Session, int]]:
+    """The order and the depths of the popover's list, and then the archived sessions, which that list leaves out."""
+    for row in session_choices(snapshot):
+        if isinstance(row, SessionRow) and (session := snapshot.session(str(row.value))):
+            yield session, row.depth
+    yield from ((session, 0) for session in snapshot.sessions if session.archived)
 
 
-def _started_in(snapshot: Snapshot, session: Session) -> str:
-    return "" if session.cwd == session.project else snapshot.translator("row.started_in", folder=session.cwd)
-
-
-def _set_to(snapshot: Snapshot, session: Session) -> str:
-    return snapshot.translator("row.set_to", value=value_of(session.threshold)) if limited_trigger(session) else ""
-
-
-def _overrides(snapshot: Snapshot, session: Session) -> Iterator[str]:
-    values = snapshot.policy_of(session).values
-    for key in SCOPED_RULES:
-        if (scope := snapshot.source_of(session, key).scope) != "global":
-            value = "none" if values[key] is None else _shortened(as_cell(values[key]))
-            yield f"{key} {value} ({snapshot.translator(f'title.{scope}')})"
-
-
-def _print_session(terminal: Terminal, snapshot: Snapshot, session: Session, guarded: bool) -> None:
+def _row(snapshot: Snapshot, session: Session, depth: int) -> tuple[str, ...]:
     t = snapshot.translator
-    usage, guard = usage_of(t, session), guard_row(snapshot, session, now_ms(), guarded=guarded)
+    return (
+        "*" if session == snapshot.current else "",
+        short_id(session.id),
+        shortened("↳ " * depth + t(title_of(session)), _TITLE_COLUMNS),
+        shortened(project_of(session), _NAME_COLUMNS),
+        shortened(session.model, _NAME_COLUMNS),
+        _usage(session),
+        _trigger(t, session),
+        t("row.archived") if session.archived else t(status_of(session)),
+    )
+
+
+def _print_sessions(terminal: Terminal, snapshot: Snapshot) -> None:
+    t = snapshot.translator
+    names = t("row.id"), t("row.session"), t("row.project"), t("row.model"), t("row.usage"), t("row.trigger")
     terminal.line()
-    terminal.line(f"{'*' if session == snapshot.current else ' '} {t(title_of(session))}  ({session.id})")
-    scope = "dsh" if session.threshold.scope == "dsh" else snapshot.source_of(session, "threshold").scope
-    rows = {
-        "project": [session.project or "", _started_in(snapshot, session)],
-        "model": [session.model_key, *map(t, _states_of(session))],
-        "threshold": [t(heading_for(snapshot, session)), _set_to(snapshot, session), t(f"scope.{scope}")],
-        "overrides": list(_overrides(snapshot, session)),
-        "usage": [f"{usage.used} / {usage.window}", usage.share, usage.forecast],
-        "limits": [effective_limits(t, session)],
-        "size": [size_of(t, session), breakdown_of(t, session)],
-        "last": _last_result(snapshot, session),
-        "notes": [_shortened(snapshot.notes_of(session))],
-        "project_notes": [_shortened(snapshot.project_notes_of(session))],
-        "waiting": [f"#{message_id}" for message_id in session.recall_waiting],
-        "guard": [t("row.guard.facts", **guard._asdict())],
-    }
-    table = [(t(f"row.{name}"), " · ".join(filter(None, cells))) for name, cells in rows.items() if any(cells)]
-    notes = [("!", note.text) for note in session_notes(snapshot, session, datetime.now(UTC))]
-    notes += [("!", t(line)) for line in other_provider_lines([session])]
-    terminal.table([*table, ("", guard.verdict), *notes], "    ")
+    terminal.table([("", *names, t("row.state")), *(_row(snapshot, *each) for each in _in_order(snapshot))])
+    terminal.line()
+    terminal.say("row.legend")
 
 
-def _project_json(snapshot: Snapshot, folder: str) -> dict[str, Any]:
-    target = Target("project", folder)
-    return {
-        "folder": folder,
-        "exists": not has_gone(folder),
-        "threshold": msgspec.to_builtins(snapshot.policy.at(target)),
-        "settings": snapshot.policy.overrides.get(target, {}),
-        "kept_notes": snapshot.notes_at(target),
-    }
+def _warnings_of_sessions(snapshot: Snapshot, guarded: bool) -> Iterator[Note]:
+    """A sentence that holds for several sessions is said once."""
+    t, sessions = snapshot.translator, [each for each, _ in _in_order(snapshot) if not each.archived]
+    owners: dict[Note, list[Session]] = defaultdict(list)
+    for session in sessions:
+        for note in session_warnings(snapshot, session, guarded):
+            owners[Note(note.text, note.tone)].append(session)
+    for note, having in owners.items():
+        ids = t("separator").join(short_id(each.id) for each in having)
+        yield note if len(having) == len(sessions) else Note(t("row.of_sessions", ids=ids, text=note.text), note.tone)
+
+
+def _print_notes(terminal: Terminal, notes: Sequence[Note]) -> None:
+    if notes:
+        terminal.line()
+    for note in sorted(notes, key=lambda note: note.tone not in ("warning", "error")):
+        terminal.note(note)
 
 
 def _print_projects_and_models(terminal: Terminal, snapshot: Snapshot) -> None:
+    t, rows = snapshot.translator, []
     for group in override_groups(snapshot, 0)[0]:
-        if group.target.scope == "session":
-            continue
-        is_project = group.target.scope == "project"
+        values = [f"{each.name} {shortened(each.value)}" for each in group.overrides]
+        if group.target.scope == "project":
+            gone = [t("overrides.gone")] if has_gone(group.target.key) else []
+            rows.append((f"{t('row.project')} {group.target.key}", " · ".join([*values, *gone])))
+        elif group.target.scope == "model":
+            rows.append((f"{t('row.model')} {group.target.key}", " · ".join(values)))
+    if rows:
         terminal.line()
-        terminal.line(f"  {group.title}  ({group.target.key})" if is_project else f"  {group.title}")
-        gone = [("!", snapshot.translator("overrides.gone"))] if is_project and has_gone(group.target.key) else []
-        terminal.table([*((each.name, _shortened(each.value)) for each in group.overrides), *gone], "    ")
+        terminal.say("row.overrides")
+        terminal.table(rows, "  ")
 
 
-async def status(controller: Controller, terminal: Terminal, as_json: bool) -> None:
-    snapshot = controller.snapshot
-    guarded = is_guarded(snapshot.home)
-    notes = [note.text for note in app_notes(snapshot)]
-    if as_json:
-        terminal.json(
-            {
-                "connected": snapshot.connection == Connection.CONNECTED,
-                "state": snapshot.connection.value,
-                "home": str(snapshot.home.path),
-                "threshold": msgspec.to_builtins(snapshot.policy.threshold),
-                "guard_running": guarded,
-                "processes": [
-                    msgspec.to_builtins(peer.process or {"pid": peer.pid}) | {"health": peer.health}
-                    for peer in snapshot.peers
-                ],
-                "sessions": [_session_json(snapshot, session, guarded) for session in snapshot.sessions],
-                "projects": [_project_json(snapshot, folder) for folder in snapshot.policy.owners("project")],
-                "problems": notes,
-            }
-        )
-        return
-    terminal.line(tooltip_of(snapshot, snapshot.current))
+def _print_overview(terminal: Terminal, snapshot: Snapshot, guarded: bool) -> None:
+    # The folder's session is held by a pin, which the user did not set.
+    terminal.line(headline_of(replace(snapshot, pinned_id=None), snapshot.current))
     terminal.say("row.home", path=snapshot.home.path)
     if snapshot.connection == Connection.UNSUPPORTED:
         terminal.say(why_unsupported(snapshot))
     elif snapshot.connection != Connection.CONNECTED:
         terminal.say(f"hint.{snapshot.connection}", path=snapshot.home.path)
-    elif not snapshot.sessions:
+    elif snapshot.sessions:
+        _print_sessions(terminal, snapshot)
+    else:
         terminal.say("session.none")
-    for note in notes:
-        terminal.line(f"! {note}")
-    for session in snapshot.sessions:
-        _print_session(terminal, snapshot, session, guarded)
     _print_projects_and_models(terminal, snapshot)
+    _print_notes(terminal, [*app_notes(snapshot), *_warnings_of_sessions(snapshot, guarded)])
+
+
+async def status(controller: Controller, terminal: Terminal, session_id: str | None, as_json: bool) -> None:
+    snapshot = controller.snapshot
+    session = controller.bridges.require_session(session_id) if session_id else None
+    guarded = is_guarded(snapshot.home)
+    if as_json:
+        terminal.json(status_json(snapshot, [session] if session else snapshot.sessions, guarded))
+    elif session:
+        print_detail(terminal, snapshot, session, guarded)
+        _print_notes(terminal, [*app_notes(snapshot), *session_warnings(snapshot, session, guarded)])
+    else:
+        _print_overview(terminal, snapshot, guarded)

@@ -1,16 +1,16 @@
-"""Reading --session, --model and --project, and saying when what was saved does not apply yet."""
+"""Reading --session, --model and --project, and saying what they stand for."""
 
 from collections.abc import Iterable
 
-from tray.bridge.wire import Feature
 from tray.cli.terminal import Terminal
 from tray.controller import Controller
-from tray.dsh import installer
+from tray.labels.sessions import title_of
 from tray.problems import BadValue
 from tray.settings.policy import Target
 from tray.settings.projects import find_project
 from tray.settings.rules import MODEL
 from tray.state import Connection
+from tray.text import one_line, short_id
 
 
 def target_from(
@@ -27,12 +27,16 @@ def target_from(
     return Target("session", session_id) if session_id else Target()
 
 
-def bridge_has(controller: Controller, feature: Feature, target: Target) -> bool:
-    """Asks the bridges that run, or with none running, looks at the one that DSH will load."""
+def choose_session(controller: Controller, terminal: Terminal, session_id: str | None) -> str | None:
+    """Says which session a command acts on. None if no session was named and none is open."""
     snapshot = controller.snapshot
-    if not snapshot.peers:
-        return installer.freshness(snapshot.home) != "outdated"
-    return controller.bridges.has_feature(feature, snapshot.session(target.key) if target.scope == "session" else None)
+    session = snapshot.session(session_id) if session_id else snapshot.current
+    if session:
+        place = " · ".join(filter(None, (short_id(session.id), session.cwd)))
+        terminal.warn("session.used", title=title_of(session), place=one_line(place))
+    elif session_id:
+        terminal.warn("session.used_closed", id=one_line(session_id))
+    return session.id if session else session_id
 
 
 async def warn_if_unknown(controller: Controller, terminal: Terminal, target: Target) -> None:

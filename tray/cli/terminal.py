@@ -9,12 +9,23 @@ import click
 from tray.bridge.wire import Compaction
 from tray.controller import Controller
 from tray.i18n import Message
+from tray.labels.notes import Note
 from tray.state import Notice, Snapshot
 from tray.text import one_line, plain_text
 
 
 def _width(text: str) -> int:
     return sum(2 if unicodedata.east_asian_width(character) in "WF" else 1 for character in text)
+
+
+def shortened(text: str, columns: int = 60) -> str:
+    text = one_line(text)
+    if _width(text) <= columns:
+        return text
+    text = text[:columns]
+    while _width(text) >= columns:
+        text = text[:-1]
+    return f"{text}…"
 
 
 class Terminal:
@@ -31,6 +42,9 @@ class Terminal:
 
     def line(self, text: str = "") -> None:
         click.echo(plain_text(text))
+
+    def note(self, note: Note) -> None:
+        self.line(f"{'!' if note.tone in ('warning', 'error') else '-'} {one_line(note.text)}")
 
     def json(self, value: object) -> None:
         click.echo(json.dumps(value, indent=2))  # ASCII only, so that it survives any console's code page

@@ -15,13 +15,10 @@ def notes_at(snapshot: Snapshot, session_id: str) -> str:
 
 
 def notes_hint(snapshot: Snapshot, session_id: str) -> Message:
-    """An older bridge puts notes only into checkpoints."""
     session = snapshot.session(session_id)
     if snapshot.policy.under(snapshot.scopes_from(Target("session", session_id))).summary.keep_user_tokens == 0:
         return message("keep.ignored")
-    if session is None:
-        return message("keep.hint_closed")
-    return message("keep.hint" if snapshot.has_feature(session, "notes") else "keep.outdated")
+    return message("keep.hint" if session else "keep.hint_closed")
 
 
 def notes_action(snapshot: Snapshot, session: Session) -> Action | None:

@@ -39,7 +39,7 @@ def threshold_of(snapshot: Snapshot, session: Session | None) -> Threshold:
 
 
 def fired_percent(session: Session, trigger_tokens: int) -> int:
-    """Halves go up, as in the bridge's `trigger_percent`, which an older bridge does not send."""
+    """Halves go up, as in the bridge's `trigger_percent`, so that a preview agrees with the report that follows it."""
     return math.floor(trigger_tokens * 100 / (session.window_tokens or trigger_tokens) + 0.5)
 
 
@@ -75,9 +75,9 @@ def heading_of(threshold: Threshold | AppliedThreshold) -> Message:
 
 
 def heading_for(snapshot: Snapshot, session: Session | None) -> Message:
-    """What fires for this session. With no session, what was set for all of them."""
-    if session and (trigger := limited_trigger(session)):
-        return message("title.on", value=fired_value(session, session.threshold, trigger))
+    """The percent of the window at which this session fires. With no session, what was set for all of them."""
+    if session and session.trigger_tokens and session.window_tokens:
+        return message("title.on", value=f"{fired_percent(session, session.trigger_tokens)}%")
     return heading_of(threshold_of(snapshot, session)) if snapshot.installed else message("title.bare")
 
 

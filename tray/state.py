@@ -17,7 +17,7 @@ from tray.settings.preferences import Preferences
 from tray.settings.prices import Prices
 from tray.settings.projects import path_within
 from tray.settings.rules import POLICY_RULES
-from tray.settings.scopes import resolve, session_scopes
+from tray.settings.scopes import resolve
 
 Tone = Literal["plain", "good", "warning", "error"]
 _ESSENTIAL_SERVICES = {"agents", "llm", "tokenMeter"}
@@ -70,6 +70,11 @@ class Alert:
     """The compaction that its "Restore as copy" button is for."""
 
 
+def _scopes_of(session: Session) -> list[Target]:
+    """Narrowest first. A session whose plan has failed in the bridge has none."""
+    return [Target(each.scope, each.owner or "") for each in session.threshold_scopes]
+
+
 @dataclass(frozen=True)
 class Snapshot:
     home: Home
@@ -111,8 +116,10 @@ class Snapshot:
             return Connection.NOT_CONNECTED
         if any(peer.usable for peer in self.peers):
             return Connection.CONNECTED
-        if healths & {"live", "incompatible"}:
+        if "live" in healths:
             return Connection.UNSUPPORTED
+        if "other_bridge" in healths and not self.expecting_dsh:
+            return Connection.OTHER_BRIDGE
         if "silent" in healths:
             return Connection.NOT_RESPONDING
         return Connection.WAITING if self.expecting_dsh or healths else Connection.NOT_RUNNING
@@ -132,7 +139,7 @@ class Snapshot:
         """Sessions whose entries an open session uses. None unless every DSH process has said which are open."""
         if self.connection != Connection.CONNECTED or not all(peer.usable for peer in self.peers):
             return None
-        return frozenset(session_id for session in self.sessions for session_id in self.lineage_of(session))
+        return frozenset(session_id for session in self.sessions for session_id in (session.id, *session.lineage))
 
     @cached_property
     def closed_ids(self) -> frozenset[str]:
@@ -167,7 +174,7 @@ class Snapshot:
 
     def notes_of(self, session: Session) -> str:
         """The session's own notes. Every checkpoint repeats them after its project's."""
-        return "" if session.parent_id else self.policy.notes_for(self.lineage_of(session))
+        return "" if session.parent_id else self.policy.notes_for((session.id, *session.lineage))
 
     def project_notes_of(self, session: Session) -> str:
         notes = (self.policy.project_notes.get(folder, "") for folder in session.projects)
@@ -179,9 +186,6 @@ class Snapshot:
             return self.policy.project_notes.get(target.key, "")
         return self.notes_of(self.session(target.key) or Session(target.key))
 
-    def lineage_of(self, session: Session) -> tuple[str, ...]:
-        return session.lineage or self._with_parents(session)  # the first release's bridge reports none
-
     def _with_parents(self, session: Session) -> tuple[str, ...]:
         ids = [session.id]
         while session.parent_id and session.parent_id not in ids:
@@ -191,7 +195,6 @@ class Snapshot:
 
     def source_of(self, session: Session, key: str) -> Target:
         """The scope from which the bridge takes this session's value of a setting, or of `threshold`."""
-        # A bridge from before there were projects reports only the threshold's own scope.
         source = session.sources.get(key, session.threshold if key == "threshold" else None)
         scope = next((scope for scope in NARROW_SCOPES if source and scope == source.scope), None)
         return Target(scope, source.owner) if scope and source and source.owner else Target()
@@ -214,15 +217,16 @@ class Snapshot:
 
     def scopes_from(self, target: Target) -> list[Target]:
         """This scope and those that it falls back to, narrowest first, as far as the open sessions tell."""
-        if session := self.session(target.key) if target.scope == "session" else None:
-            return session_scopes(self.lineage_of(session), session.model_key, session.projects)
+        session = self.session(target.key) if target.scope == "session" else None
+        if session and session.threshold_scopes:
+            return _scopes_of(session)
         if target.scope == "project":
             outer = [key for key in self.policy.owners("project") if key != target.key and path_within(target.key, key)]
             return [target, *(Target("project", key) for key in sorted(outer, key=len, reverse=True)), Target()]
         return [target] if target.scope == "global" else [target, Target()]
 
     def reaches(self, target: Target, session: Session) -> bool:
-        if target in session_scopes(self.lineage_of(session), session.model_key, session.projects):
+        if target.scope == "global" or target in _scopes_of(session):
             return True
         # The bridge reports only the projects that are stored already.
         return target.scope == "project" and bool(session.cwd and path_within(session.cwd, target.key))

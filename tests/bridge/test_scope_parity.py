@@ -7,12 +7,17 @@ import subprocess
 
 from resources import BRIDGE
 from tray.problems import BadValue
-from tray.settings.policy import Threshold, build_policy
-from tray.settings.scopes import resolve, session_scopes
+from tray.settings.policy import Target, Threshold, build_policy
+from tray.settings.scopes import resolve
 from tray.settings.thresholds import store_change
 
 LINEAGE, MODEL, PROJECTS = ["child", "parent"], "a/b", ["/code/app", "/code"]
-SCOPES = session_scopes(LINEAGE, MODEL, PROJECTS)
+SCOPES = [
+    *(Target("session", each) for each in LINEAGE),
+    Target("model", MODEL),
+    *(Target("project", each) for each in PROJECTS),
+    Target(),
+]
 RESOLVE = """
 import fs from 'node:fs'
 const { parsePolicy } = await import(process.argv[1])

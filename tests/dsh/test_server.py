@@ -49,7 +49,7 @@ def test_refusals(rig, request_parts, status, code):
 def test_the_run_file_is_private(rig):
     (file,) = rig.home.run_folder.iterdir()
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
-    assert rig.address().keys() == {"protocol", "pid", "port", "token", "profile"}
+    assert rig.address().keys() == {"protocol", "bridge", "pid", "port", "token", "profile"}
 
 
 def test_no_title_token_or_checkpoint_is_stored_or_diagnosed(rig, user_folder):

@@ -4,16 +4,16 @@ import uuid
 
 import pytest
 
-from tests.support.rig import install_older_bridge
 from tray.demo.harness import wait_for
 from tray.dsh import installer
 
 
 def upgrade_bridge(rig):
-    """DSH reloads a bridge whose code differs, whichever is the newer."""
-    token = rig.address()["token"]
+    """DSH reloads a bridge whose name differs. This name starts with our hash, so the command line still uses it."""
+    token, name = rig.address()["token"], installer.bridge_hash() + uuid.uuid4().hex[:8]
     with pytest.MonkeyPatch.context() as patch:
-        install_older_bridge(rig.home, patch, f"release {uuid.uuid4().hex}")
+        patch.setattr(installer, "bridge_hash", lambda: name)
+        installer.connect(rig.home)
     wait_for(lambda: (rig.address() or {}).get("token") not in (None, token), "the new bridge")
 
 

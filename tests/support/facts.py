@@ -3,7 +3,9 @@
 from datetime import UTC, datetime
 from pathlib import Path
 
-from tray.bridge.wire import AppliedThreshold, Compaction, Process, Session, Summariser
+from msgspec.structs import replace
+
+from tray.bridge.wire import AppliedThreshold, Compaction, Process, ScopeThreshold, Session, Summariser
 from tray.dsh.home import Home
 from tray.settings.policy import build_policy
 from tray.settings.preferences import build_preferences
@@ -29,7 +31,17 @@ def a_session(**changes):
         "threshold": AppliedThreshold(percent=40, scope="global"),
         "summariser": Summariser("deepseek-official/deepseek-flash", 1_000_000, None),
     }
-    return Session(**usual | changes)
+    session = Session(**usual | changes)
+    lineage = session.lineage or (session.id, *filter(None, [session.parent_id]))
+    return replace(session, lineage=lineage, threshold_scopes=session.threshold_scopes or _scopes(session, lineage))
+
+
+def _scopes(session, lineage):
+    """Each scope shows the session's own threshold. `choices.reported` has the bridge work out the real ones."""
+    owners = {"session": lineage, "model": [session.model_key], "project": session.projects, "global": [None]}
+    value = session.threshold.enabled, session.threshold.percent, session.threshold.tokens
+    flags = {"is_set": False, "reaches": True, "on_compacts": False, "clear_compacts": False}
+    return tuple(ScopeThreshold(scope, owner, *value, **flags) for scope in owners for owner in owners[scope])
 
 
 def a_compaction(**changes):

@@ -21,7 +21,7 @@ async def fetch_a_string_of(size):
             await writer.wait_closed()
 
     async with await asyncio.start_server(answer, "127.0.0.1", 0) as server:
-        client = BridgeClient(RunFile(protocol=1, pid=os.getpid(), port=server.sockets[0].getsockname()[1], token="t"))
+        client = BridgeClient(RunFile(pid=os.getpid(), port=server.sockets[0].getsockname()[1], token="t"))
         try:
             return await client.call("GET", "/", str, None)
         finally:

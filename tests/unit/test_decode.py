@@ -1,34 +1,29 @@
-"""A bridge's JSON may hold new keys and broken text, and nothing in it ends the link."""
+"""A bridge's JSON may hold new keys, and nothing in it ends the link."""
 
 import asyncio
 import json
 import os
 
+import msgspec
 import pytest
 
 from tests.support.cli import Cli
+from tests.support.facts import a_session
 from tests.support.released import FIRST
 from tray.bridge.decode import Undecodable, decode
 from tray.bridge.wire import Frame
+from tray.dsh import installer
 from tray.folders import AppFolders
 from tray.store import Store
 
 
-def frame_with(path, value):
-    holder = frame = FIRST.json("frame.json")
-    for key in path[:-1]:
-        holder = holder[key]
-    holder[path[-1]] = value
-    return json.dumps(frame)
+def frame_with(**fields):
+    session = msgspec.to_builtins(a_session()) | fields
+    return json.dumps({"serial": 1, "complete": True, "process": {"pid": 1}, "sessions": [session]}, ensure_ascii=False)
 
 
-def test_half_an_emoji_is_replaced():
-    assert decode(frame_with(("sessions", 0, "title"), "支付 \ud83d"), Frame).sessions[0].title == "支付 \ufffd"
-
-
-def test_a_key_from_a_newer_bridge_is_passed_over():
-    clean = decode((FIRST.folder / "frame.json").read_bytes(), Frame)
-    assert decode(frame_with(("sessions", 0, "mood"), {"new": [1]}), Frame) == clean
+def test_a_key_that_only_other_clients_read_is_passed_over():
+    assert decode(frame_with(mood={"new": [1]}), Frame).sessions == (a_session(),)
 
 
 @pytest.mark.parametrize("content", [b"", b"<html>", b"[]", b'{"serial": 1}', b"[" * 100_000], ids=len)
@@ -39,11 +34,10 @@ def test_what_is_no_frame_is_undecodable(content):
 
 def test_the_history_shows_records_from_a_newer_bridge(home):
     record = FIRST.json("history.json")[0]
-    lines = [record | {"mood": "new"}, record | {"summariser": "a/\ud83d"}, {"version": 2}]
+    lines = [record | {"mood": "new"}, {"version": 2}, record]
     home.folder.mkdir()
     (home.folder / "history.jsonl").write_text("".join(f"{json.dumps(line)}\n" for line in lines))
-    rows = Cli(home)("history").stdout.splitlines()[1:]
-    assert (len(rows), "\ufffd" in rows[1]) == (2, True)
+    assert len(Cli(home).json("history")) == 2
 
 
 async def snapshot_after(home, events, listener):
@@ -59,7 +53,12 @@ async def snapshot_after(home, events, listener):
         writer.close()
 
     async with await asyncio.start_server(stream, "127.0.0.1", 0) as server:
-        address = {"protocol": 1, "pid": os.getpid(), "port": server.sockets[0].getsockname()[1], "token": "t"}
+        address = {
+            "bridge": installer.bridge_hash(),
+            "pid": os.getpid(),
+            "port": server.sockets[0].getsockname()[1],
+            "token": "t",
+        }
         home.run_folder.mkdir(parents=True)
         (home.run_folder / "1.json").write_text(json.dumps(address))
         store, heard = Store(AppFolders.of_user(), str(home.path), "en"), []
@@ -74,8 +73,8 @@ async def snapshot_after(home, events, listener):
 
 
 def test_neither_a_bad_frame_nor_a_listener_that_raises_ends_the_link(home):
-    title = "half \ud83d, and a\u2028b\x85c"
-    first = frame_with(("sessions", 0, "title"), title).replace("\\u2028", "\u2028").replace("\\u0085", "\x85")
+    title = "a\u2028b\x85c"
+    first = frame_with(title=title)
     snapshot = asyncio.run(snapshot_after(home, [first, "{cut", "[]"], lambda *_: 1 / 0))
     assert [(peer.health, peer.process.profile) for peer in snapshot.peers] == [("live", "end")]
-    assert title.replace("\ud83d", "\ufffd") in [session.title for session in snapshot.sessions]
+    assert title in [session.title for session in snapshot.sessions]

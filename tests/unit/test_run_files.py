@@ -17,18 +17,19 @@ from tray.dsh import installer
 
 def status_with(home, **fields):
     installer.connect(home)
-    run_file = {"protocol": 1, "pid": os.getpid(), "token": "stale", "profile": "web"} | fields
+    run_file = {"bridge": installer.bridge_hash(), "pid": os.getpid(), "token": "stale", "profile": "web"} | fields
     (home.run_folder / "1.json").write_text(json.dumps(run_file))
     (home.run_folder / "2.json").write_text('{"protocol": 1, "pi')
     return Cli(home).json("status")["state"]
 
 
-def test_a_closed_port(home):
+@pytest.mark.parametrize("bridge", [installer.bridge_hash(), "0123456789ab"], ids=["ours", "another version's"])
+def test_a_closed_port(home, bridge):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         port = unused.getsockname()[1]
     # Only once it is closed: macOS drops a connection to a port that is bound, where others refuse it.
-    assert status_with(home, port=port) == "not_running"
+    assert status_with(home, port=port, bridge=bridge) == "not_running"
 
 
 def test_a_dead_pid_is_not_asked(home):
@@ -64,7 +65,3 @@ def test_another_programs_port(home, kind, body):
         answering.start()
         assert status_with(home, port=server.server_port) == "not_running"
         answering.join()
-
-
-def test_a_later_protocol(home):
-    assert status_with(home, port=1, protocol=2) == "unsupported"

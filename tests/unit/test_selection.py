@@ -3,9 +3,12 @@
 import pytest
 
 from tests.support.facts import a_session, a_snapshot
+from tray.actions.selection import Selection
 from tray.bridge.wire import AppliedThreshold, Process
+from tray.folders import AppFolders
 from tray.settings.policy import Target
 from tray.state import Peer
+from tray.store import Store
 
 BUSY = a_session(id="busy", active_at=900, typed_at=10)
 TYPED = a_session(id="typed", active_at=20, typed_at=20)
@@ -60,3 +63,24 @@ def test_no_session_counts_as_closed_while_a_fork_uses_it_or_a_dsh_is_silent():
     assert a_snapshot(fork, policy=policy).closed_ids == {"old"}
     peers = Peer(1, "live", Process(1)), Peer(2, "silent", None)
     assert a_snapshot(fork, policy=policy, peers=peers).closed_ids == set()
+
+
+@pytest.mark.parametrize(
+    ("folder", "current"),
+    [("shop", "shop"), ("shop/src", "shop"), ("shop/api/src", "api"), ("notes", "elsewhere"), (".", "home")],
+)
+def test_a_command_prefers_the_sessions_of_its_folder(home, tmp_path, monkeypatch, folder, current):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    store = Store(AppFolders.of_user(), str(home.path), "en")
+    store.snapshot = a_snapshot(
+        a_session(id="elsewhere", cwd=str(tmp_path / "shop-2"), typed_at=9),
+        a_session(id="home", cwd=str(tmp_path), typed_at=8),
+        a_session(id="archived", cwd=str(tmp_path / "shop" / "src"), typed_at=7, archived=True),
+        a_session(id="subagent", cwd=str(tmp_path / "shop" / "src"), parent_id="shop"),
+        a_session(id="earlier", cwd=str(tmp_path / "shop"), typed_at=1),
+        a_session(id="shop", cwd=str(tmp_path / "shop"), typed_at=3),
+        a_session(id="api", cwd=str(tmp_path / "shop" / "api"), typed_at=2),
+    )
+    Selection(store).prefer_folder(tmp_path / folder)
+    assert store.snapshot.current.id == current

@@ -1,16 +1,23 @@
 """Putting the bridge into a DSH home, and taking it out."""
 
+import asyncio
+from contextlib import suppress
+
 from tray.actions.files import SettingsFiles
+from tray.bridge.link import Link
+from tray.bridge.wire import Activity, SessionActivity
 from tray.desktop.autostart import Autostart
 from tray.dsh import installer
 from tray.dsh.home import home_at
 from tray.i18n import message
-from tray.state import Connection, Snapshot
+from tray.problems import Problem
+from tray.state import Connection
 from tray.store import Store
 from tray.text import one_line, short_id
 
 LOAD_SECONDS = 10.0
 COMPACTION_SECONDS = 600.0
+_POLL_SECONDS = 0.25
 
 
 class ConnectionActions:
@@ -67,18 +74,28 @@ class ConnectionActions:
             self._autostart.follow(self._store.snapshot.home)
         await self.upgrade()
 
+    async def _activity_of(self, link: Link) -> tuple[SessionActivity, ...]:
+        with suppress(Problem):  # a bridge that does not answer cannot be waited for
+            return (await link.call("GET", "/v1/state", Activity)).sessions
+        return ()
+
+    async def _is_compacting(self) -> bool:
+        reports = await asyncio.gather(*map(self._activity_of, self._store.links))
+        return any(session.state == "compacting" for sessions in reports for session in sessions)
+
     async def _prepare_to_unload(self) -> None:
-        """Unloading a bridge would cut its compactions short, and its drafts go with it."""
-
-        def finished(now: Snapshot) -> bool:
-            return all(session.state != "compacting" for session in now.sessions)
-
+        """Unloading a bridge would cut its compactions short."""
         await self._store.open()
-        if not finished(self._store.snapshot):
+        if await self._is_compacting():
             self._store.set_notice(message("compact.awaited"))
-            await self._store.until(finished, COMPACTION_SECONDS)
+            with suppress(TimeoutError):
+                async with asyncio.timeout(COMPACTION_SECONDS):
+                    while await self._is_compacting():
+                        await asyncio.sleep(_POLL_SECONDS)
             self._store.set_notice(None)
-        for session in self._store.snapshot.sessions:
-            if session.draft_origin == "edited":
-                title = one_line(session.title or short_id(session.id))
-                self._store.set_notice(message("draft.unloaded", title=title), "warning")
+        # A bridge that does not name its hash is from before edited summaries were stored.
+        for link in (link for link in self._store.links if not link.address.bridge):
+            for session in await self._activity_of(link):
+                if session.draft_origin == "edited":
+                    title = one_line(session.title or short_id(session.id))
+                    self._store.set_notice(message("draft.unloaded", title=title), "warning")

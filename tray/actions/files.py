@@ -26,12 +26,7 @@ class SettingsFiles:
         """Returns once every bridge has the new policy."""
         self._store.snapshot.home.require()
         self._follow(self._store.policy.edit(change, may_start_over=may_start_over))
-        await self.confirm_policy()
-
-    async def confirm_policy(self) -> None:
-        """Returns once the snapshot and every bridge have what policy.json holds now."""
-        self._store.refresh()
-        links = [link for link in self._store.links if link.health != "incompatible"]
+        links = [link for link in self._store.links if link.is_ours]
         calls = (link.call("POST", "/v1/policy/reload", Frame) for link in links)
         for link, answer in zip(links, await asyncio.gather(*calls, return_exceptions=True), strict=True):
             if isinstance(answer, BaseException) and not isinstance(answer, BridgeGone):

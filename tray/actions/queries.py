@@ -25,9 +25,7 @@ class Queries:
         return {each.id: each for each in await link.call("GET", "/v1/sessions", list[StoredSession], slow=True)}
 
     async def latest_checkpoint(self, session_id: str | None = None) -> str:
-        session_id, now = self._bridges.session_id_of(session_id), self._store.snapshot
-        if session_id in now.results and not now.session(session_id):
-            self._bridges.require_feature("recall")  # an older bridge would say that there is no such session
+        session_id = self._bridges.session_id_of(session_id)
         text = (await self._bridges.request_any(session_id, "GET", "checkpoint", Checkpoint)).text
         if text is None:
             raise Problem("checkpoint.none")

@@ -52,7 +52,6 @@ class RecallActions:
         return reply.tokens
 
     async def _call(self, session_id: str, method: str, action: str, reply: type[T], body: object = None) -> T:
-        self._bridges.require_feature("recall", self._store.snapshot.session(session_id))
         try:
             return await self._bridges.request_any(session_id, method, f"recall/{action}", reply, body)
         except Refused as refusal:

@@ -1,6 +1,10 @@
 """Which session and which scope the controls act on."""
 
+from dataclasses import replace
+from pathlib import Path
+
 from tray.settings.policy import Scope
+from tray.settings.projects import nearest_holding
 from tray.store import Store
 from tray.text import short_id
 
@@ -14,6 +18,14 @@ class Selection:
         """None goes back to following the user."""
         self._store.update(pinned_id=session_id, held_id=None, chosen_scope=None)
         self._hold_current(None)
+
+    def prefer_folder(self, folder: Path) -> None:
+        """Makes a session current that was started in this folder, or else in the nearest one above it."""
+        now = self._store.snapshot
+        roots = [each for each in now.sessions if not each.archived and not each.parent_id]
+        if nearest := nearest_holding(folder, {each.cwd for each in roots if each.cwd}):
+            chosen = replace(now, sessions=tuple(each for each in roots if each.cwd in nearest)).current
+            self.pin(chosen.id if chosen else None)
 
     def hold(self, panel: str, held: bool, session_id: str | None = None) -> None:
         """While any panel is held, the current session stays the same, so that a click acts on what was on screen."""

@@ -10,7 +10,7 @@ import msgspec
 from httpx_sse import aconnect_sse
 
 from tray.bridge.decode import Undecodable, decode
-from tray.bridge.wire import ErrorReply, Frame, RunFile
+from tray.bridge.wire import ErrorReply, RunFile
 from tray.logs import log
 from tray.problems import NoDsh, Problem
 
@@ -64,9 +64,9 @@ async def _bound(response: httpx.Response) -> None:
         response.stream = _Bounded(response.stream)
 
 
-def _frame_in(data: str) -> Frame | None:
+def _frame_in(data: str, kind: type[T]) -> T | None:
     try:
-        return decode(data, Frame)
+        return decode(data, kind)
     except Undecodable:
         log.warning("passed over a frame that cannot be read")
         return None
@@ -86,7 +86,7 @@ class BridgeClient:
     async def close(self) -> None:
         await self._http.aclose()
 
-    async def frames(self, *, as_app: bool = False) -> AsyncIterator[Frame | None]:
+    async def frames(self, kind: type[T], *, as_app: bool = False) -> AsyncIterator[T | None]:
         """Yields None for a heartbeat, passes over what cannot be read, and ends when the bridge closes the stream."""
         headers = {"x-compact-tray-client": "app"} if as_app else {}
         try:
@@ -94,7 +94,7 @@ class BridgeClient:
                 async for event in source.aiter_sse():
                     if event.event == "alive":
                         yield None
-                    elif frame := _frame_in(event.data):
+                    elif frame := _frame_in(event.data, kind):
                         yield frame
         except httpx.HTTPError as error:
             raise BridgeGone("bridge.gone") from error
@@ -105,9 +105,6 @@ class BridgeClient:
             response = await self._http.request(method, path, content=content)
             if response.is_success:
                 return decode(response.content, reply)
-            refusal = decode(response.content, ErrorReply)
-            if refusal.code == "no_route":
-                raise Problem("bridge.outdated")
-            raise Refused(refusal)
+            raise Refused(decode(response.content, ErrorReply))
         except (httpx.HTTPError, Undecodable) as error:
             raise BridgeGone("bridge.gone") from error

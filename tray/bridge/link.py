@@ -6,13 +6,15 @@ from contextlib import suppress
 from typing import Literal, TypeVar
 
 from tray.bridge.client import BridgeClient, BridgeGone, BridgeSilent
-from tray.bridge.wire import PROTOCOL, Compaction, Frame, Process, RunFile, Session
+from tray.bridge.wire import Activity, Compaction, Frame, Process, RunFile, Session
+from tray.dsh import installer
 from tray.logs import isolated, log
 from tray.problems import Problem
 from tray.system import system
 
 T = TypeVar("T")
-Health = Literal["opening", "live", "silent", "incompatible", "gone"]
+Health = Literal["opening", "live", "silent", "other_bridge", "gone"]
+"""`other_bridge` answers, but is not the bridge that this app installs, so nothing that it reports is used."""
 OnChange = Callable[[tuple[Compaction, ...]], None]
 OnShow = Callable[[str], None]
 
@@ -29,6 +31,7 @@ class Link:
         self.process: Process | None = None
         self.sessions: dict[str, Session] = {}
         self._on_change, self._on_show = on_change, on_show
+        self.is_ours = address.bridge == installer.bridge_hash()
         self._client = BridgeClient(address)
         self._serials: dict[str, int] = {}
         self._complete_serial = 0
@@ -65,9 +68,6 @@ class Link:
         try:
             if not system.is_running(self.address.pid):
                 return
-            if self.address.protocol != PROTOCOL:
-                self._change_health("incompatible")
-                await asyncio.Event().wait()
             while await self._follow():
                 await asyncio.sleep(_RETRY_SECONDS)
         finally:
@@ -80,9 +80,12 @@ class Link:
         """Whether a bridge answered, in which case it is worth another try: it drops readers that fall behind."""
         answered = False
         with suppress(Problem):
-            async for frame in self._client.frames(as_app=self._on_show is not None):
+            kind: type[Frame | Activity] = Frame if self.is_ours else Activity
+            async for frame in self._client.frames(kind, as_app=self.is_ours and self._on_show is not None):
                 answered = self._heard = True
-                if frame:
+                if not self.is_ours:
+                    self._change_health("other_bridge")
+                elif isinstance(frame, Frame):
                     self._apply(frame)
                 elif self._complete_serial:
                     self._change_health("live")

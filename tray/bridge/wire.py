@@ -15,11 +15,12 @@ Feature = Literal["recall", "draft", "notes", "scopes", "threshold"]
 
 
 class RunFile(Struct, frozen=True):
-    protocol: int
     pid: Annotated[int, Meta(gt=0, lt=2**31)]
     port: Annotated[int, Meta(gt=0, lt=2**16)]
     token: Annotated[str, Meta(pattern=r"^[!-~]+\Z")]
     profile: str = ""
+    bridge: str = ""
+    """The hash of the bridge's code."""
 
 
 class Usage(Struct, frozen=True):
@@ -91,7 +92,7 @@ class Source(Struct, frozen=True):
 class ScopeThreshold(Struct, frozen=True):
     """The threshold as it is at one scope of a session, and what a change there would do to that session."""
 
-    scope: str
+    scope: Literal["session", "model", "project", "global"]
     owner: str | None
     enabled: bool
     percent: int | None
@@ -114,11 +115,6 @@ class UnitChoices(Struct, frozen=True):
 class Choices(Struct, frozen=True):
     percent: UnitChoices
     tokens: UnitChoices
-
-
-class ThresholdReply(Struct, frozen=True):
-    status: str
-    compacts: bool = False
 
 
 class Summariser(Struct, frozen=True):
@@ -334,6 +330,19 @@ class Frame(Struct, frozen=True):
     removed: tuple[str, ...] = ()
     compactions: tuple[Compaction, ...] = ()
     show: str | None = None
+
+
+class SessionActivity(Struct, frozen=True):
+    id: str
+    title: str | None = None
+    state: str = "idle"
+    draft_origin: str | None = None
+
+
+class Activity(Struct, frozen=True):
+    """The part of a frame that every version of the bridge has, and all that replacing a running bridge needs."""
+
+    sessions: tuple[SessionActivity, ...]
 
 
 class Outcome(Struct, frozen=True):

@@ -37,13 +37,12 @@ async def _engine_passes(controller: Controller) -> Finding:
         return failed("live.engine_failed")
     if "passed" in checks:
         return ok("live.engine")
-    # The first release's bridge reports no check.
-    return failed("live.engine_unchecked" if all(process.features for process in processes) else "bridge.outdated")
+    return failed("live.engine_unchecked")
 
 
 def _session_to_try(snapshot: Snapshot) -> Session | None:
     """One whose threshold no other session inherits, and with as little going on as may be."""
-    inherited = {session_id for session in snapshot.sessions for session_id in snapshot.lineage_of(session)[1:]}
+    inherited = {session_id for session in snapshot.sessions for session_id in session.lineage[1:]}
     leaves = (session for session in snapshot.sessions if session.id not in inherited)
     return min(leaves, key=lambda session: (session.ahead is not None, session.state != "idle"), default=None)
 

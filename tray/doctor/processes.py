@@ -1,5 +1,6 @@
 """What each DSH process says of itself."""
 
+import re
 from collections.abc import Iterator
 
 from tray.bridge.wire import Process
@@ -8,7 +9,18 @@ from tray.i18n import Message, message
 from tray.labels.notes import unavailable_parts
 from tray.state import Connection, Snapshot
 
-TESTED_DSH = "0.2.1"
+TESTED_DSH = "0.2.1-rc.2"
+
+
+def _order_of(version: str) -> tuple[list[int], bool, list[str]]:
+    """As npm orders them: a release follows its candidates, and `rc.10` follows `rc.2`."""
+    release, _, candidate = version.partition("+")[0].partition("-")
+    words = [word.zfill(9) if word.isdigit() else word for word in candidate.split(".")]
+    return [int(number) for number in re.findall(r"[0-9]{1,9}", release)], not candidate, words
+
+
+def is_newer_than_tested(version: str) -> bool:
+    return _order_of(version) > _order_of(TESTED_DSH)
 
 
 def name_of(process: Process) -> Message:
@@ -24,8 +36,7 @@ def _verdict_on(process: Process, usable: bool) -> Finding:
         return failed("doctor.unsupported", dsh=dsh, tested=TESTED_DSH)
     if process.engine_check == "passed":
         return ok("doctor.engine_passed", dsh=dsh)
-    tested = process.dsh_version.partition("-")[0] == TESTED_DSH
-    return ok("doctor.dsh", dsh=dsh) if tested else warning("doctor.untested", dsh=dsh)
+    return ok("doctor.dsh", dsh=dsh) if process.dsh_version == TESTED_DSH else warning("doctor.untested", dsh=dsh)
 
 
 def check_processes(snapshot: Snapshot) -> Iterator[Finding]:
@@ -33,9 +44,11 @@ def check_processes(snapshot: Snapshot) -> Iterator[Finding]:
         yield warning("doctor.not_running")
     for peer in snapshot.peers:
         if peer.health != "live" or peer.process is None:
-            yield failed("doctor.protocol" if peer.health == "incompatible" else "doctor.silent", pid=peer.pid)
+            yield failed("doctor.other_bridge" if peer.health == "other_bridge" else "doctor.silent", pid=peer.pid)
             continue
         yield _verdict_on(peer.process, peer.usable)
+        if peer.usable and is_newer_than_tested(peer.process.dsh_version):
+            yield warning("doctor.newer_dsh", dsh=name_of(peer.process), tested=TESTED_DSH)
         for fault in peer.process.fault_details:
             yield warning("doctor.fault", pid=peer.pid, part=fault.part, error=fault.error, place=fault.place or "?")
     if parts := unavailable_parts(snapshot):

@@ -96,7 +96,7 @@ def _install(home: Home, page_pill: bool | None, *, upgrade: bool) -> Message | 
             new = with_bridge(home.patch_file, old, bridge, pill) if bridge else without_bridge(home.patch_file, old)
         if upgrade:
             _copy(home.folder / bridge_folder(bridge_hash()), {**_bundle(), _RELEASE_FILE: __version__.encode()})
-        warning = _make_run_folder(home) if upgrade else None
+        warning = _make_run_folder(home) if upgrade else message("bridge.newer") if is_newer else None
         if pill == pill_hash():
             _copy(home.folder / pill_folder(pill_hash()), _pill_bundle())
         _replace_patch_file(home, old, new)

@@ -5,7 +5,7 @@
 import os
 import sys
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import PurePath
 
 from tray.problems import BadValue
@@ -41,6 +41,14 @@ def find_project(typed: str, stored: Iterable[str]) -> str:
         if os.path.isdir(folder):
             return folder
     raise BadValue("project.not_folder", path=typed)
+
+
+def nearest_holding(folder: PurePath, names: Collection[str]) -> list[str]:
+    """The names of this folder, or else of the nearest one above it. A root or the user's home holds too much."""
+    real = PurePath(os.path.realpath(folder))
+    above = (each for each in real.parents if each != each.parent and not _is_same("~", str(each)))
+    matches = ([name for name in names if _is_same(name, str(each))] for each in (real, *above))
+    return next(filter(None, matches), [])
 
 
 def has_gone(project: str) -> bool:

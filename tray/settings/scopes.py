@@ -13,12 +13,6 @@ class Resolved(NamedTuple):
     """The narrowest scope that has an entry."""
 
 
-def session_scopes(lineage: Sequence[str], model_key: str, projects: Sequence[str] = ()) -> list[Target]:
-    """Narrowest first."""
-    sessions = [Target("session", session_id) for session_id in lineage]
-    return [*sessions, Target("model", model_key), *(Target("project", folder) for folder in projects), Target()]
-
-
 def resolve(entry_at: Callable[[Target], Threshold | None], scopes: Sequence[Target]) -> Resolved:
     """The narrowest entry says on or off, and the narrowest one with a number gives that."""
     entries = {scope: entry for scope in scopes if (entry := entry_at(scope)) is not None}

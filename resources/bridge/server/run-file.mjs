@@ -1,10 +1,13 @@
 // run/<pid>.json tells the app where this bridge listens.
 import fs from 'node:fs'
 import path from 'node:path'
+import { fileURLToPath } from 'node:url'
 import { writeAtomically } from '../storage/files.mjs'
 import { isRunning } from '../storage/processes.mjs'
 
 const PROTOCOL = 1
+/** The installer names this bridge's folder after the hash of its code. The app uses no bridge but its own. */
+const HASH = path.basename(fileURLToPath(new URL('..', import.meta.url))).match(/^bridge-([0-9a-f]{12})/)?.[1]
 
 /**
  * @param {string} folder
@@ -19,7 +22,7 @@ export function publish(folder, address) {
     if (/^\d+\.json$/.test(name) && !isRunning(Number.parseInt(name, 10))) fs.rm(path.join(runFolder, name), () => {})
   }
   const file = path.join(runFolder, `${process.pid}.json`)
-  const text = JSON.stringify({ protocol: PROTOCOL, pid: process.pid, ...address })
+  const text = JSON.stringify({ protocol: PROTOCOL, bridge: HASH, pid: process.pid, ...address })
   writeAtomically(file, text)
   return () => {
     if (fs.existsSync(file) && fs.readFileSync(file, 'utf8') === text) fs.rmSync(file)

@@ -33,15 +33,21 @@ def a_session(**changes):
     }
     session = Session(**usual | changes)
     lineage = session.lineage or (session.id, *filter(None, [session.parent_id]))
-    return replace(session, lineage=lineage, threshold_scopes=session.threshold_scopes or _scopes(session, lineage))
+    scopes = changes.get("threshold_scopes", tuple(_scopes(session, lineage)))
+    return replace(session, lineage=lineage, threshold_scopes=scopes)
 
 
 def _scopes(session, lineage):
-    """Each scope shows the session's own threshold. `choices.reported` has the bridge work out the real ones."""
+    """A scope that is wider than the ruling one has 40%. `choices.reported` has the bridge work out the real values."""
     owners = {"session": lineage, "model": [session.model_key], "project": session.projects, "global": [None]}
-    value = session.threshold.enabled, session.threshold.percent, session.threshold.tokens
-    flags = {"is_set": False, "reaches": True, "on_compacts": False, "clear_compacts": False}
-    return tuple(ScopeThreshold(scope, owner, *value, **flags) for scope in owners for owner in owners[scope])
+    applied, reaches = session.threshold, True
+    for scope, owner in ((scope, owner) for scope in owners for owner in owners[scope]):
+        value = (applied.enabled, applied.percent, applied.tokens) if reaches else (True, 40, None)
+        rules = (scope, owner) == (applied.scope, applied.owner)
+        yield ScopeThreshold(
+            scope, owner, *value, is_set=rules, reaches=reaches, on_compacts=False, clear_compacts=False
+        )
+        reaches = reaches and not rules
 
 
 def a_compaction(**changes):

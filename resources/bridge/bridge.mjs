@@ -1,15 +1,18 @@
 // Holds the live sessions and what they share, and hands each engine call to its session.
 
 import { NoteDelivery } from './checkpoint/notes.mjs'
-import { DraftSlots } from './compaction/drafts.mjs'
+import { Traffic } from './compaction/traffic.mjs'
+import { modelsOf } from './dsh/agents.mjs'
 import { Catalogue } from './dsh/catalogue.mjs'
 import { Engines } from './dsh/engines.mjs'
 import { Host } from './dsh/host.mjs'
+import { compactAsDsh } from './dsh/session-engine.mjs'
 import { Faults } from './faults.mjs'
 import { PolicyFile } from './policy/file.mjs'
 import { Recall } from './recall/recall.mjs'
 import { Feed } from './server/feed.mjs'
 import { Tracker } from './sessions/tracker.mjs'
+import { StoredDrafts } from './storage/drafts.mjs'
 import { History } from './storage/history.mjs'
 
 export class Bridge {
@@ -33,11 +36,13 @@ export class Bridge {
     this.catalogue = new Catalogue(ctx, () => this.invalidatePlans())
     this.engines = new Engines(ctx, (call) => this.intercept(call))
     this.history = new History(folder, this.faults)
-    this.draftSlots = new DraftSlots()
-    this.policyFile = new PolicyFile(folder, this.faults, () => {
-      for (const { compactor } of this.trackers.values()) compactor.breaker.reset()
-      this.invalidatePlans()
-    })
+    this.storedDrafts = new StoredDrafts(folder, this.faults)
+    this.traffic = new Traffic(() =>
+      [...this.trackers.values()].flatMap(({ agent }) =>
+        agent.status === 'running' ? modelsOf(ctx, agent).next.provider : [],
+      ),
+    )
+    this.policyFile = new PolicyFile(folder, this.faults, () => this.invalidatePlans())
     this.recall = new Recall(this)
     this.notes = new NoteDelivery(ctx, this.faults, (agent) => this.trackers.get(agent.id)?.plan())
   }
@@ -46,7 +51,7 @@ export class Bridge {
   invalidatePlans() {
     this.revision += 1
     this.feed.touchAll()
-    for (const { compactor } of this.trackers.values()) if (compactor.drafts.current) compactor.reviewSoon(false)
+    for (const { compactor } of this.trackers.values()) if (compactor.drafts.hasAny()) compactor.reviewSoon(false)
   }
 
   /** @param {Agent} agent @param {'new' | 'resumed' | 'earlier'} origin `earlier`: it was live before the bridge */
@@ -75,7 +80,10 @@ export class Bridge {
   async intercept(call) {
     const tracker = this.trackers.get(call.agent.id)
     const plan = tracker && (await this.faults.attemptAsync('trigger', () => tracker.planFor(call), call.agent.id))
-    return tracker && plan?.control ? tracker.compactor.handle(call, { ...plan, control: plan.control }) : call.passOn()
+    if (!tracker || !plan?.control) return call.passOn()
+    const { control, blockedBy } = plan
+    if (control.isDriven) return tracker.compactor.handle(call, { ...plan, control })
+    return call.when === 'step' && blockedBy ? null : compactAsDsh(call.agent, control, call)
   }
 
   /** A compaction that has begun is left to finish, and is still recorded. */

@@ -3,8 +3,8 @@
 const ATTACHMENT_TOKENS = 1000
 const BLOCK_TOKENS = 4
 
-/** What a text has on top of a quarter for each character, so that a three-byte character counts as one token. */
-export const wideTokens = (text = '') => (Buffer.byteLength(text) - text.length) * 0.375
+/** What a text has on top of a quarter for each character, so that a Chinese one counts 0.6 token, as in DeepSeek V4. */
+export const wideTokens = (text = '') => (Buffer.byteLength(text) - text.length) * 0.175
 
 /** @param {string} text */
 export const estimateText = (text) => Math.ceil(text.length / 4 + wideTokens(text))

@@ -27,14 +27,20 @@ type Capacity = { window: number | null; reserve: number }
 type Limits = { trigger: number; ceiling: number; headroom: number; tail: number; limitedBy: 'setting' | 'window' }
 /** `cap` is the least of DSH's cap and the model's output limit, where it has declared one. */
 type Summariser = ModelId & { window: number | null; efforts: string[]; cap: number; hasLimit: boolean }
-/** What the bridge needs to drive a stock engine. `summarisers` are in the order of trying. */
+/**
+ * What the bridge needs to drive a stock engine. `summarisers` are in the order of trying. `config` makes DSH fire at
+ * the bridge's trigger, where it compacts in its own way.
+ */
 type Control = {
   engine: Engine
   stock: StockConfig
   config: object
+  /** False with `safeguards` off: DSH then compacts in its own way. */
+  isDriven: boolean
   summarisers: Summariser[]
   missing: string[]
-  dshSummariser: Summariser
+  /** False where the model's signed thinking would be refused after a checkpoint. */
+  keepsTail: boolean
 }
 type ControlledPlan = Plan & { control: Control }
 
@@ -42,6 +48,16 @@ type ControlledPlan = Plan & { control: Control }
 type Occasion = { when: 'step' | 'overflow' | 'idle'; signal?: AbortSignal; rest?: unknown[] }
 /** DSH's call of an engine's method. `passOn` runs that method untouched. */
 type EngineCall = Occasion & { agent: Agent; switchTo?: Selection; passOn: () => any }
+/** One of the agent's requests has failed. */
+type FailedRequest = {
+  agent: Agent
+  turn: number
+  step: number
+  provider: string
+  failure: unknown
+  retryPolicy?: { mode: string }
+  signal: AbortSignal
+}
 
 type SummaryInput = { tools?: unknown[]; messages: Message[] }
 type SurfaceNode = {
@@ -63,18 +79,17 @@ type SurfaceNode = {
   isCheckpoint: boolean
   /** A subagent got it from its parent. */
   isInherited: boolean
+  /** Signed thinking depends on it, so it may not be replaced by itself. */
+  isLocked: boolean
 }
 /** `nodes` leaves out the system prompt, which is in `prefix`. `scale` is measured tokens for each estimated one. */
 type Surface = { tokens: number; scale: number; fixedTokens: number; prefix: SummaryInput; nodes: SurfaceNode[] }
-/** A checkpoint replaces the nodes before `cut`. What code adds to it takes at most `room` tokens. */
-type Span = { ctx: Context; agent: Agent; plan: Plan; surface: Surface; cut: number; room: number; canRecall: boolean }
 type TokenUsage = { input_tokens: number; cache_read_tokens: number; output_tokens: number }
 type ShortRead = { model: string; tokens: number }
 type DraftOrigin = 'ahead' | 'asked' | 'edited'
-type Method = 'summary' | 'trim' | 'pieces' | 'digest'
-/** `call` is DSH's own result, where one call made the whole summary. */
-type Summary = { text: string; method: Method; model: ModelId; usage: TokenUsage | null; call: object | null }
-type Checkpoint = Omit<Summary, 'text'> & { texts: string[] }
+type Method = 'summary' | 'pieces' | 'outline' | 'trim' | 'put_away'
+type Summary = { text: string; method: Method; model: ModelId }
+type Checkpoint = { texts: string[]; model: ModelId; usage: TokenUsage | null }
 
 type LoggedCompaction = {
   startSeq: number
@@ -111,6 +126,9 @@ type CompactionRecord = {
   attempts: number
   usage: TokenUsage | null
   ahead: boolean
+  summary: 'new' | 'carried' | 'none' | null
+  edited: boolean
+  summary_error: string | null
   summarised_nodes: number
   summarised_tokens: number
   trimmed_nodes: number
@@ -122,7 +140,7 @@ type CompactionRecord = {
 /** A record with DSH's own words, which may quote the conversation and so never reach the disk. */
 type LiveRecord = CompactionRecord & { error_text: string | null }
 type Outcome = {
-  status: 'done' | 'nothing' | 'busy' | 'cancelled' | 'failed'
+  status: 'done' | 'nothing' | 'busy' | 'cancelled' | 'failed' | 'too_large'
   record?: LiveRecord | null
   error?: string
   reason?: string

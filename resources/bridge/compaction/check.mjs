@@ -1,5 +1,5 @@
 // Whether a summary may replace history. The usual bad answer is the agent's next reply, from a model that went on working.
-import { withoutRecords } from '../checkpoint/text.mjs'
+import { withoutRecords } from '../checkpoint/checkpoint.mjs'
 import { estimateText } from '../tokens.mjs'
 import { coversTheWork, hasSections } from './sections.mjs'
 
@@ -34,11 +34,17 @@ const REPLY_ENDINGS = [
 /** As in "I'll summarise the conversation." */
 const ANNOUNCES_SUMMARY = /\b(?:summari[sz]e|checkpoint:|hand(?:over|off))|\bconversation\b|总结|摘要/i
 
+/** A file's name, or a name in snake case or camel case. */
+const NAME = /\b(?:[\w-]{2,80}\.[a-z]{1,5}|[A-Za-z]\w{0,40}_\w{1,80}|[A-Za-z][a-z]{1,40}[A-Z]\w{1,80})\b/g
+/** Nearly all the names in a real summary occur in its session. With few names the share tells too little. */
+const ON_TOPIC = { share: 1 / 4, leastNames: 10, mostNames: 60 }
+
 const FAULTS = {
   SUMMARY_TOOL_CALL: 'the summariser called a tool',
   SUMMARY_TOO_SHORT: 'the summary is too short for the history that it replaces',
   SUMMARY_REPEATS: 'the summary mostly repeats one line',
   SUMMARY_IS_REPLY: 'the summariser replied to the conversation instead of summarising it',
+  SUMMARY_OFF_TOPIC: 'the summary names files and identifiers that do not occur in the session',
   SUMMARY_NO_STRUCTURE: 'the summary lacks the headings that were asked for',
 }
 
@@ -78,13 +84,20 @@ function isReply(lines) {
   return opensAsOne || (!/^[-*•]\s/.test(last) && REPLY_ENDINGS.some((form) => form.test(last)))
 }
 
+/** @param {string} text @param {string} source all that the summariser was given */
+function isOffTopic(text, source) {
+  const names = [...new Set(text.match(NAME))].slice(0, ON_TOPIC.mostNames)
+  const found = names.filter((name) => source.includes(name))
+  return names.length >= ON_TOPIC.leastNames && found.length < names.length * ON_TOPIC.share
+}
+
 /**
- * `SUMMARY_NO_STRUCTURE` is given only to a summary with no other fault.
  * @param {{text: string, callsTool: boolean}} answer
- * @param {{instruction: string, spanTokens: number, isCustom: boolean}} asked `instruction` is empty if it is not known
+ * @param {{instruction: string, spanTokens: number, isCustom: boolean, source: string}} asked `instruction` is empty if
+ *   it is not known, and `source` is the text that was to be summarised
  * @returns {{text: string, fault: {code: string, message: string} | null}} the summary without reasoning, records or calls, and why it is refused
  */
-export function judge(answer, { instruction, spanTokens, isCustom }) {
+export function judge(answer, { instruction, spanTokens, isCustom, source }) {
   const said = withoutRecords(answer.text.replace(REASONING, '').replace(UNOPENED_REASONING, ''))
   const markup = callMarkupIn(said)
   const text = markup < 0 ? said : said.slice(0, markup).trimEnd()
@@ -102,6 +115,7 @@ export function judge(answer, { instruction, spanTokens, isCustom }) {
     ['SUMMARY_TOO_SHORT', tokens < shortest],
     ['SUMMARY_REPEATS', mostlyRepeats(text)],
     ['SUMMARY_IS_REPLY', !isStructured && isReply(lines)],
+    ['SUMMARY_OFF_TOPIC', isOffTopic(text, `${source}\n${instruction}`)],
     ['SUMMARY_NO_STRUCTURE', !isStructured && wantsSections],
   ]
   const code = faults.find(([, applies]) => applies)?.[0]

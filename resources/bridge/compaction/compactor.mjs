@@ -1,53 +1,47 @@
-// One session's compactions: when a job starts, that there is one at a time, and what follows from its result.
+// One session's compactions: it reads the session, takes the next step, and records it, one job at a time.
+import { expectedTokens } from '../checkpoint/checkpoint.mjs'
 import { waitingNoteTokens } from '../checkpoint/notes.mjs'
 import { hasWaitingMessage, isArchived, parentOf } from '../dsh/agents.mjs'
-import { declaredBudgetOf } from '../dsh/budget.mjs'
-import { SessionEngine } from '../dsh/session-engine.mjs'
+import { failureOf } from '../dsh/failures.mjs'
+import { compactAsDsh } from '../dsh/session-engine.mjs'
+import { replaceResults } from '../dsh/trim.mjs'
 import { keyOf } from '../models.mjs'
-import { Breaker } from './breaker.mjs'
-import { decide, leadOf } from './decision.mjs'
+import { estimateText } from '../tokens.mjs'
+import { cancel, untilAborted } from './deadline.mjs'
+import { AHEAD_SHARE, isSummaryDue, nextStep, USUAL_SUMMARY_TOKENS, usualCheckpointOf } from './decision.mjs'
+import { Draft, lastCoveredOf } from './draft.mjs'
 import { Drafts } from './drafts.mjs'
 import { Job } from './job.mjs'
-import { Situation } from './situation.mjs'
+import { readSession, triggerOf } from './reading.mjs'
+import { tokensOf } from './span.mjs'
+import { Steps } from './steps.mjs'
 import { Watcher } from './watcher.mjs'
-import { WayOut } from './way-out.mjs'
 
 const DRIVEN = Symbol.for('compact-tray.driven')
 /** Sessions with a job, shared by the two bridges of an upgrade so that only one records it. @type {WeakSet<Session>} */
 const driven = Reflect.get(globalThis, DRIVEN) ?? new WeakSet()
 Reflect.set(globalThis, DRIVEN, driven)
-/** A compaction that leaves this share of the trigger would be needed again within a few steps. */
-const INEFFECTIVE_SHARE = 0.9
 /** Long enough for `dsh headless` to exit first. */
 const AFTER_TURN_MS = 200
 
 /**
  * @typedef {import('./job.mjs').Result} Result
- * @typedef {Omit<import('./job.mjs').Order, 'timeoutMs'> & {timeoutMs?: number, refusal?: import('./situation.mjs').Refusal}} Order
- * @typedef {(situation: Situation) => import('./decision.mjs').Decision} Decide
- * @typedef {Pick<import('../bridge.mjs').Bridge, 'ctx' | 'catalogue' | 'recall' | 'faults' | 'feed' | 'history' | 'draftSlots'>} World
+ * @typedef {import('./reading.mjs').Reading} Reading
+ * @typedef {Pick<import('../bridge.mjs').Bridge, 'ctx' | 'catalogue' | 'recall' | 'faults' | 'feed' | 'history' | 'traffic' | 'storedDrafts'>} World
  */
 
 export class Compactor {
-  /** @param {World} world @param {import('./situation.mjs').Watched & {plan: () => Promise<Plan>}} session */
+  /** @param {World} world @param {import('./reading.mjs').Watched & {plan: () => Promise<Plan>}} session */
   constructor(world, session) {
-    const { id } = session.agent
+    const { agent } = session
     this.world = world
     this.session = session
-    this.touch = () => world.feed.touch(id)
-    this.breaker = new Breaker()
-    this.drafts = new Drafts({
-      onChange: this.touch,
-      onUnused: ({ summariser, attempts, usage }) =>
-        world.history.addUnused({ session_id: id, summariser, attempts, usage }),
-    })
+    this.touch = () => world.feed.touch(agent.id)
+    this.drafts = new Drafts(world, agent, this.touch)
+    this.steps = new Steps(world, agent, this.drafts)
     this.watcher = new Watcher(session, (record) => {
-      const isRecorded = driven.has(session.agent.session) || world.history.lastRecordedSeq(id) > record.restore_seq
-      this.finish(record, !isRecorded)
-    })
-    this.wayOut = new WayOut(session, this.breaker, world.catalogue, {
-      look: (...args) => this.look(...args),
-      compact: (...args) => this.compact(...args),
+      const isRecorded = driven.has(agent.session) || world.history.lastRecordedSeq(agent.id) > record.restore_seq
+      this.finish(record, !isRecorded, null)
     })
     /** @type {Job | null} */
     this.job = null
@@ -57,8 +51,6 @@ export class Compactor {
     this.last = null
     /** The summariser that last proved to read only part of its input. @type {ShortRead | null} */
     this.shortRead = null
-    /** After an automatic compaction, the plan by which the next reply shows its effect. @type {Plan | null} */
-    this.awaitedEffect = null
     this.closed = false
   }
 
@@ -66,92 +58,80 @@ export class Compactor {
     return this.job !== null || this.watcher.isOpen
   }
 
-  /** @param {ControlledPlan} plan @param {Partial<Order>} order @returns {Situation | undefined} undefined after a fault */
-  look(plan, { refusal, model } = {}) {
-    const { world, session, drafts } = this
-    drafts.follow(plan, plan.policy.summary.ahead)
-    const read = () => new Situation(world, session, plan, { drafts: drafts.all, refusal, isDigest: model === false })
-    return world.faults.attempt('span', read, session.agent.id)
+  /** @param {ControlledPlan} plan @returns {Reading | undefined} undefined after a fault */
+  read(plan, isInTurn = false) {
+    const known = { hasEdit: this.drafts.ready?.origin === 'edited', isInTurn }
+    return this.world.faults.attempt('span', () => readSession(this.session, plan, known), this.session.agent.id)
   }
 
   /** A call of DSH's to its engine. @param {EngineCall} call @param {ControlledPlan} plan */
   async handle(call, plan) {
+    const { agent, usage, facts } = this.session
     // DSH refuses a `/compact` at a busy time, in its own words.
-    if (call.when === 'idle' && (this.isBusy() || this.session.agent.status !== 'idle')) return call.passOn()
+    if (call.when === 'idle' && (this.isBusy() || agent.status !== 'idle')) return call.passOn()
     if (this.isBusy()) return null
-    const { value = null, error } = (await this.answer(call, plan)) ?? {}
-    if (error) throw error
-    return value
-  }
-
-  /** @param {Occasion} occasion @param {ControlledPlan} plan @returns {Promise<Result | undefined>} */
-  async answer(occasion, plan) {
-    if (occasion.when === 'idle') return this.compact(plan, occasion, { cause: 'manual' }, 'request')
-    if (occasion.when === 'overflow')
-      return this.wayOut.afterRefusal(plan, occasion, { isCertain: true, stockCompacts: true })
-    const { usage, facts } = this.session
-    if (plan.blockedBy || !plan.limits) return
-    const { trigger } = plan.limits
-    const tokens = usage.measure()
-    facts.incomingTokens += waitingNoteTokens(this.session.agent, plan)
-    const mayNotFit = (tokens ?? 0) + facts.incomingTokens >= trigger
-    const stuck = mayNotFit && (await this.wayOut.beforeRequest(plan, occasion))
-    if (stuck) return stuck
-    if (tokens !== null && tokens < trigger) return void this.review(plan, true)
-    // After a summary the size is an estimate, which never fires.
-    if (facts.isFreshlySummarised() || !this.breaker.allows(tokens ?? 0)) return
-    return this.compact(plan, occasion, { cause: 'threshold' }, 'trigger')
-  }
-
-  /** @param {ControlledPlan} plan @param {Occasion} occasion @param {Order} order @param {import('./decision.mjs').RowName | Decide} how */
-  async compact(plan, occasion, order, how) {
-    const { agent } = this.session
-    const situation = this.look(plan, order)
-    const isPlain = !order.focus && order.model !== false
-    const choose = (/** @type {Situation} */ facts) => {
-      // Only the user's own finished draft will do without a model. A focus needs a new summary, which starts from it.
-      const drafts = facts.drafts.filter((draft) => isPlain || (draft.isUsers && draft.summary))
-      return typeof how === 'function' ? how(facts) : decide({ ...facts, drafts }, how, !order.focus)
+    // `Recovery` hears of a refused request too, and answers it.
+    if (call.when === 'overflow') return this.read(plan) ? null : compactAsDsh(agent, plan.control, call)
+    if (call.when === 'idle') {
+      const { compaction_timeout_ms: timeoutMs } = plan.policy.guard
+      const goal = /** @type {const} */ ({ kind: 'request', tail: true })
+      const { value = null, error } = await this.compact(plan, call, { cause: 'manual', goal, model: true, timeoutMs })
+      if (error) throw error
+      return value
     }
-    const decision = situation && this.world.faults.attempt('span', () => choose(situation), agent.id)
-    if (decision?.action === 'nothing') return { record: null, reason: decision.reason }
-    if (!decision && !isPlain) return { record: null, error: new Error('the session could not be measured') }
-    if (decision && decision.action !== 'trim')
-      this.drafts.drop((draft) => !draft.isUsers && !('draft' in decision && decision.draft === draft), null)
-
-    const job = new Job(this.session, { timeoutMs: plan.policy.guard.compaction_timeout_ms, ...order }, occasion)
-    const result = await this.drive(job, () =>
-      decision
-        ? job.run(situation, decision)
-        : // A fault in the bridge leaves the compaction to DSH, at the same trigger.
-          job.runForeign((signal) => new SessionEngine(agent, plan.control).compactAsDsh({ ...occasion, signal })),
-    )
-    const { record } = result
-    // The trim of a stuck session does not aim below the trigger.
-    if (record?.ok && order.cause === 'threshold' && typeof how === 'string') this.awaitedEffect = plan
-    // Stop ends the turn. After Cancel the turn, or a message that waited, goes on, and its next step would compact again.
-    const wasStopped = occasion.when !== 'idle' && occasion.signal?.aborted && !job.abort.signal.aborted
-    const isDue = !plan.blockedBy && (record?.before_tokens ?? 0) >= (plan.limits?.trigger ?? Infinity)
-    const pauses = ['threshold', 'overflow'].includes(order.cause) || (record?.error === 'CANCELLED' && isDue)
-    if (record && !record.ok && pauses && !wasStopped) {
-      this.pause('failed', record.error_text, plan)
-      // The provider has refused the draft and the job outright, so a third try would be refused too.
-      if (this.drafts.failedUnder && record.error === 'INVALID_REQUEST') this.breaker.earlyAt = Infinity
-    }
-    return result
+    await this.world.traffic.beforeRequest(plan.model.provider)
+    facts.incomingTokens += waitingNoteTokens(agent, plan)
+    const mayBeDue = (usage.measure() ?? Infinity) + facts.incomingTokens >= triggerOf(plan)
+    const result = mayBeDue && !plan.blockedBy && (await this.compact(plan, call, { cause: 'threshold', goal: { kind: 'step' } }))
+    this.review(plan, true)
+    return (result && result.value) || null
   }
 
-  /** @param {Job} job @param {() => Promise<Result>} run @returns {Promise<Result>} */
-  drive(job, run) {
+  /** @param {ControlledPlan} plan @param {Occasion} occasion @param {import('./job.mjs').Order} order @returns {Promise<Result>} that of its first step */
+  async compact(plan, occasion, order) {
+    const { session, steps } = this
+    /** @type {import('./decision.mjs').Step[]} */
+    const done = []
+    /** @type {Result | undefined} */
+    let first
+    this.followSettings(plan)
+    for (;;) {
+      const reading = this.read(plan, occasion.when !== 'idle')
+      if (!reading) return first ?? this.afterFault(plan, occasion, order)
+      const step = nextStep(reading, order.goal, done)
+      if (step.action === 'nothing') return first ?? { record: null, reason: step.reason }
+      const job = new Job(session, order.cause, occasion.signal)
+      // Only the first step waits for a summary.
+      const own = first ? { ...order, model: false } : order
+      const result = await this.drive(job, () => steps.take(job, reading, step, own, occasion))
+      first ??= result
+      if (!result.record?.ok) return first
+      done.push(step)
+    }
+  }
+
+  /** A fault in the bridge leaves the compaction to DSH, at the same trigger. @param {ControlledPlan} plan @param {Occasion} occasion @param {import('./job.mjs').Order} order @returns {Promise<Result>} */
+  async afterFault({ control }, occasion, { cause, goal, focus, model }) {
+    if (focus || model === false || goal.kind === 'correction')
+      return { record: null, error: new Error('the session could not be measured') }
+    const job = new Job(this.session, cause, occasion.signal)
+    return this.drive(job, async () => compactAsDsh(this.session.agent, control, { ...occasion, signal: job.signal }))
+  }
+
+  /** @param {Job} job @param {() => Promise<unknown>} work @returns {Promise<Result>} */
+  drive(job, work) {
     const { agent } = this.session
     this.watcher.end()
     this.job = job
     driven.add(agent.session)
     this.touch()
-    this.running = run()
+    this.running = job
+      .run(work)
       .then((result) => {
         const { record } = result
-        if (record) this.world.faults.attempt('record', () => this.finish(record, true, job), agent.id)
+        if (record) this.world.faults.attempt('record', () => this.finish(record, true, job.draft), agent.id)
+        // A summary that DSH did not commit has been recorded with the failure, and is not kept.
+        if (job.draft?.isClaimed) this.drafts.drop(job.draft, null)
         return result
       })
       .finally(() => {
@@ -162,46 +142,51 @@ export class Compactor {
     return this.running
   }
 
-  /** @param {LiveRecord} record @param {boolean} writes @param {Job} [job] */
-  finish(record, writes, job) {
-    const { drafts, world } = this
+  /** @param {LiveRecord} record @param {boolean} writes @param {Draft | null} draft */
+  finish(record, writes, draft) {
+    const { world } = this
     this.last = record
     if (writes) world.history.add(record)
     world.feed.announce(record)
     this.touch()
-    if (record.method === 'trim') return
-    if (job && record.attempts > 0) this.shortRead = (job.draft ?? job).spending.shortRead
-    if (record.ok) {
-      if (job?.order.cause !== 'threshold') this.breaker.reset()
-      drafts.drop(() => true, job ? 'passed_over' : 'changed', job?.draft)
-      drafts.failedUnder = ''
-    } else if (job) {
-      // After Stop, the next step can still use the draft. The user's finished one outlasts Cancel too.
-      const wasStopped = record.error === 'CANCELLED' && !job.abort.signal.aborted
-      const stays = (/** @type {import('./draft.mjs').Draft} */ draft) =>
-        !this.closed && (draft !== job.draft || wasStopped || (record.error === 'CANCELLED' && draft.summary))
-      drafts.drop((draft) => !stays(draft), 'failed')
-    }
+    if (draft?.spending.attempts) this.shortRead = draft.spending.shortRead
+    if (record.ok && record.summarised_nodes > 0) this.drafts.afterCheckpoint(draft?.summary ? draft : null)
   }
 
-  /** At a reply. What the model saw for the first time in it, such as a paste, is not the compaction's doing. */
-  checkEffect() {
-    const { awaitedEffect: plan, session } = this
-    if (!plan?.limits) return
-    this.awaitedEffect = null
-    const tokens = session.facts.replyTokens ?? session.usage.measure() ?? 0
-    const left = tokens - session.facts.newlySeenTokens
-    if (tokens >= plan.limits.trigger && left >= plan.limits.trigger * INEFFECTIVE_SHARE)
-      this.pause('ineffective', null, plan)
-    else this.breaker.reset()
+  /** Only inside a turn. @param {ControlledPlan} plan @param {Map<number, string>} lines by the seq of the result that each replaces */
+  putAway({ control }, lines) {
+    const job = new Job(this.session, 'manual')
+    const contents = new Map([...lines].map(([seq, text]) => [seq, [{ type: 'text', text }]]))
+    job.known.method = 'put_away'
+    return this.drive(job, async () => replaceResults(control.engine, this.session.agent.session, contents))
   }
 
-  /** @param {'failed' | 'ineffective'} reason @param {string | null} error @param {Plan} plan */
-  pause(reason, error, { model, capacity }) {
-    const refusedAt = this.world.catalogue.refusedAt.get(keyOf(model)) ?? Infinity
-    const budget = Math.min(declaredBudgetOf(capacity), refusedAt)
-    this.awaitedEffect = null
-    this.breaker.trip(reason, error, { tokens: this.session.usage.measure() ?? 0, budget })
+  /** A checkpoint of the whole session, which stays as it is. @param {ControlledPlan} plan @param {{focus: string, signal: AbortSignal}} wish */
+  async checkpointOfAll(plan, { focus, signal }) {
+    const { agent } = this.session
+    const { ready } = this.drafts
+    const reading = readSession(this.session, plan, { hasEdit: false, isInTurn: false })
+    const draft = new Draft('asked', lastCoveredOf(reading.nodes), focus)
+    const edited = (ready?.origin === 'edited' && ready.summary?.text) || ''
+    draft.write(agent, reading, { timeoutMs: plan.policy.guard.compaction_timeout_ms, edited })
+    await untilAborted(draft.settled, signal).finally(() => cancel(draft.abort))
+    const summary = this.steps.summaryFor(reading, draft.summary ? draft : ready)
+    const step = usualCheckpointOf({ ...reading, keepsTail: false })
+    // It replaces nothing, so it need not be smaller than a short session.
+    const least = reading.leastTokens + estimateText(summary?.text ?? '') + step.base / 4
+    const texts = await this.steps.textsOf(reading, { ...step, most: Math.max(step.most, least) }, summary)
+    return { texts, summaryError: draft.summary ? null : failureOf(draft.error).code }
+  }
+
+  /** What a compaction would leave, at most. @param {ControlledPlan} plan */
+  forecast(plan) {
+    const reading = readSession(this.session, plan, { hasEdit: false, isInTurn: false })
+    const { cut, base, most } = usualCheckpointOf(reading)
+    const known = this.steps.summaryFor(reading, this.drafts.ready)
+    const summary = known ? estimateText(known.text) : Number(plan.policy.summary.ahead) * USUAL_SUMMARY_TOKENS
+    const checkpoint = Math.min(most, summary + expectedTokens({ plan, base }))
+    const left = reading.tokens - Math.max(0, tokensOf(reading.nodes.slice(0, cut)) - checkpoint)
+    return { left_tokens: Math.round(left), fixed_tokens: Math.round(reading.fixedTokens) }
   }
 
   /** The user reads and types for a while, which is time enough for a summary. */
@@ -214,32 +199,33 @@ export class Compactor {
     if (!this.closed) void this.world.faults.attemptAsync('ahead', review, this.session.agent.id)
   }
 
-  /** Drops the drafts that are of no more use, and starts one near the trigger. @param {Plan} plan @param {boolean} mayStart */
+  /** @param {Plan} plan @returns {boolean} whether the session is to have background summaries */
+  followSettings({ policy, control, blockedBy }) {
+    const isWanted = policy.summary.ahead && !!control && !blockedBy && !isArchived(this.world.ctx, this.session.agent)
+    this.drafts.follow(policy, isWanted)
+    return isWanted
+  }
+
+  /** Starts a background summary near the trigger. @param {Plan} plan @param {boolean} mayStart */
   review(plan, mayStart) {
     const { world, session, drafts } = this
-    const { limits, control, policy } = plan
+    const { control } = plan
     const look = () => {
-      const isWanted = policy.summary.ahead && !plan.blockedBy && !isArchived(world.ctx, session.agent)
-      drafts.follow(plan, Boolean(isWanted && control))
-      const isNear = isWanted && limits && (session.usage.measure() ?? 0) >= limits.trigger - leadOf(limits)
-      const situation = control && (isNear || drafts.current) && this.look({ ...plan, control })
-      if (!situation) return
-      drafts.check(situation)
-      // Past the trigger the span is chosen after this step, by when the model may have seen what it has not seen now.
-      const isSpanOpen =
-        session.agent.status !== 'idle' &&
-        session.facts.unseenTokens > 0 &&
-        situation.surface.tokens >= situation.limits.trigger
-      const isSettled = !isSpanOpen && !situation.isFresh && situation.mustFit === null
-      if (isNear && mayStart && isSettled && !this.breaker.isOpen())
-        drafts.startAhead(situation, world.draftSlots, this.reviewSoon)
+      if (!this.followSettings(plan) || !control || !mayStart) return
+      const tokens = session.usage.measure() ?? 0
+      const firesAt = Math.min(triggerOf(plan), world.catalogue.refusedAt.get(keyOf(plan.model)) ?? Infinity)
+      if (tokens < firesAt * AHEAD_SHARE || !drafts.wantsAnother(tokens, session.agent.status === 'idle')) return
+      const reading = this.read({ ...plan, control })
+      if (!reading || !isSummaryDue(reading, firesAt)) return
+      if (world.traffic.hasPlace(control.summarisers[0].provider, this.reviewSoon))
+        drafts.write(reading, 'ahead', { focus: drafts.ready?.focus ?? '' })
     }
     if (!this.isBusy() && !this.closed) world.faults.attempt('ahead', look, session.agent.id)
   }
 
-  /** What the present draft has cost so far. */
+  /** What the uncommitted summary has cost so far. */
   draftSpending() {
-    const spending = this.drafts.current?.spending
+    const spending = (this.drafts.ready ?? this.drafts.writing)?.spending
     return spending ? { summariser: spending.summariser, attempts: spending.attempts, usage: spending.usage } : null
   }
 
@@ -248,18 +234,18 @@ export class Compactor {
     const { job, watcher, drafts } = this
     return {
       compacting_since: job?.startedAt ?? (watcher.isOpen ? watcher.watched?.startedAt : null) ?? null,
-      compacting_cause: job?.order.cause ?? null,
+      compacting_cause: job?.cause ?? null,
       message_waiting: this.isBusy() && (hasWaitingMessage(this.session.agent) || this.session.facts.isPromptIncoming),
       ...drafts.describe(),
-      short_read: drafts.current?.spending.shortRead ?? this.shortRead,
-      breaker: this.breaker.describe(),
+      short_read: (drafts.writing ?? drafts.ready)?.spending.shortRead ?? this.shortRead,
       last: this.last,
     }
   }
 
-  /** A job that is waiting for a draft keeps it. */
   close() {
     this.closed = true
-    this.drafts.drop((draft) => draft !== this.job?.draft, null)
+    // A job that is waiting for a summary keeps it.
+    if (this.running) void this.running.then(() => this.world.faults.attempt('unload', () => this.drafts.close()))
+    else this.drafts.close()
   }
 }

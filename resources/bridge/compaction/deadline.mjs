@@ -17,14 +17,14 @@ export function untilAborted(work, signal) {
  * @template T
  * @param {AbortSignal} signal
  * @param {number} ms may be Infinity
- * @param {(signal: AbortSignal, renew: () => void) => Promise<T>} work `renew` starts the time again
+ * @param {(signal: AbortSignal) => Promise<T>} work
  */
 export async function withDeadline(signal, ms, work) {
   const deadline = new AbortController()
   const expire = () => deadline.abort(codedError('TIMEOUT', 'the summariser did not answer in time'))
   const timer = ms < Infinity ? setTimeout(expire, ms).unref() : undefined
   try {
-    return await work(AbortSignal.any([signal, deadline.signal]), () => void timer?.refresh())
+    return await work(AbortSignal.any([signal, deadline.signal]))
   } finally {
     clearTimeout(timer)
   }

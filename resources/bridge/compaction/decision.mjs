@@ -1,213 +1,184 @@
-// What one compaction does: use a draft, trim, summarise, or nothing. Every function here is pure.
+// The next step for a session: a checkpoint, a trim, a corrected summary, or nothing. Every function here is pure.
+import { TAIL } from '../policy/limits.mjs'
 import { sum } from '../tokens.mjs'
-import { chooseCut, lastStepOf, tailBetweenTurns, tailOf, tokensOf, usualStepOf } from './span.mjs'
+import { chooseCut, tokensOf } from './span.mjs'
 
-/** A compaction has made room once the session is within this share of its trigger. */
-const ROOM = 2 / 3
-/** A draft is not written again to free this share of the session. */
-const LITTLE_MORE = 1 / 10
-/** A draft keeps enough tail if it has this share of it. */
-const ENOUGH_TAIL = 3 / 4
-/** A draft starts one tail below the trigger, but no more than this share of the trigger below it. */
-const LEAD = 1 / 5
-/** Sizes are partly estimates, so a stuck session aims this far below its limit. */
-const MARGIN = 0.9
-/** Summarising to free less than this costs a call and gains nothing. */
-const SMALLEST_GAIN = 1000
+/** A background summary starts at this share of the trigger. */
+export const AHEAD_SHARE = 0.8
 export const USUAL_SUMMARY_TOKENS = 2000
+/** Freeing less than this loses the provider's cache and gains nothing. */
+const SMALLEST_GAIN = 1000
+/** A checkpoint is smaller than its span by at least DSH's own words around it, twice over. */
+const LEAST_SHRINK = 300
+const LEAST_CHECKPOINT = 500
+/** The tail and the checkpoint come to a third of their base, so this base fills half of the room that there is. */
+const BASE_PER_FREE_TOKEN = 1.5
+/** A session that cannot get below this share of its trigger would be compacted again within a few steps. */
+const INEFFECTIVE_SHARE = 0.9
+/** Such a session is compacted only when that frees this share of it. */
+const GAIN_WHILE_PAUSED = 1 / 4
+/** A refusal does not tell the real limit, so the session aims for this share of the size that was refused. */
+const AFTER_REFUSAL = 0.8
+/** Sizes are partly estimates, so a session that does not fit aims for this share of the limit. */
+const MARGIN = 0.9
 
 /**
- * @typedef {{cut: number, summaryTokens: number, isUsers: boolean}} DraftFacts
- * @typedef {{action: 'nothing', reason: string} | {action: 'as_dsh'} | {action: 'trim', nodes: SurfaceNode[]}
- *   | {action: 'summarise', cut: number, draft?: DraftFacts}} Decision
+ * @typedef {SurfaceNode & {trimmable: number}} Node `trimmable` is the tokens that a trim would remove
  *
- * @typedef {object} Facts
- * @property {Surface} surface
- * @property {Pick<Limits, 'trigger' | 'tail'>} limits
- * @property {boolean} safeguards
- * @property {boolean} isFresh no reply has come since the last summary
- * @property {number | null} mustFit for a stuck session, the size that its next request has to be within
- * @property {boolean} [isDoubted] it is stuck by a refusal that may not have been for its size
- * @property {DraftFacts[]} drafts those whose span is still the start of the surface, newest first
- * @property {(node: SurfaceNode) => number} trimmable the tokens that a trim would remove from a node
- * @property {(cut: number) => number} recordTokens what code would add to a summary that ends here
+ * @typedef {object} Reading one session at one moment
+ * @property {Node[]} nodes
+ * @property {number} tokens
+ * @property {number} fixedTokens what no compaction frees
+ * @property {number} leastTokens the smallest useful checkpoint, notes included
+ * @property {number} trigger Infinity where none fires
+ * @property {number | null} ownTail the tail that the user has set
+ * @property {boolean} keepsTail
+ * @property {number} budget the size that the model is declared to take, beside the messages that are coming
+ * @property {boolean} isCutOff the next reply would be cut off, with no refusal to tell of it
+ * @property {boolean} isFresh no reply has come since the last checkpoint
+ * @property {boolean} isInTurn
+ * @property {boolean} hasEdit the user has edited a summary that is not committed yet
  *
- * @typedef {object} Row
- * @property {import('./span.mjs').Tail} tail what stays word for word
- * @property {number} room the size at which a draft or a trim is enough
- * @property {boolean} [mayTrim]
- * @property {boolean} [takesUnseen] it may take what the model has not seen
- * @property {boolean} [takesAll] it may take the last step too, if that alone does not fit
- * @property {boolean} [leavesToDsh] with no draft, DSH chooses
- * @property {boolean} [refusesRepeat] a second compaction in a row would only summarise the tail that the first one kept
+ * @typedef {{kind: 'step' | 'refused' | 'correction'} | {kind: 'request', tail: boolean} | {kind: 'fit', limit: number}} Goal
+ *   `step` comes before each request, `refused` after one that was too large, and `request` from the user or the guard
+ *
+ * @typedef {{action: 'checkpoint', cut: number, base: number, most: number}} CheckpointStep
+ *   It replaces the nodes before `cut` with at most `most` tokens. `base` is what the outline's share is of
+ * @typedef {CheckpointStep | {action: 'trim', nodes: Node[]} | {action: 'correct'} | {action: 'nothing', reason: string}} Step
  */
 
-/** @param {Facts} facts */
-const tailIfStuck = ({ mustFit, surface }) => Math.max(0, ((mustFit ?? Infinity) - surface.fixedTokens) / 3)
+/** Whether no compaction can bring the session below its trigger. @param {Pick<Reading, 'fixedTokens' | 'leastTokens' | 'trigger'>} reading */
+export const isPaused = ({ fixedTokens, leastTokens, trigger }) =>
+  fixedTokens + leastTokens >= trigger * INEFFECTIVE_SHARE
 
-/** @param {Facts} facts @param {number} tail @param {number} room @returns {Row} */
-const requested = (facts, tail, room) => ({
-  tail: tailBetweenTurns(Math.min(facts.safeguards ? tail : 0, tailIfStuck(facts)), facts.surface),
-  room: Math.min(room, facts.mustFit ?? Infinity),
-  takesUnseen: !facts.safeguards || facts.mustFit !== null,
-  takesAll: facts.mustFit !== null,
-})
+/** What a checkpoint would put away. An earlier checkpoint is only written again. @param {Node[]} nodes */
+const historyIn = (nodes) => tokensOf(nodes.filter((node) => !node.isCheckpoint))
 
-/** @satisfies {Record<string, (facts: Facts) => Row>} */
-const ROWS = {
-  trigger: (facts) => ({
-    tail: tailOf(Math.min(facts.limits.tail, tailIfStuck(facts))),
-    room: Math.min(facts.limits.trigger * ROOM, facts.mustFit ?? Infinity),
-    mayTrim: true,
-    leavesToDsh: !facts.safeguards,
-  }),
-  /** Compact now, `/compact`, the guard and a lowered threshold. */
-  request: (facts) => ({
-    ...requested(facts, facts.limits.tail, facts.limits.trigger * ROOM),
-    refusesRepeat: facts.safeguards && facts.mustFit === null,
-  }),
-  noTail: (facts) => requested(facts, 0, 0),
-  /** The provider has refused the request for its size. */
-  refusal: ({ mustFit, safeguards }) => ({
-    tail: tailOf(0),
-    room: mustFit ?? 0,
-    takesUnseen: true,
-    leavesToDsh: !safeguards,
-  }),
+/** @param {Node[]} nodes */
+const leftByTrim = (nodes) => sum(nodes.map((node) => node.tokens - node.trimmable))
+
+/** No shrinking helps where the fixed part, or a paste that is coming, fills the model alone. @param {Reading} reading */
+const reachableBudget = ({ budget, fixedTokens }) => (budget > fixedTokens + SMALLEST_GAIN ? budget : Infinity)
+
+/** The size above which the session may not be left. @param {Reading} reading @param {Goal} goal @param {Step[]} done */
+function limitOf(reading, goal, done) {
+  const { tokens, trigger, isCutOff } = reading
+  if (goal.kind === 'fit') return goal.limit
+  // Below the trigger the provider is left to refuse, since it may take more than is declared.
+  if (goal.kind === 'step' && done.length === 0 && tokens < trigger && !isCutOff) return Infinity
+  // After one step the request is sent again, and the provider says whether that was enough.
+  const refused = goal.kind === 'refused' && done.length === 0 ? tokens * AFTER_REFUSAL : Infinity
+  return Math.min(reachableBudget(reading), refused)
 }
 
-/** @typedef {keyof typeof ROWS} RowName */
+/** The tokens that stay word for word. @param {Pick<Reading, 'tokens' | 'fixedTokens' | 'ownTail'>} reading @param {number} base */
+export function tailOf({ tokens, fixedTokens, ownTail }, base) {
+  const wanted = ownTail === null ? Math.min(base * TAIL.share, TAIL.most) : Math.min(ownTail, base / 3)
+  return Math.max(0, Math.min(wanted, (tokens - fixedTokens) / 3))
+}
 
-/** The session's size after a summary that ends at `cut`. @param {Facts} facts @param {{cut: number, summaryTokens: number}} summary */
-export const leftBy = ({ surface, recordTokens }, { cut, summaryTokens }) =>
-  surface.tokens - tokensOf(surface.nodes.slice(0, cut)) + summaryTokens + recordTokens(cut)
+/**
+ * @param {Reading} reading
+ * @param {number} limit
+ * @param {'tail' | 'last_step' | 'nothing'} keeps
+ * @returns {CheckpointStep}
+ */
+function checkpointOf(reading, limit, keeps) {
+  const { nodes, tokens, fixedTokens, leastTokens, trigger } = reading
+  const lastStep = keeps === 'nothing' ? nodes.length : chooseCut(nodes, 0)
+  const underLimit = Math.min(limit, reachableBudget(reading)) * MARGIN - fixedTokens
+  const underTrigger = isPaused(reading) ? Infinity : trigger - fixedTokens
+  const free = Math.max(0, Math.min(underTrigger, underLimit - leftByTrim(nodes.slice(lastStep))))
+  const base = Math.min(trigger, tokens, free * BASE_PER_FREE_TOKEN)
+  const tail = keeps === 'tail' ? tailOf(reading, base) : 0
+  const cut = keeps === 'tail' ? chooseCut(nodes, tail) : lastStep
+  const span = tokensOf(nodes.slice(0, cut))
+  const unseen = tokensOf(nodes.slice(0, cut).filter((node) => !node.seen))
+  const most = Math.min(
+    span - LEAST_SHRINK,
+    underLimit - leftByTrim(nodes.slice(cut)),
+    // A long summary must not take the session straight back to its trigger.
+    Math.max(underTrigger * 0.75 - tail, leastTokens) + unseen,
+  )
+  return { action: 'checkpoint', cut, base: Math.min(base, span * 2), most: Math.max(most, LEAST_CHECKPOINT) }
+}
 
-/** @param {Facts} facts @param {SurfaceNode[]} nodes */
-export const leftByTrim = ({ surface, trimmable }, nodes = surface.nodes) => surface.tokens - sum(nodes.map(trimmable))
+/** The checkpoint that Compact now would write, whether or not it is worth it. @param {Reading} reading */
+export const usualCheckpointOf = (reading) => checkpointOf(reading, Infinity, reading.keepsTail ? 'tail' : 'nothing')
 
-/** @param {Facts} facts @param {number} cut @returns {string | null} why a summary that ends here is not worth its cost */
-function obstacleAt({ surface: { nodes }, mustFit, isDoubted, recordTokens }, cut) {
-  // A checkpoint is only written again for a session that is surely too large: it may be from a larger window.
-  /** @param {SurfaceNode} node */
-  const freed = ({ isCheckpoint, tokens }) =>
-    isCheckpoint ? (mustFit === null || isDoubted ? 0 : Math.max(0, tokens - USUAL_SUMMARY_TOKENS)) : tokens
+/** The largest summary that leaves room for the rest of its checkpoint. @param {Reading} reading */
+export function largestSummaryOf(reading) {
+  const { trigger, fixedTokens, leastTokens } = reading
+  const room = Math.min(isPaused(reading) ? Infinity : trigger, reachableBudget(reading)) - fixedTokens
+  return Math.max(0, Math.floor(Math.min(room / 2, tokensOf(reading.nodes)) - leastTokens))
+}
+
+/** @param {Reading} reading @param {CheckpointStep} step @param {boolean} isOver @returns {number} the tokens that it frees at least */
+function gainOf({ nodes }, { cut, base, most }, isOver) {
   const span = nodes.slice(0, cut)
-  if (sum(span.map(freed)) < SMALLEST_GAIN)
-    return tokensOf(nodes.filter((node) => !node.seen)) >= SMALLEST_GAIN ? 'unseen' : 'too_small'
-  return tokensOf(span) - recordTokens(cut) < SMALLEST_GAIN ? 'not_smaller' : null
+  // A checkpoint that is too large for the limit, as after a switch to a smaller model, is written again smaller.
+  const rewritten = isOver ? tokensOf(span) - Math.min(most, base / 4 + USUAL_SUMMARY_TOKENS) : 0
+  const unseen = tokensOf(span.filter((node) => !node.seen))
+  return Math.max(historyIn(span), rewritten) - unseen
 }
 
-/** @param {Facts} facts @param {RowName} rowName @param {boolean} mayUseDraft false where a new summary is wanted @returns {Decision} */
-export function decide(facts, rowName, mayUseDraft = true) {
-  const { nodes, tokens, fixedTokens, scale } = facts.surface
-  /** @type {Row} */
-  const row = ROWS[rowName](facts)
-  if (row.refusesRepeat && facts.isFresh) return { action: 'nothing', reason: 'just_compacted' }
-  const users = facts.drafts.find((draft) => draft.isUsers)
-  let cut = Math.max(chooseCut(nodes, row.tail, row.takesUnseen), users?.cut ?? 0)
-  // The provider has not counted what it refused, and the meter counts Chinese low, so the size is not scaled down.
-  const kept = tokensOf(nodes.slice(cut)) / Math.min(1, scale)
-  if (row.takesAll && fixedTokens + kept + USUAL_SUMMARY_TOKENS > (facts.mustFit ?? Infinity)) cut = nodes.length
-
-  const draft = facts.drafts.find((each) => {
-    const keepsTail = each.cut <= cut || tokensOf(nodes.slice(each.cut)) >= row.tail.wanted * ENOUGH_TAIL
-    const littleMore = Math.min(tokens, facts.limits.trigger) * LITTLE_MORE
-    return keepsTail && (tokensOf(nodes.slice(each.cut, cut)) <= littleMore || leftBy(facts, each) <= row.room)
-  })
-  if (draft && mayUseDraft) return { action: 'summarise', cut: draft.cut, draft }
-  if (row.leavesToDsh && !users) return { action: 'as_dsh' }
-  // A trim loses the provider's cache as a summary does, so it has to make the same room.
-  if (row.mayTrim && !users && leftByTrim(facts, nodes.slice(0, cut)) <= row.room)
-    return { action: 'trim', nodes: nodes.slice(0, cut) }
-  const reason = obstacleAt(facts, cut)
-  return reason ? { action: 'nothing', reason } : { action: 'summarise', cut }
-}
-
-/**
- * The size that a stuck session aims for.
- * @param {number} budget the most that the model is declared to take
- * @param {{tokens: number, accepted: number, isCertain: boolean}} [refusal] `accepted` is the last size that got a reply.
- *   `isCertain` is false if the provider did not say that the size was the cause
- */
-export function sizeToFit(budget, refusal) {
-  if (!refusal) return budget * MARGIN
-  const accepted = refusal.accepted < refusal.tokens ? refusal.accepted : 0
-  // A refusal for size is answered again and again, so it can go down by halves. A doubtful one is answered once.
-  return Math.min(budget, Math.max(accepted, refusal.isCertain ? refusal.tokens / 2 : 0)) * MARGIN
-}
-
-/** Whether a trim alone may bring the session within a limit. @param {Facts} facts @param {number} limit */
-export const trimMayDo = (facts, limit) => leftByTrim(facts) <= limit * MARGIN
-
-/** No compaction helps a request whose last step alone is larger than the window. @param {Facts} facts @param {number} window */
-export function isHopeless({ surface: { nodes, fixedTokens }, trimmable }, window) {
-  return fixedTokens + sum(lastStepOf(nodes).map((node) => node.tokens - trimmable(node))) > window
-}
-
-/** Whether the session holds a message that no request could ever have held, such as a huge paste. @param {Facts} facts @param {number} window */
-export const hasOversizedMessage = ({ surface: { nodes, fixedTokens }, trimmable }, window) =>
-  nodes.some((node) => !node.seen && fixedTokens + node.tokens - trimmable(node) > window)
-
-/** The fewest results to trim for a stuck session: those that the model has seen first, and the largest first. @param {Facts} facts @returns {Decision} */
-export function decideTrim({ surface, mustFit, trimmable }) {
-  const order = surface.nodes.toSorted((a, b) => Number(b.seen) - Number(a.seen) || trimmable(b) - trimmable(a))
+/** The fewest results to trim: those that the model has seen first, and the largest first. @param {Reading} reading @param {number} limit */
+function resultsToTrim({ nodes, tokens }, limit) {
+  const order = nodes.toSorted((a, b) => Number(b.seen) - Number(a.seen) || b.trimmable - a.trimmable)
   const chosen = new Set()
-  let left = surface.tokens
-  for (const node of order.filter(trimmable)) {
-    if (left <= (mustFit ?? Infinity)) break
+  let left = tokens
+  for (const node of order.filter(({ trimmable }) => trimmable > 0)) {
+    if (left <= limit * MARGIN) break
     chosen.add(node)
-    left -= trimmable(node)
+    left -= node.trimmable
   }
-  const nodes = surface.nodes.filter((node) => chosen.has(node))
-  return nodes.length > 0 ? { action: 'trim', nodes } : { action: 'nothing', reason: 'too_small' }
+  return nodes.filter((node) => chosen.has(node))
 }
 
-/** How far below the trigger a draft starts. @param {Facts['limits']} limits */
-export const leadOf = ({ trigger, tail }) => Math.min(tail, trigger * LEAD)
-
-/**
- * What the trigger will decide, if the session goes on in steps of this size.
- * @param {Facts} facts
- * @param {DraftFacts[]} drafts
- * @param {number} step
- */
-function decideAtTrigger(facts, drafts, step) {
-  const { surface, limits } = facts
-  const toCome = Math.max(0, limits.trigger - surface.tokens)
-  // The step that reaches the trigger passes it by some way.
-  const overshoot = Math.max(1, leadOf(limits) / 4)
-  const stride = Math.max(step, overshoot)
-  const growth = toCome && Math.max(toCome + overshoot, step && Math.ceil(toCome / step) * step)
-  const count = Math.ceil(growth / stride)
-  const next = { message: null, tokens: growth / count, opensCalls: 0, seen: true }
-  const seen = count > 0 ? surface.nodes.map((node) => ({ ...node, seen: true })) : surface.nodes
-  const nodes = [...seen, ...Array(count).fill(next)]
-  return decide({ ...facts, drafts, surface: { ...surface, nodes, tokens: surface.tokens + growth } }, 'trigger')
+/** @param {Reading} reading @param {Goal} goal @param {number} limit @returns {Step} */
+function firstStepOf(reading, goal, limit) {
+  const { nodes, tokens, trigger, isFresh, keepsTail } = reading
+  const isOver = tokens > limit
+  const wantsTail = goal.kind !== 'request' || goal.tail
+  // The size just after a checkpoint is an estimate, and a second checkpoint would only take the first one's tail.
+  if (isFresh && wantsTail && !isOver) return { action: 'nothing', reason: 'just_compacted' }
+  if (goal.kind !== 'request' && tokens < trigger && !isOver) return { action: 'nothing', reason: 'below_trigger' }
+  const step = checkpointOf(reading, limit, keepsTail ? (wantsTail ? 'tail' : 'last_step') : 'nothing')
+  const isHeldBack = goal.kind === 'step' && !isOver && isPaused(reading)
+  if (gainOf(reading, step, isOver) >= (isHeldBack ? tokens * GAIN_WHILE_PAUSED : SMALLEST_GAIN)) return step
+  const hasUnseen = tokensOf(nodes.filter((node) => !node.seen)) >= SMALLEST_GAIN
+  return { action: 'nothing', reason: hasUnseen ? 'unseen' : 'too_small' }
 }
 
-/** Whether the trigger can still use a draft that has been paid for. @param {Facts} facts @param {DraftFacts} draft */
-export const isWorthKeeping = (facts, draft) => 'draft' in decideAtTrigger(facts, [draft], 0)
+/** For a request that a checkpoint has not made fit. @param {Reading} reading @param {number} limit @param {Step[]} done @returns {Step | undefined} */
+function lastResortOf(reading, limit, done) {
+  const { nodes, fixedTokens, isInTurn } = reading
+  const trimmed = resultsToTrim(reading, limit)
+  if (isInTurn && trimmed.length > 0) return { action: 'trim', nodes: trimmed }
+  // Between turns no result can be trimmed, but the next step will do that.
+  if (fixedTokens + leftByTrim(nodes) <= limit) return undefined
+  const step = checkpointOf(reading, limit, 'nothing')
+  const isSecond = done.filter(({ action }) => action === 'checkpoint').length > 1
+  return !isSecond && tokensOf(nodes) - step.most >= SMALLEST_GAIN ? step : undefined
+}
 
-/** @param {Facts} facts @returns {number | null} where a draft started now should end, or null if none would be used */
-export function cutAhead(facts) {
-  const { surface, limits, drafts } = facts
-  const toCome = Math.max(0, limits.trigger - surface.tokens)
-  // A subagent that began nearly full usually ends its errand below the trigger.
-  if (tokensOf(surface.nodes.filter((node) => !node.isInherited)) < toCome) return null
-  const step = usualStepOf(surface.nodes)
-  const withoutIt = decideAtTrigger(facts, drafts, step)
-  if ('draft' in withoutIt) return null
-  const tail = { wanted: limits.tail - toCome, most: tailOf(limits.tail).most - toCome }
-  const cut = Math.max(chooseCut(surface.nodes, tail), ...drafts.map((draft) => draft.cut))
-  // A trim that falls short means a wait, so it is relied on only if it would make room after a large last step too.
-  const leftAfterLargeStep = leftByTrim(facts, surface.nodes.slice(0, cut)) + toCome + leadOf(limits) / 2
-  if (withoutIt.action === 'trim' && leftAfterLargeStep <= limits.trigger * ROOM) return null
-  /** @param {number} end */
-  const draftTo = (end) => ({ cut: end, summaryTokens: USUAL_SUMMARY_TOKENS, isUsers: false })
-  /** @param {number} end */
-  const isUsed = (end) => !obstacleAt(facts, end) && 'draft' in decideAtTrigger(facts, [draftTo(end)], step)
-  if (isUsed(cut)) return cut
-  // The last step can pass the trigger by so much that this would leave too long a tail.
-  const later = Math.min('cut' in withoutIt ? withoutIt.cut : 0, chooseCut(surface.nodes, tailOf(0)))
-  return later > cut && isUsed(later) && isWorthKeeping(facts, draftTo(later)) ? later : null
+/** @param {Reading} reading @param {Goal} goal @param {Step[]} done the steps taken for this goal so far @returns {Step} */
+export function nextStep(reading, goal, done = []) {
+  const mayCorrect = done.length === 0 && reading.hasEdit && reading.nodes[0]?.isCheckpoint
+  if (goal.kind === 'correction') return mayCorrect ? { action: 'correct' } : { action: 'nothing', reason: 'too_small' }
+  const limit = limitOf(reading, goal, done)
+  /** @type {Step} */
+  const first = done.length === 0 ? firstStepOf(reading, goal, limit) : { action: 'nothing', reason: 'just_compacted' }
+  if (first.action !== 'nothing') return first
+  if (reading.tokens > limit) return lastResortOf(reading, limit, done) ?? first
+  return goal.kind === 'request' && mayCorrect ? { action: 'correct' } : first
+}
+
+/** Whether a background summary would soon be used. @param {Reading} reading @param {number} firesAt the trigger, or a lower limit of the provider's */
+export function isSummaryDue(reading, firesAt) {
+  const { nodes, tokens, isFresh } = reading
+  if (tokens < firesAt * AHEAD_SHARE || isFresh || isPaused(reading)) return false
+  // A session that began nearly full, such as a subagent with its parent's history, has little to add to a summary yet.
+  const own = historyIn(nodes.filter((node) => node.seen && !node.isInherited))
+  return own >= Math.max(SMALLEST_GAIN, firesAt - tokens)
 }

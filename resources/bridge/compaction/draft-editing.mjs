@@ -1,47 +1,47 @@
-// What the user can do with a session's draft: read it, ask for one, or edit it.
-import { classify } from '../dsh/failures.mjs'
+// What the user can do with a session's summary: read the draft, ask for one, edit it, or correct a committed one.
+import { failureOf } from '../dsh/failures.mjs'
 import { NO_MODEL } from '../dsh/log.mjs'
-import { FRAME_TOKENS, meterTokensOf } from '../dsh/surface.mjs'
 import { estimateText } from '../tokens.mjs'
-import { decide, leftBy } from './decision.mjs'
-import { Draft } from './draft.mjs'
+import { largestSummaryOf, nextStep, usualCheckpointOf } from './decision.mjs'
+import { Draft, lastCoveredOf } from './draft.mjs'
+import { committedIn } from './reading.mjs'
 import { tokensOf } from './span.mjs'
 
 /**
  * @typedef {import('./compactor.mjs').Compactor} Compactor
- * @typedef {import('./situation.mjs').Situation} Situation
+ * @typedef {import('./reading.mjs').Reading} Reading
  * @typedef {{status: string, draft?: object, reason?: string, error?: string, error_code?: string, max_tokens?: number}} Reply
  */
 
-/** @param {Compactor} compactor @param {(situation: Situation) => Reply | Promise<Reply>} act @returns {Promise<Reply>} */
-async function withSituation(compactor, act) {
+/** @template T @param {Compactor} compactor @param {(reading: Reading) => T | Promise<T>} act @returns {Promise<T | Reply>} */
+async function withReading(compactor, act) {
   const plan = await compactor.session.plan()
-  const situation = plan.control && compactor.look({ ...plan, control: plan.control })
-  if (!situation) return { status: 'failed', error: "the bridge does not control this session's compactions" }
-  if (!compactor.isBusy()) compactor.drafts.check(situation)
-  return act(situation)
+  const reading = plan.control?.isDriven && compactor.read({ ...plan, control: plan.control })
+  if (!reading) return { status: 'failed', error: "the bridge does not control this session's compactions" }
+  if (!compactor.isBusy()) compactor.followSettings(plan)
+  return act(reading)
 }
 
-/**
- * The largest summary that shrinks the session and leaves its records whole, in the tokens of a text like this one.
- * It has to pass DSH's meter, and to be truly smaller too, since the meter counts Chinese low.
- * @param {Situation} situation
- * @param {number} cut
- * @param {string} text
- */
-function largestAt(situation, cut, text) {
-  const byMeter = situation.largestCheckpoint(cut) - meterTokensOf(situation.recordsAt(cut))
-  const span = tokensOf(situation.surface.nodes.slice(0, cut)) / Math.max(1, situation.scale)
-  const inTruth = Math.min(span - FRAME_TOKENS, situation.capacity / 2) - situation.recordTokens(cut)
-  const width = text ? estimateText(text) / Math.ceil(text.length / 4) : 1
-  return Math.max(0, Math.floor(Math.min((byMeter - meterTokensOf([''])) * width, inTruth)))
+/** What Compact now would do if there were no edit. @param {Reading} reading */
+const plainStepOf = (reading) => nextStep({ ...reading, hasEdit: false }, { kind: 'request', tail: true })
+
+/** A summary that is used at once has to fit in that checkpoint. @param {Reading} reading */
+function maxTokensOf(reading) {
+  const step = plainStepOf(reading)
+  const room = step.action === 'checkpoint' ? Math.max(0, step.most - reading.leastTokens) : Infinity
+  return Math.floor(Math.min(largestSummaryOf(reading), room) / Math.max(1, reading.scale))
 }
 
-/** @param {Situation} situation @param {Draft | undefined} draft @returns {Reply} */
-function replyFor(situation, draft) {
+/** @param {Compactor} compactor @param {Reading} reading @returns {Promise<Reply>} */
+async function replyFor({ drafts, steps, session }, reading) {
+  const draft = drafts.writing ?? drafts.ready
   if (!draft) return { status: 'none' }
-  const { revision, origin, focus, summary, cut } = draft
+  const { revision, origin, focus, summary } = draft
   const state = summary ? 'ready' : 'preparing'
+  const committed = plainStepOf(reading).action === 'nothing' && committedIn(session.agent.session, reading.nodes)
+  const step = usualCheckpointOf(reading)
+  const rest = (committed ? committed.rest : await steps.textsOf(reading, step, null)).join('\n')
+  const kept = reading.tokens - tokensOf(reading.nodes.slice(0, committed ? 1 : step.cut))
   return {
     status: state,
     draft: {
@@ -50,76 +50,92 @@ function replyFor(situation, draft) {
       origin,
       focus: focus || null,
       text: summary?.text ?? null,
-      rest: situation.recordsAfter(cut, summary?.text ?? '').join('\n'),
-      used_tokens: situation.surface.tokens,
-      left_tokens: Math.round(leftBy(situation, draft)),
-      max_tokens: largestAt(situation, cut, summary?.text ?? ''),
+      rest,
+      used_tokens: reading.tokens,
+      left_tokens: Math.round(kept + estimateText(`${summary?.text ?? ''}${rest}`) * reading.scale),
+      max_tokens: maxTokensOf(reading),
     },
   }
 }
 
-/** Where Compact now would cut with no draft. @param {Situation} situation */
-const decideAfresh = (situation) => decide({ ...situation, drafts: [] }, 'request')
-
 /** @param {Compactor} compactor */
-export const readDraft = (compactor) =>
-  withSituation(compactor, (situation) => replyFor(situation, situation.drafts[0]))
+export const readDraft = (compactor) => withReading(compactor, (reading) => replyFor(compactor, reading))
 
 /** Waits for the draft that the next compaction will use, and has one written if need be. @param {Compactor} compactor @param {{focus: string, rewrite: boolean}} wish */
 export const askForDraft = (compactor, { focus, rewrite }) =>
-  withSituation(compactor, async (situation) => {
+  withReading(compactor, async (reading) => {
     const { drafts } = compactor
     if (compactor.isBusy()) return { status: 'busy' }
-    let draft = drafts.current
+    let draft = drafts.writing ?? drafts.ready
     if (!draft || focus || rewrite) {
-      const decision = decideAfresh(situation)
-      if (decision.action !== 'summarise')
-        return { status: 'nothing', ...('reason' in decision && { reason: decision.reason }) }
-      draft = new Draft(situation, decision.cut, 'asked', focus)
-      draft.write(situation)
-      drafts.add(draft)
-    } else if (!draft.isUsers) {
-      drafts.adopt(draft)
+      const step = plainStepOf(reading)
+      if (step.action === 'nothing') return { status: 'nothing', reason: step.reason }
+      draft = drafts.write(reading, 'asked', { focus, keepsEdit: !rewrite })
+    } else if (draft.origin === 'ahead') {
+      draft.origin = 'asked'
+      compactor.touch()
     }
     await draft.settled
-    if (draft.summary) {
-      compactor.breaker.reset()
-      return readDraft(compactor)
+    if (draft.summary) return readDraft(compactor)
+    const { code, message } = failureOf(draft.error)
+    return code === 'CANCELLED' ? { status: 'cancelled' } : { status: 'failed', error: message, error_code: code }
+  })
+
+/** @param {Compactor} compactor @param {string} text @param {number} upTo @param {Draft | null} source */
+function putEdited({ drafts }, text, upTo, source) {
+  const draft = new Draft('edited', upTo, source?.focus ?? '')
+  draft.summary = { method: 'summary', model: NO_MODEL.user, ...source?.summary, text }
+  drafts.putEdited(draft, source)
+}
+
+/**
+ * The user's text is not checked for its form. An empty one drops the summary that the context holds.
+ * @param {Compactor} compactor
+ * @param {string} text
+ * @param {number} [revision] of the draft that they edited. Without it, any draft is replaced
+ */
+export const replaceDraft = (compactor, text, revision) =>
+  withReading(compactor, async (reading) => {
+    const { ready } = compactor.drafts
+    if (compactor.isBusy()) return { status: 'busy' }
+    if (revision !== undefined && revision !== ready?.revision) {
+      const reply = await replyFor(compactor, reading)
+      return { ...reply, status: reply.draft ? 'stale' : 'gone' }
     }
-    const { code } = classify(draft.error)
-    if (code === 'CANCELLED') return { status: 'cancelled' }
-    return { status: 'failed', error: String(/** @type {any} */ (draft.error)?.message), error_code: code }
+    const step = plainStepOf(reading)
+    const committed = committedIn(compactor.session.agent.session, reading.nodes)
+    if (step.action === 'nothing' && !ready && !committed) return { status: 'nothing', reason: step.reason }
+    const largest = maxTokensOf(reading)
+    // An empty file is more likely a mistake where it would take a draft's place, or has nothing to drop.
+    const isEmpty = text.trim() === '' && (ready !== null || !committed?.summary)
+    const refusal = isEmpty ? 'empty' : estimateText(text) > largest && 'too_large'
+    if (refusal) return { ...(await replyFor(compactor, reading)), status: refusal, max_tokens: largest }
+    const corrected = step.action === 'nothing' ? committed?.upTo : undefined
+    putEdited(compactor, text, ready?.upTo ?? corrected ?? lastCoveredOf(reading.nodes), ready)
+    return replyFor(compactor, reading)
+  })
+
+/** The summary of the checkpoint that the context holds. @param {Compactor} compactor */
+export const readCommitted = (compactor) =>
+  withReading(compactor, (reading) => {
+    const committed = committedIn(compactor.session.agent.session, reading.nodes)
+    const rest = committed?.rest.join('\n') ?? null
+    return { text: committed?.summary?.text ?? null, rest, max_tokens: largestSummaryOf(reading) }
   })
 
 /**
- * The user's text is not checked for its form.
- * @param {Compactor} compactor
+ * Stores the text first, so that it outlasts a compaction that cannot run.
+ * @param {import('./request.mjs').Requests} requests
  * @param {string} text
- * @param {number} [revision] of the draft that they edited. Without it, their own draft is replaced, or else any
  */
-export const replaceDraft = (compactor, text, revision) =>
-  withSituation(compactor, (situation) => {
-    const { drafts } = compactor
-    const { current } = drafts
+export const correctCommitted = (requests, text) =>
+  withReading(requests.compactor, (reading) => {
+    const { compactor } = requests
+    const committed = committedIn(compactor.session.agent.session, reading.nodes)
     if (compactor.isBusy()) return { status: 'busy' }
-    // A background draft that starts from the user's own does not make their open editor stale.
-    // It covers more messages than they have read, so their text must not stand for its span either.
-    const edited =
-      revision === undefined
-        ? (drafts.all.find((draft) => draft.isUsers && draft.summary) ?? current)
-        : drafts.all.find((draft) => draft.revision === revision)
-    if (revision !== undefined && !edited)
-      return { ...replyFor(situation, current), status: current ? 'stale' : 'gone' }
-    const place = edited ?? decideAfresh(situation)
-    if (!('cut' in place)) return { status: 'nothing', ...('reason' in place && { reason: place.reason }) }
-    const largest = largestAt(situation, place.cut, text)
-    const refusal = text.trim() === '' ? 'empty' : estimateText(text) > largest && 'too_large'
-    if (refusal) return { ...replyFor(situation, current), status: refusal, max_tokens: largest }
-    const source = edited?.summary ? edited : undefined
-    const draft = new Draft(situation, place.cut, 'edited', source?.focus)
-    draft.summary = { method: 'summary', model: NO_MODEL.user, usage: null, ...source?.summary, text, call: null }
-    if (source) Object.assign(draft, { spending: source.spending, durationMs: source.durationMs })
-    drafts.add(draft, source)
-    compactor.breaker.reset()
-    return replyFor(situation, draft)
+    if (!committed) return { status: 'nothing', reason: 'too_small' }
+    const largest = largestSummaryOf(reading)
+    if (estimateText(text) > largest) return { status: 'too_large', max_tokens: largest }
+    putEdited(compactor, text, committed.upTo, null)
+    return requests.submit({ cause: 'manual', wait: true, focus: '', tail: true, model: true, corrects: true })
   })

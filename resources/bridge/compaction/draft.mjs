@@ -1,25 +1,32 @@
-// A summary that has not been committed. It lives in memory, and changes nothing in the session.
-import { estimateText } from '../tokens.mjs'
-import { USUAL_SUMMARY_TOKENS } from './decision.mjs'
+// A summary that has not been committed. It changes nothing in the session.
+import { lastRequestOf } from '../dsh/budget.mjs'
+import { inputFor } from '../dsh/surface.mjs'
+import { largestSummaryOf } from './decision.mjs'
+import { endOfSeen } from './span.mjs'
 import { Spending } from './spending.mjs'
+import { writeSummary } from './summary-writer.mjs'
 
 /** It starts at the time, so that a window left open over a restart of DSH cannot match a new draft. */
 let lastRevision = Date.now()
 
-/** The notes and the room for the records are not here: they are applied when the draft is committed. @param {Policy} policy */
-export const settingsOf = ({ safeguards, summary: { model, fallbacks, template, prompt, language } }) =>
-  JSON.stringify([safeguards, model, fallbacks, template, prompt, language])
+/** The notes and the outline are not here: they are added when the draft is committed. @param {Policy} policy */
+export const settingsOf = ({ summary: { model, fallbacks, template, prompt, language } }) =>
+  JSON.stringify([model, fallbacks, template, prompt, language])
+
+/** The last message that a summary of the session so far covers. @param {SurfaceNode[]} nodes */
+export const lastCoveredOf = (nodes) =>
+  nodes.slice(0, endOfSeen(nodes)).reduce((last, node) => (node.isCheckpoint ? last : Math.max(last, node.origin)), 0)
 
 export class Draft {
-  /** @param {import('./situation.mjs').Situation} situation @param {number} cut @param {DraftOrigin} origin */
-  constructor({ surface, plan }, cut, origin, focus = '') {
+  /** @param {DraftOrigin} origin @param {number} upTo the seq of the last message that it covers @param {string} focus */
+  constructor(origin, upTo, focus) {
     lastRevision += 1
     this.revision = lastRevision
-    this.cut = cut
     this.origin = origin
+    this.upTo = upTo
     this.focus = focus
-    this.origins = surface.nodes.slice(0, cut).map((node) => node.origin)
-    this.settings = settingsOf(plan.policy)
+    /** The session's size when it was begun. */
+    this.sessionTokens = 0
     this.spending = new Spending()
     this.abort = new AbortController()
     /** @type {Summary | null} */
@@ -27,17 +34,35 @@ export class Draft {
     /** @type {unknown} */
     this.error = undefined
     this.durationMs = 0
+    /** A compaction began it, and has its cost on record whatever comes of it. */
+    this.isClaimed = false
     /** Never rejects. */
     this.settled = Promise.resolve()
   }
 
-  /** @param {import('./situation.mjs').Situation} situation */
-  write(situation) {
-    const { cut, focus, spending, abort } = this
+  /**
+   * @param {Agent} agent
+   * @param {import('./reading.mjs').Reading} reading
+   * @param {{timeoutMs: number, edited: string}} terms `edited` is the user's own summary, which it has to take in
+   */
+  write(agent, reading, terms) {
+    const { plan, nodes, scale, tokens } = reading
     const startedAt = Date.now()
-    const timeoutMs = situation.plan.policy.guard.compaction_timeout_ms
-    const terms = { focus, spending, signal: abort.signal, timeoutMs, startsAfresh: this.isUsers }
-    this.settled = situation.summarise(cut, terms).then(
+    const assignment = {
+      ...terms,
+      focus: this.focus,
+      spending: this.spending,
+      signal: this.abort.signal,
+      control: plan.control,
+      agent,
+      policy: plan.policy,
+      effort: plan.model.reasoningEffort,
+      cached: lastRequestOf(agent.session),
+      scale,
+      largest: largestSummaryOf(reading),
+    }
+    this.sessionTokens = tokens
+    this.settled = writeSummary(assignment, inputFor(reading, endOfSeen(nodes))).then(
       (summary) => {
         this.summary = summary
         this.durationMs = Date.now() - startedAt
@@ -46,19 +71,5 @@ export class Draft {
         this.error = error
       },
     )
-  }
-
-  /** Whether the user asked for it or edited it. */
-  get isUsers() {
-    return this.origin !== 'ahead'
-  }
-
-  get summaryTokens() {
-    return this.summary ? estimateText(this.summary.text) : USUAL_SUMMARY_TOKENS
-  }
-
-  /** Whether its span is still the start of the surface. @param {Surface} surface */
-  isPrefixOf({ nodes }) {
-    return nodes.length >= this.cut && this.origins.every((origin, index) => nodes[index].origin === origin)
   }
 }

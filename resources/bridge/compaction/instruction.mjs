@@ -1,14 +1,19 @@
 // The summariser's instruction, which DSH sends as the last message of a summary request.
 import fs from 'node:fs'
-import { fenced } from '../checkpoint/text.mjs'
 
 /** @param {string} name */
 const read = (name) => fs.readFileSync(new URL(`../prompts/${name}.md`, import.meta.url), 'utf8').trim()
 
 // Read at load: an upgrade removes this folder while the old bridge may still be running.
 export const PROMPTS = Object.fromEntries(
-  ['notes', 'terse', 'handoff', 'language', 'focus', 'records', 'test'].map((name) => [name, read(name)]),
+  ['notes', 'terse', 'handoff', 'language', 'focus', 'edited', 'records', 'test'].map((name) => [name, read(name)]),
 )
+
+/** The fence is longer than any in the text, so the text cannot close it. @param {string} preface @param {string} text */
+function quoted(preface, text) {
+  const fence = '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2) + 1)
+  return text.trim() ? [preface, `${fence}\n${text}\n${fence}`] : []
+}
 
 /** The user's own prompt says what shape and language it wants, in words that cannot be checked. @param {SummarySettings} settings */
 export const isCustom = ({ template, prompt }) => template === 'custom' && prompt.trim() !== ''
@@ -18,14 +23,18 @@ function partsFor(settings, native) {
   const { template, language } = settings
   const notes = settings.prompt.trim()
   if (isCustom(settings)) return [notes]
-  const records = settings.keep_user_tokens > 0 ? [PROMPTS.records] : []
-  if (template === 'terse' || template === 'handoff')
-    return [PROMPTS[template], ...records, language === 'auto' ? PROMPTS.language : 'Write in English.']
-  const base =
-    language === 'auto' ? [native.replace(/\bEnglish /, ''), ...records, PROMPTS.language] : [native, ...records]
+  // DSH has an instruction only for a session, and the summariser's Test has none.
+  const own = template === 'terse' || template === 'handoff' ? PROMPTS[template] : !native && PROMPTS.handoff
+  const base = own
+    ? [own, PROMPTS.records, language === 'auto' ? PROMPTS.language : 'Write in English.']
+    : language === 'auto'
+      ? [native.replace(/\bEnglish /, ''), PROMPTS.records, PROMPTS.language]
+      : [native, PROMPTS.records]
   return template === 'default' && notes ? [...base, PROMPTS.notes, notes] : base
 }
 
-/** @param {SummarySettings} settings @param {string} native DSH's own instruction @param {string} focus */
-export const instructionFor = (settings, native, focus) =>
-  [...partsFor(settings, native), ...(focus.trim() ? [PROMPTS.focus, fenced(focus)] : [])].join('\n\n').toWellFormed()
+/** @param {SummarySettings} settings @param {string} native DSH's own instruction @param {{focus: string, edited: string}} wishes */
+export const instructionFor = (settings, native, { focus, edited }) =>
+  [...partsFor(settings, native), ...quoted(PROMPTS.edited, edited), ...quoted(PROMPTS.focus, focus)]
+    .join('\n\n')
+    .toWellFormed()

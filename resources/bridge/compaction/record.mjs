@@ -1,14 +1,14 @@
 // A compaction's line in the history, made from what DSH logged and from what its job knows beside that.
-import { classify, codeOfWords } from '../dsh/failures.mjs'
+import { codeOfWords, failureOf } from '../dsh/failures.mjs'
 import { NO_MODEL } from '../dsh/log.mjs'
 import { keyOf } from '../models.mjs'
 
 const MAX_ERROR_LENGTH = 600
 
 /** @param {string | null} text DSH's words @param {unknown} error the job's own, if it has one */
-function failureOf(text, error) {
+function errorFieldsOf(text, error) {
   if (text === null) return { error: null, error_status: null, error_text: null }
-  const { code, status } = classify(error)
+  const { code, status } = failureOf(error)
   return {
     error: error ? code : codeOfWords(text),
     error_status: status,
@@ -25,8 +25,8 @@ function failureOf(text, error) {
  */
 export function recordOf(sessionId, logged, known, error) {
   const { summary } = logged
-  const isDigest = summary !== null && keyOf(summary.model) === keyOf(NO_MODEL.digest)
-  const hasModel = summary !== null && summary.model.provider !== NO_MODEL.digest.provider
+  const hasModel = summary !== null && summary.model.provider !== NO_MODEL.outline.provider
+  const isEdited = summary !== null && keyOf(summary.model) === keyOf(NO_MODEL.user)
   const isTrim = summary === null && logged.error === null
   const duration = Math.max(0, logged.endedAt - logged.startedAt)
   const given = Object.entries(known).filter(([, value]) => value !== undefined)
@@ -40,18 +40,21 @@ export function recordOf(sessionId, logged, known, error) {
     summariser: hasModel ? keyOf(summary.model) : null,
     restore_seq: logged.startSeq - 1,
     end_seq: logged.endSeq,
-    method: isTrim ? 'trim' : isDigest ? 'digest' : 'summary',
+    method: isTrim ? 'trim' : summary && !hasModel && !isEdited ? 'outline' : 'summary',
     waited_ms: logged.inTurn ? duration : logged.endedAt - (logged.promptedAt ?? logged.endedAt),
     attempts: hasModel || logged.error !== null ? 1 : 0,
     usage: summary?.usage ?? null,
     ahead: false,
+    summary: hasModel || isEdited ? 'new' : null,
+    edited: isEdited,
+    summary_error: null,
     summarised_nodes: summary?.nodes ?? 0,
     summarised_tokens: summary?.tokens ?? 0,
     trimmed_nodes: logged.trimmedNodes,
     trimmed_tokens: logged.trimmedTokens,
     kept_nodes: null,
     kept_tokens: null,
-    ...failureOf(logged.error, error),
+    ...errorFieldsOf(logged.error, error),
     .../** @type {typeof known} */ (Object.fromEntries(given)),
   }
 }

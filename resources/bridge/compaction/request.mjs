@@ -1,14 +1,15 @@
 // "Compact now": at most one request a session, which waits for the end of a running turn.
 import { setTimeout as sleep } from 'node:timers/promises'
 import { isBusy, isCancelled } from '../dsh/failures.mjs'
-import { cancel } from './deadline.mjs'
+import { cancel, withDeadline } from './deadline.mjs'
 import { Job } from './job.mjs'
 
 /** A session that is still opening reports `idle` but refuses to compact. */
 const SETTLE_MS = 3000
 
 /**
- * @typedef {{cause: Cause, wait: boolean, timeout_ms?: number, focus: string, tail: boolean, model: boolean}} Options
+ * @typedef {{cause: Cause, wait: boolean, timeout_ms?: number, focus: string, tail: boolean, model: boolean, corrects?: boolean}} Options
+ *   `corrects` only puts the user's edit in the place of the committed summary
  * @typedef {object} Request
  * @property {Options} options
  * @property {LiveRecord | null} lastAtStart
@@ -43,14 +44,12 @@ export class Requests {
   /** A second request joins the first if it asks for the same. One without a model takes over. @param {Options} options @returns {Promise<Outcome>} */
   async submit(options) {
     const { request, compactor } = this
-    if (!options.model && compactor.job?.isForeign === false && compactor.running) {
-      compactor.job.goOnWithoutModel()
+    if (!options.model && compactor.running && compactor.job?.goOnWithoutSummary()) {
       const taken = outcomeOf(await compactor.running)
-      const fits = taken.record?.ok && !this.session.facts.refused?.isCertain
-      if (fits) return taken
+      if (taken.record?.ok) return taken
     }
     if (request && request === this.request) {
-      const keys = /** @type {const} */ (['focus', 'tail', 'model'])
+      const keys = /** @type {const} */ (['focus', 'tail', 'model', 'corrects'])
       if (options.wait && request.outcome && keys.every((key) => request.options[key] === options[key]))
         return request.outcome
       if (options.model) return { status: 'busy' }
@@ -87,11 +86,11 @@ export class Requests {
   /** Ends the request, the running job, and a draft that the user is waiting for. @returns {boolean} whether there was any */
   cancelAll() {
     const { job, drafts } = this.compactor
-    const awaited = drafts.all.filter((draft) => draft.isUsers && !draft.summary)
+    const awaited = drafts.writing?.origin === 'asked' && !drafts.writing.isClaimed ? drafts.writing : null
     const hadRequest = this.withdraw()
     job?.cancel()
-    drafts.drop((draft) => awaited.includes(draft), null)
-    return hadRequest || job !== null || awaited.length > 0
+    drafts.drop(awaited, null)
+    return hadRequest || job !== null || awaited !== null
   }
 
   /** @param {boolean} queued */
@@ -126,7 +125,7 @@ export class Requests {
   /** A session with queued turns is not idle between them. @param {AbortSignal} turnSignal */
   async runBeforeNextTurn(turnSignal) {
     const { request } = this
-    if (!request || !this.queued || !(await this.session.plan()).control || !this.queued) return
+    if (!request || !this.queued || !(await this.session.plan()).control?.isDriven || !this.queued) return
     this.setQueued(false)
     request.early = this.compact(request, { when: 'step', signal: AbortSignal.any([turnSignal, request.abort.signal]) })
     request.wake.resolve(null)
@@ -137,29 +136,34 @@ export class Requests {
   async compact({ options, lastAtStart }, occasion) {
     const { compactor, session, world } = this
     const { agent } = session
-    const { cause, focus, model, tail } = options
+    const { cause, focus, model, tail, corrects } = options
     const plan = await world.faults.attemptAsync('trigger', () => session.plan(), agent.id)
     if (occasion.signal.aborted) return { status: 'cancelled' }
     if (occasion.when === 'idle' ? !this.isIdle() : compactor.isBusy()) return { status: 'busy' }
-    const isPlain = model && !focus
+    const isPlain = model && !focus && !corrects
     // A compaction that ended during the wait, with no reply since, is the one that was asked for.
     if (isPlain && tail && compactor.last !== lastAtStart && session.facts.isFreshlySummarised())
       return { status: 'done', record: compactor.last }
     const timeoutMs = options.timeout_ms ?? world.policyFile.current().guard.compaction_timeout_ms
-    const order = { cause, focus, model, timeoutMs }
-    if (plan?.control) {
-      const controlled = { ...plan, control: plan.control }
-      return outcomeOf(
-        await compactor.compact(controlled, occasion, order, tail ? 'request' : 'noTail'),
-        occasion.signal,
-      )
+    if (plan?.control?.isDriven) {
+      /** @type {import('./decision.mjs').Goal} */
+      const goal = corrects ? { kind: 'correction' } : { kind: 'request', tail }
+      const order = { cause, goal, focus, model, timeoutMs }
+      return outcomeOf(await compactor.compact({ ...plan, control: plan.control }, occasion, order), occasion.signal)
     }
     const service = world.engines.serviceFor(agent)
     if (!service) return { status: 'failed', error: 'this session has no compaction engine' }
     if (!isPlain)
       return { status: 'failed', error: "this session's engine takes no focus, and cannot work without a model" }
-    const job = new Job(session, order, occasion)
-    const run = () => job.runForeign(async (signal) => service.compactNow(agent, signal))
-    return outcomeOf(await compactor.drive(job, run), occasion.signal)
+    const job = new Job(session, cause, occasion.signal)
+    /** @param {AbortSignal} signal */
+    const compactNow = async (signal) => {
+      try {
+        return await service.compactNow(agent, signal)
+      } finally {
+        job.failure = signal.reason
+      }
+    }
+    return outcomeOf(await compactor.drive(job, () => withDeadline(job.signal, timeoutMs, compactNow)), occasion.signal)
   }
 }

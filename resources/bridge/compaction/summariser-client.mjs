@@ -1,9 +1,9 @@
 // One summariser's calls: what each may ask for, when it is tried again, and whether its answer is accepted.
 import { setTimeout as sleep } from 'node:timers/promises'
 import { PI_AI } from '../dsh/budget.mjs'
-import { classify } from '../dsh/failures.mjs'
+import { failureOf, isRateLimit, retryDelayOf } from '../dsh/failures.mjs'
 import { callSummariser, INSTRUCTION_TOKENS } from '../dsh/summary-call.mjs'
-import { estimateInput, meterTokensOf } from '../dsh/surface.mjs'
+import { estimateInput } from '../dsh/surface.mjs'
 import { transcriptOf } from '../dsh/transcript.mjs'
 import { keyOf } from '../models.mjs'
 import { estimateText } from '../tokens.mjs'
@@ -11,8 +11,6 @@ import { judge } from './check.mjs'
 import { codedError, untilAborted } from './deadline.mjs'
 import { instructionFor, isCustom } from './instruction.mjs'
 
-/** The waits double from one second, so seven tries outlast a limit that is counted by the minute. */
-const TRIES = { transient: 3, rate_limit: 7 }
 const LONGEST_RETRY_AFTER_MS = 120_000
 /** Below this much room for its answer, a summariser gets the span in pieces. */
 export const ROOM_TO_ANSWER = 8192
@@ -23,20 +21,18 @@ export const ROOM_TO_ANSWER = 8192
 const SHORT_READ = { share: 0.6, least: 2000 }
 
 export class SummariserClient {
-  /** @param {import('./summary-writer.mjs').Assignment} assignment @param {Summariser} summariser @param {boolean} isLast @param {() => void} [onProgress] */
-  constructor(assignment, summariser, isLast, onProgress) {
+  /** @param {import('./summary-writer.mjs').Assignment} assignment @param {Summariser} summariser @param {boolean} isLast */
+  constructor(assignment, summariser, isLast) {
     const { cached, effort, policy } = assignment
     this.assignment = assignment
     this.summariser = summariser
     this.isLast = isLast
-    this.onProgress = onProgress
-    this.safeguards = policy.safeguards
     this.isCached = cached !== undefined && keyOf(cached) === keyOf(summariser)
     // Another effort would miss the whole cache.
     const wanted = this.isCached ? cached?.reasoningEffort : effort
-    this.effort = this.safeguards && summariser.efforts.includes(wanted ?? '') ? wanted : undefined
+    this.effort = summariser.efforts.includes(wanted ?? '') ? wanted : undefined
     this.cap = summariser.cap
-    this.instructionTokens = INSTRUCTION_TOKENS + estimateText(instructionFor(policy.summary, '', assignment.focus))
+    this.instructionTokens = INSTRUCTION_TOKENS + estimateText(instructionFor(policy.summary, '', assignment))
   }
 
   /** @param {SummaryInput} input */
@@ -52,21 +48,21 @@ export class SummariserClient {
 
   /** @param {SummaryInput} input */
   async ask(input) {
-    const { signal } = this.assignment
-    for (let tries = 1; ; tries += 1) {
+    const { control, signal } = this.assignment
+    for (let retries = 0; ; retries += 1) {
       try {
         return await this.call(input)
       } catch (/** @type {any} */ error) {
-        const { kind, retryAfterMs } = classify(error)
-        if (!this.safeguards || signal.aborted) throw error
+        const failure = failureOf(error)
         // Nobody waits for a rate limit while another summariser is left.
-        const most =
-          kind === 'rate_limit' ? TRIES[this.isLast ? kind : 'transient'] : kind === 'transient' && TRIES[kind]
-        if (kind === 'cut_off' && this.effort !== 'off' && this.summariser.efforts.includes('off')) {
+        if (signal.aborted || (isRateLimit(failure) && !this.isLast)) throw error
+        const policy = control.engine.ctx.llm.providerRetryPolicy(this.summariser.provider)
+        const delay = error?.failure ? retryDelayOf(policy, failure, retries) : null
+        if (failure.code === 'MAX_TOKENS' && this.effort !== 'off' && this.summariser.efforts.includes('off')) {
           this.effort = 'off'
-        } else if (most && tries < most && retryAfterMs <= LONGEST_RETRY_AFTER_MS) {
-          await untilAborted(sleep(Math.max(retryAfterMs, 1000 * 2 ** (tries - 1)), null, { signal }), signal)
-        } else if (!(error?.isSlip && this.isLast && tries === 1)) {
+        } else if (delay !== null && delay <= LONGEST_RETRY_AFTER_MS) {
+          await untilAborted(sleep(delay, null, { signal }), signal)
+        } else if (!(error?.isSlip && this.isLast && retries === 0)) {
           throw error
         }
       }
@@ -82,7 +78,7 @@ export class SummariserClient {
 
   /** @param {SummaryInput} input */
   async call(input) {
-    const { control, agent, policy, focus, spending, largest } = this.assignment
+    const { control, agent, policy, spending, largest } = this.assignment
     const size = this.sizeOf(input)
     const runaway = new AbortController()
     const signal = AbortSignal.any([this.assignment.signal, runaway.signal])
@@ -99,14 +95,13 @@ export class SummariserClient {
       summariser: this.summariser,
       maxTokens: this.maxTokensFor(size),
       effort: this.effort,
-      instruct: (native) => instructionFor(policy.summary, native, focus),
+      instruct: (native) => instructionFor(policy.summary, native, this.assignment),
       onUsage: (reported) => {
         usage = reported
       },
-      onProgress: (textTokens) => {
-        this.onProgress?.()
+      onText: (textTokens) => {
         // Reasoning that is sent as text comes on top of the summary.
-        if (this.safeguards && textTokens > largest + ROOM_TO_ANSWER) runaway.abort(tooLong())
+        if (textTokens > largest + ROOM_TO_ANSWER) runaway.abort(tooLong())
       },
       signal,
     })
@@ -114,34 +109,34 @@ export class SummariserClient {
       signal.removeEventListener('abort', billInput)
       spending.add(usage)
     })
-    if ((!this.safeguards || this.assignment.isUnchecked) && answer.result) return { ...answer, fault: null }
-    this.checkRead(input, usage)
-    return this.check(answer, size)
+    const source = transcriptOf(input)
+    this.checkRead(source, usage)
+    return this.check(answer, source, size)
   }
 
-  /** A server such as Ollama drops what does not fit, and tells it only by its count. @param {SummaryInput} input @param {TokenUsage | null} usage */
-  checkRead(input, usage) {
+  /** A server such as Ollama drops what does not fit, and tells it only by its count. @param {string} source @param {TokenUsage | null} usage */
+  checkRead(source, usage) {
     const { spending } = this.assignment
     const model = keyOf(this.summariser)
     const tokens = usage ? usage.input_tokens + usage.cache_read_tokens : 0
     const isAtLimit = spending.shortRead?.model === model && tokens >= spending.shortRead.tokens
-    const isShort = tokens >= SHORT_READ.least && tokens < meterTokensOf([transcriptOf(input)]) * SHORT_READ.share
+    const isShort = tokens >= SHORT_READ.least && tokens < (source.length / 4) * SHORT_READ.share
     if (!isShort && !isAtLimit) return
     spending.shortRead = { model, tokens }
     throw Object.assign(codedError('SHORT_READ', `the summariser read only ${tokens} tokens`), { readTokens: tokens })
   }
 
-  /** @param {Awaited<ReturnType<typeof callSummariser>>} answer @param {number} spanTokens */
-  check(answer, spanTokens) {
-    const { policy, largest, isStuck } = this.assignment
-    const asked = { instruction: answer.instruction, spanTokens, isCustom: isCustom(policy.summary) }
+  /** @param {Awaited<ReturnType<typeof callSummariser>>} answer @param {string} source @param {number} spanTokens */
+  check(answer, source, spanTokens) {
+    const { policy, largest } = this.assignment
+    const { instruction, isReplaced } = answer
+    const asked = { instruction, source, spanTokens, isCustom: isReplaced || isCustom(policy.summary) }
     const { text, fault } = judge(answer, asked)
     // A model that slips into a tool call or into silence often does better at once, and the request is cached.
     const isSlip = fault?.code === 'SUMMARY_TOOL_CALL' || text.trim() === ''
-    if (fault && !(isStuck && fault.code === 'SUMMARY_NO_STRUCTURE'))
-      throw Object.assign(codedError(fault.code, fault.message), { isSlip })
-    if (meterTokensOf([text]) > largest) throw tooLong()
-    return { text, fault, result: text === answer.text ? answer.result : null }
+    if (fault) throw Object.assign(codedError(fault.code, fault.message), { isSlip })
+    if (estimateText(text) > largest) throw tooLong()
+    return text
   }
 }
 

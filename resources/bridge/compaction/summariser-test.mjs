@@ -1,6 +1,5 @@
 // One small real summary of built-in text, made and checked as a compaction's is. No session is involved.
-import { classify } from '../dsh/failures.mjs'
-import { NO_AGENT } from '../dsh/summary-call.mjs'
+import { failureOf } from '../dsh/failures.mjs'
 import { inputOfText } from '../dsh/transcript.mjs'
 import { keyOf } from '../models.mjs'
 import { PROMPTS } from './instruction.mjs'
@@ -13,14 +12,14 @@ export async function testSummariser(engine, summariser, policy, effort) {
   const startedAt = Date.now()
   const assignment = {
     control: { engine, summarisers: [summariser] },
-    agent: NO_AGENT,
-    policy: { ...policy, safeguards: true },
+    agent: null,
+    policy,
     effort,
     focus: '',
     cached: undefined,
     scale: 1,
     largest: summariser.cap,
-    isStuck: false,
+    edited: '',
     spending,
     signal: new AbortController().signal,
     timeoutMs: policy.guard.compaction_timeout_ms,
@@ -34,8 +33,8 @@ export async function testSummariser(engine, summariser, policy, effort) {
     ok: !error,
     duration_ms: Date.now() - startedAt,
     usage: spending.usage,
-    error: error && classify(error).code,
-    error_status: error && classify(error).status,
+    error: error && failureOf(error).code,
+    error_status: error && failureOf(error).status,
     error_text: error && String(error.message),
   }
 }

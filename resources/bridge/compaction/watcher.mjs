@@ -3,7 +3,7 @@ import { readCompaction, sizesAround } from '../dsh/log.mjs'
 import { recordOf } from './record.mjs'
 
 export class Watcher {
-  /** @param {import('./situation.mjs').Watched} session @param {(record: LiveRecord) => void} onRecord */
+  /** @param {import('./reading.mjs').Watched} session @param {(record: LiveRecord) => void} onRecord */
   constructor({ agent, usage }, onRecord) {
     this.agent = agent
     this.usage = usage

@@ -16,7 +16,7 @@ export class Catalogue {
     this.pending = new Map()
     /** Lookups that missed their deadline. Nothing waits for one again until it has answered in time. @type {Set<string>} */
     this.slow = new Set()
-    /** The smallest request that each model's provider refused as too large. @type {Map<string, number>} */
+    /** The smallest request that each model's provider refused for its number of tokens. @type {Map<string, number>} */
     this.refusedAt = new Map()
   }
 

@@ -15,12 +15,6 @@ export function stockConfigFor(engine, model) {
   return { ...merged, summariser: provider ? { provider, model: summarizationModel } : null }
 }
 
-/** Where DSH would compact by itself. Infinity if its rule leaves the window no room. @param {StockConfig} stock @param {Capacity} capacity */
-export function stockTriggerOf({ thresholdRatio, headroomTokens }, { window, reserve }) {
-  const trigger = window ? Math.min(window * thresholdRatio, window - reserve - headroomTokens) : 0
-  return trigger > 0 ? trigger : Infinity
-}
-
 /** @param {object} config @param {ModelId} summariser @param {number} maxTokens */
 export const withSummariser = (config, { provider, model }, maxTokens) => ({
   ...config,

@@ -1,5 +1,6 @@
 // Wires DSH's events to the bridge.
-import { dropRefusedThinking } from './thinking.mjs'
+
+const RETRY = { kind: 'retry' }
 
 /** @param {Context} ctx @param {import('../bridge.mjs').Bridge} bridge @param {import('./rescue-command.mjs').RescueCommand} rescue */
 export function listen(ctx, bridge, rescue) {
@@ -49,13 +50,16 @@ export function listen(ctx, bridge, rescue) {
   // First in line, so that the engine's own listener finds its wrappers in place.
   ctx.on(
     'agent/pre-step',
-    (/** @type {any} */ { agent, messages }, /** @type {() => any} */ next) => {
+    async (/** @type {any} */ { agent, messages, signal }, /** @type {() => any} */ next) => {
       const prepare = () => {
         bridge.track(agent, 'earlier')
-        trackers.get(agent.id)?.facts.expect(messages)
+        trackers.get(agent.id)?.beginStep(messages)
       }
       faults.attempt('sessions', prepare, agent.id)
-      return next()
+      const decision = await next()
+      const check = async () => trackers.get(agent.id)?.checkFired()
+      if (decision?.kind === 'enter' && !signal.aborted) await faults.attemptAsync('firing', check, agent.id)
+      return decision
     },
     { prepend: true },
   )
@@ -65,17 +69,20 @@ export function listen(ctx, bridge, rescue) {
     const run = async () => agent.inbox.nextTurn.length > 0 && requests?.runBeforeNextTurn(signal)
     if (requests?.queued) await faults.attemptAsync('sessions', run, agent.id)
   })
-  // DSH recovers from an overflow once, and only where it knows the provider's words for one.
+  // First in line too: a summary has to give way before DSH waits and sends the request again.
   ctx.on(
     'agent/request-error',
-    async (/** @type {any} */ { agent, failure, signal }, /** @type {() => any} */ next) => {
-      const action = await next()
-      if (action || signal.aborted) return action
-      const recover = async () => trackers.get(agent.id)?.recover(failure, signal)
-      return (await faults.attemptAsync('span', recover, agent.id)) ? { kind: 'retry' } : action
+    async (/** @type {FailedRequest} */ failed, /** @type {() => any} */ next) => {
+      const { agent, provider, retryPolicy, signal } = failed
+      const recover = async () => !signal.aborted && trackers.get(agent.id)?.recovery.recover(failed)
+      const isRecovered = () => faults.attemptAsync('recovery', recover, agent.id)
+      if (await faults.attemptAsync('ahead', () => bridge.traffic.afterFailure(provider))) return RETRY
+      // Under this policy DSH never gives up, so the bridge cannot wait for that.
+      if (retryPolicy?.mode === 'always') return (await isRecovered()) ? RETRY : next()
+      return (await next()) ?? ((await isRecovered()) ? RETRY : undefined)
     },
+    { prepend: true },
   )
-  dropRefusedThinking(ctx, faults)
 
   for (const agent of ctx.get('agents')?.list() ?? []) {
     faults.attempt('sessions', () => bridge.track(agent, 'earlier'), agent.id)

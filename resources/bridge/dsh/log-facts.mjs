@@ -1,8 +1,8 @@
 // What a session's events say about its activity, its growth and its compactions.
-import { classify } from './failures.mjs'
+import { sum } from '../tokens.mjs'
+import { failureOf, isRejection } from './failures.mjs'
 import { findLast, isPrompt, isSummary, tokensAfter } from './log.mjs'
-import { estimateMessage, meterTokensOf } from './surface.mjs'
-import { textOf } from './transcript.mjs'
+import { estimateMessage } from './surface.mjs'
 
 const TURNS_KEPT = 8
 export const EVENTS_REPLAYED = 4000
@@ -18,29 +18,21 @@ export class LogFacts {
     this.session = session
     /** @type {number | null} */
     this.compactedSeq = findLast(session, isSummary)?.seq ?? null
-    /** Whether it has ever been summarised, or has lately had a trim or a failed compaction. */
-    this.hasCompacted = this.compactedSeq !== null
     /** Between a compaction and the next reply, the meter can only estimate. */
     this.awaitsReply = false
     this.repliedSeq = -1
-    /**
-     * The last turn ended with a refusal that was, or may have been, for its size. Neither that nor the model has changed.
-     * @type {{isCertain: boolean} | null}
-     */
-    this.refused = null
+    /** The context holds text that has come since the latest reply. */
+    this.hasUncounted = false
+    /** How many turns in a row the provider has rejected, with no reply and no shrinking between them. */
+    this.refusedTurns = 0
     /** Tokens added by each recent turn that had no compaction. @type {number[]} */
     this.turnGrowth = []
     /** The model that gave the latest reply. @type {ModelId | null} */
     this.repliedBy = null
     /** The size after the latest reply, if there has been no compaction since. @type {number | null} */
     this.replyTokens = null
-    /** The largest request that the present model has answered. */
-    this.largestAccepted = 0
     /** @type {number | null} */
     this.tokensAtTurnStart = null
-    /** An estimate of what the model has not seen; at a reply, of what that reply was the first to see. */
-    this.unseenTokens = 0
-    this.newlySeenTokens = 0
     /** The size of the messages that the coming step will add, such as a paste. The log does not have them yet. */
     this.incomingTokens = 0
     this.isPromptIncoming = false
@@ -54,6 +46,8 @@ export class LogFacts {
     for (let seq = Math.max(0, session.seq - EVENTS_REPLAYED); seq < session.seq; seq += 1)
       this.observe(session.eventAt(seq))
 
+    if (this.repliedSeq < 0) this.repliedSeq = findLast(session, ({ type }) => type === 'assistant/message')?.seq ?? -1
+
     // These count from the load, and what a fork has inherited was not typed in it.
     this.turns = 0
     this.turnStartedAt = this.preStepMs = null
@@ -64,7 +58,7 @@ export class LogFacts {
 
   /** @param {Message[]} messages those that a step has taken from the queue */
   expect(messages) {
-    this.incomingTokens = meterTokensOf(messages.map(textOf))
+    this.incomingTokens = sum(messages.map(estimateMessage))
     this.isPromptIncoming = messages.some(({ source }) => source?.kind === 'user')
   }
 
@@ -92,7 +86,6 @@ export class LogFacts {
     const { type, data, time } = event
     if (isTyped(event)) this.typedAt = time
     if (type === 'step/start' || type === 'turn/end') this.expect([])
-    if (type.startsWith('compaction/')) this.hasCompacted = true
     switch (type) {
       case 'turn/start':
         this.turns += 1
@@ -105,30 +98,23 @@ export class LogFacts {
         return null
       case 'user/message':
       case 'tool/result':
-        if (event.surfaceOp === 'append') this.unseenTokens += estimateMessage(data.message ?? data)
+        this.hasUncounted = true
         return null
       case 'assistant/message':
-        this.awaitsReply = false
-        this.refused = null
+        this.awaitsReply = this.hasUncounted = false
+        this.refusedTurns = 0
         this.repliedSeq = event.seq
         this.repliedBy = data.message.source
         this.replyTokens = tokensAfter(event)
-        this.largestAccepted = Math.max(this.largestAccepted, (this.replyTokens ?? 0) - (data.usage?.outputTokens ?? 0))
-        this.newlySeenTokens = this.unseenTokens + estimateMessage(data.message)
-        this.unseenTokens = 0
         return 'reply'
       case 'turn/end': {
         const growth = (this.replyTokens ?? 0) - (this.tokensAtTurnStart ?? Infinity)
         if (growth > 0) this.turnGrowth = [...this.turnGrowth, growth].slice(-TURNS_KEPT)
         this.activeAt = time
-        const { kind } = classify(data.reason?.error)
-        if (kind === 'too_large') this.refused = { isCertain: true }
-        if (kind === 'refused') this.refused ??= { isCertain: false }
+        if (data.reason?.error && isRejection(failureOf(data.reason.error))) this.refusedTurns += 1
         return 'turn_end'
       }
       case 'model/selection':
-        this.largestAccepted = 0
-        this.refused = null
         this.activeAt = time
         return null
       case 'compaction/prune':
@@ -149,7 +135,7 @@ export class LogFacts {
 
   forgetReply() {
     this.awaitsReply = true
-    this.refused = null
+    this.refusedTurns = 0
     this.replyTokens = this.tokensAtTurnStart = null
   }
 }

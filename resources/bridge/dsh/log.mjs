@@ -6,7 +6,7 @@ import { estimateMessage, isInjectedAgain } from './surface.mjs'
 const TIMELINE_POINTS = 600
 /** What a checkpoint that no model wrote names as its model. */
 export const NO_MODEL = {
-  digest: { provider: 'compact-tray', model: 'digest' },
+  outline: { provider: 'compact-tray', model: 'outline' },
   user: { provider: 'compact-tray', model: 'user' },
 }
 
@@ -33,6 +33,18 @@ export const isPrompt = ({ type, data }) =>
 
 /** @param {SessionEvent} event */
 export const isSummary = (event) => event.type === 'compaction/summary'
+
+/**
+ * Whether this event is another plugin's removal of a message at or before `seq`.
+ * @param {Log} log
+ * @param {SessionEvent & {surfaceOp?: any}} event
+ * @param {number} seq
+ */
+export const withdrawsUpTo = (log, { type, surfaceOp, seq: at }, seq) =>
+  surfaceOp?.op === 'replace' &&
+  surfaceOp.startSeq <= seq &&
+  type !== 'system/message' &&
+  !/^compaction\/(prune|summary)$/.test(log.eventAt(at - 1).type)
 
 /** @param {Log} log @param {number} [endSeq] where the compaction ended; by default the latest good one @returns {string[] | null} */
 export function checkpointTexts(log, endSeq) {

@@ -1,31 +1,41 @@
 // A session's surface: the messages that the next request will hold, each with its share of the measured size.
 import { estimateBlocks, estimateText, sum, wideTokens } from '../tokens.mjs'
+import { bindsThinking, isSigned } from './signatures.mjs'
 
-/** What DSH's own words around a checkpoint come to, at most. */
-export const FRAME_TOKENS = 150
-
-/** Messages are frozen, and a long session is read at every step near its trigger. @type {WeakMap<object, number>} */
+/** Events are frozen, and a long session is measured at every step. @type {WeakMap<SessionEvent, number>} */
 const wideCounts = new WeakMap()
+/** @type {WeakMap<object, number>} */
+const toolSizes = new WeakMap()
 /** The size of each message that has been on a surface, where the meter has priced its images. @type {WeakMap<object, number>} */
 const sizes = new WeakMap()
 
 /** @param {Message} message */
 export const estimateMessage = (message) => sizes.get(message) ?? estimateBlocks(message.content)
 
-/** The meter's size, plus what it misses in text such as Chinese. @param {Message} message @param {number} meterTokens */
-function sizeOf(message, meterTokens) {
-  const wide = wideCounts.get(message) ?? sum(message.content.map((block) => wideTokens(block.text ?? block.arguments)))
-  wideCounts.set(message, wide)
-  sizes.set(message, Math.ceil(meterTokens + wide)) // it reaches records and the ledger, whose readers refuse a fraction
-  return meterTokens + wide
+/** What DSH's meter misses in a message's text, such as Chinese. @param {Log} log @param {number} seq */
+export function wideTokensAt(log, seq) {
+  const event = log.eventAt(seq)
+  let tokens = wideCounts.get(event)
+  if (tokens === undefined) {
+    /** @type {Message} */
+    const { content = [] } = event.data.message ?? event.data
+    tokens = sum(content.map((block) => wideTokens(block.text ?? block.arguments)))
+    wideCounts.set(event, tokens)
+  }
+  return tokens
 }
 
-/** What DSH's meter makes of these text blocks. @param {string[]} texts */
-export const meterTokensOf = (texts) => sum(texts.map((text) => Math.ceil(text.length / 4) + 4))
+/** @param {unknown[] | undefined} tools */
+function estimateTools(tools) {
+  if (tools && !toolSizes.has(tools)) toolSizes.set(tools, estimateText(JSON.stringify(tools)))
+  return (tools && toolSizes.get(tools)) ?? 0
+}
+
+/** @param {Session} session */
+export const toolTokensOf = (session) => estimateTools(session.requestHeader()?.tools)
 
 /** @param {SummaryInput} input */
-export const estimateInput = ({ tools, messages }) =>
-  estimateText(JSON.stringify(tools ?? [])) + sum(messages.map(estimateMessage))
+export const estimateInput = ({ tools, messages }) => estimateTools(tools) + sum(messages.map(estimateMessage))
 
 /** DSH injects the root AGENTS.md, the skill catalogue and the runtime context again once a summary has taken them. @param {Message | null} message */
 export const isInjectedAgain = (message) =>
@@ -64,19 +74,27 @@ function prefixOf(session) {
 }
 
 /**
+ * @param {Context} ctx
  * @param {Session} session
  * @param {number} tokens the session's measured size
  * @param {readonly {tokens: number}[]} meterNodes the meter's size for each node
  * @returns {Surface}
  */
-export function readSurface(session, tokens, meterNodes) {
+export function readSurface(ctx, session, tokens, meterNodes) {
   const prefix = prefixOf(session)
   const contents = contentsOf(session, session.surface.nodes.slice(prefix.length))
   const meterSizes = meterNodes.slice(prefix.length).map((node) => node.tokens)
-  const estimates = contents.map(({ message }, index) => (message ? sizeOf(message, meterSizes[index]) : 0))
+  const estimates = contents.map(({ event, message }, index) => {
+    if (!message) return 0
+    const size = meterSizes[index] + wideTokensAt(session, event.seq)
+    sizes.set(message, Math.ceil(size)) // it reaches records and the ledger, whose readers refuse a fraction
+    return size
+  })
   const scale = tokens / (estimateInput(prefix.input) + sum(estimates))
   const returning = returningOf(contents.map(({ message }) => message))
   const lastReply = contents.findLastIndex(({ event }) => event.type === 'assistant/message')
+  const signed = contents.findLastIndex(({ message }) => isSigned(message))
+  const lockedUpTo = signed >= 0 && bindsThinking(ctx, contents[signed].message?.source) ? signed : -1
   const inherited = session.header.origin === 'subagent' ? (session.inheritedEventCount ?? 0) : 0
   const nodes = contents.map(({ event, message }, index) => ({
     seq: event.seq,
@@ -91,6 +109,7 @@ export function readSurface(session, tokens, meterNodes) {
     isReply: event.type === 'assistant/message',
     isCheckpoint: message?.source?.kind === 'compact-checkpoint',
     isInherited: event.seq < inherited,
+    isLocked: index <= lockedUpTo,
   }))
   return { tokens, scale, fixedTokens: tokens - sum(nodes.map((node) => node.tokens)), prefix: prefix.input, nodes }
 }
@@ -98,26 +117,8 @@ export function readSurface(session, tokens, meterNodes) {
 /** @param {{type: string}} block */
 export const isToolCall = (block) => block.type === 'tool-call'
 
-/** What DSH would give the summariser: a prefix of the last request, which the provider has cached. @param {Surface} surface @param {number} cut */
+/** The start of a request, up to the node at `cut`. @param {Pick<Surface, 'prefix' | 'nodes'>} surface @param {number} cut */
 export const inputFor = ({ prefix, nodes }, cut) => ({
   ...(prefix.tools && { tools: prefix.tools }),
   messages: [...prefix.messages, ...nodes.slice(0, cut).flatMap(({ message }) => message ?? [])],
 })
-
-/** A summary, in the tags by which DSH's instruction knows an earlier one. @param {string} summary */
-export const asCheckpoint = (summary) =>
-  `A checkpoint of the conversation so far:\n<compacted-summary>\n${summary}\n</compacted-summary>\n\n`
-
-/**
- * The input, with a summary in the place of the nodes before `cut`.
- * @param {string} summary
- * @param {SummaryInput} input
- * @param {Surface} surface
- * @param {number} cut
- * @returns {SummaryInput}
- */
-export function startingFrom(summary, input, surface, cut) {
-  const checkpoint = { role: 'user', content: [{ type: 'text', text: asCheckpoint(summary) }] }
-  const rest = input.messages.slice(inputFor(surface, cut).messages.length)
-  return { ...input, messages: [...surface.prefix.messages, checkpoint, ...rest] }
-}

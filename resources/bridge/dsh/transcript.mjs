@@ -1,5 +1,5 @@
 // DSH's messages as plain text, and text as a summariser's input.
-import { asCheckpoint, isToolCall } from './surface.mjs'
+import { isToolCall } from './surface.mjs'
 
 const SPEAKERS = /** @type {Record<string, string>} */ ({ assistant: 'Assistant', tool: 'Tool result', user: 'User' })
 
@@ -20,6 +20,10 @@ export const transcriptOf = ({ messages }) =>
     .filter(({ role }) => role in SPEAKERS)
     .map(({ role, content }) => `[${SPEAKERS[role]}]\n${content.flatMap(lineOf).join('\n')}`)
     .join('\n\n')
+
+/** A summary, in the tags by which DSH's instruction knows an earlier one. @param {string} summary */
+const asCheckpoint = (summary) =>
+  `A checkpoint of the conversation so far:\n<compacted-summary>\n${summary}\n</compacted-summary>\n\n`
 
 /** @param {string} transcript @param {string} earlier the summary so far @returns {SummaryInput} */
 export function inputOfText(transcript, earlier = '') {

@@ -1,20 +1,11 @@
-// Has DSH cut the middle out of long tool results.
+// Has DSH replace tool results: with their two ends, or with a line. DSH allows that only inside a turn.
 import { estimateBlocks } from '../tokens.mjs'
-import { plainTextOf, resultTextAt, TOOL_NAME } from './logged-message.mjs'
-import { estimateMessage } from './surface.mjs'
+import { plainTextOf, TOOL_NAME } from './logged-message.mjs'
+import { viewOf } from './session-engine.mjs'
 
 /** @type {WeakMap<object, number>} */
-const savings = new WeakMap()
-
-/** @param {number} id @param {number} offset */
-const pointerTo = (id, offset) => ({
-  type: 'text',
-  text: `\n[The middle of this result was removed. ${TOOL_NAME} with {"id": ${id}, "offset": ${offset}} reads it.]`,
-})
-const POINTER_TOKENS = estimateBlocks([pointerTo(10_000, 4096)])
-
-/** Half of a skill's instructions would mislead the agent, so a trim spares one where it can. @param {Message | null} message */
-const isSkill = (message) => message?.content[0]?.text?.startsWith('<skill_content name=')
+const shares = new WeakMap()
+const POINTER_TOKENS = 30
 
 /** @param {string} whole @param {string} trimmed @returns {number} where they first differ */
 function cutOf(whole, trimmed) {
@@ -23,44 +14,42 @@ function cutOf(whole, trimmed) {
   return offset
 }
 
-export class Trimmer {
-  /** @param {Agent} agent @param {Engine} engine @param {boolean} canRecall */
-  constructor(agent, engine, canRecall) {
-    this.agent = agent
-    this.pruner = engine.ctx.get('toolResultPruner')
-    this.canRecall = canRecall
-  }
+/** @param {Engine} engine */
+const prunerOf = (engine) => engine.ctx.get('toolResultPruner')
 
-  /** The share of this message that a trim would remove. @param {Message | null} message */
-  trimmableShare(message, takesSkill = false) {
-    if (message?.role !== 'tool' || !this.pruner || (isSkill(message) && !takesSkill)) return 0
-    if (!savings.has(message)) {
-      const trimmed = this.pruner.pruneContent(message.content)
-      savings.set(message, trimmed ? 1 - estimateBlocks(trimmed) / estimateBlocks(message.content) : 0)
-    }
-    const share = savings.get(message) ?? 0
-    return share && this.canRecall ? Math.max(0, share - POINTER_TOKENS / estimateMessage(message)) : share
+/** The share of this message that a trim would remove. @param {Engine} engine @param {Message | null} message */
+export function trimmableShare(engine, message) {
+  if (message?.role !== 'tool') return 0
+  if (!shares.has(message)) {
+    const trimmed = prunerOf(engine)?.pruneContent(message.content)
+    shares.set(message, trimmed ? 1 - (estimateBlocks(trimmed) + POINTER_TOKENS) / estimateBlocks(message.content) : 0)
   }
+  return Math.max(0, shares.get(message) ?? 0)
+}
 
-  /** DSH trims every tool result that a session lists, so it gets a stand-in that lists only these. @param {SurfaceNode[]} nodes */
-  trim(nodes) {
-    const { session } = this.agent
-    this.pruner?.pruneSession({
-      surface: { nodes: nodes.map(({ seq }) => seq) },
-      eventAt: (/** @type {number} */ seq) => session.eventAt(seq),
+/** @param {Engine} engine @param {SurfaceNode} node @param {boolean} canRecall @returns {any[]} the blocks of its trimmed copy */
+export function trimmedContentOf(engine, { message, origin }, canRecall) {
+  const pruner = prunerOf(engine)
+  const content = message?.content ?? []
+  const trimmed = pruner.pruneContent(content)
+  const offset = cutOf(plainTextOf(content), plainTextOf(trimmed))
+  const text = `\n[The middle of this result was removed. ${TOOL_NAME} with {"id": ${origin}, "offset": ${offset}} reads it.]`
+  const pointing = [...trimmed, { type: 'text', text }]
+  // With no room under DSH's limit for the pointer, the copy would be trimmed again and again.
+  return canRecall && !pruner.pruneContent(pointing) ? pointing : trimmed
+}
+
+/** @param {Engine} engine @param {Session} session @param {Map<number, any[]>} contents the new blocks, by the seq of the result */
+export function replaceResults(engine, session, contents) {
+  const pruner = prunerOf(engine)
+  if (!pruner) throw new Error('this DSH has no toolResultPruner service')
+  for (const [seq, content] of contents) {
+    // DSH replaces every result that a session lists, so it gets a stand-in that lists only this one.
+    viewOf(pruner[Symbol.for('cordis.original')] ?? pruner, { pruneContent: () => content }).pruneSession({
+      surface: { nodes: [seq] },
+      eventAt: (/** @type {number} */ at) => session.eventAt(at),
       deriveEventMessage: (/** @type {SessionEvent} */ event) => session.deriveEventMessage(event),
-      append: (/** @type {string} */ type, /** @type {any} */ data, /** @type {any[]} */ ...rest) => {
-        const isCopy = this.canRecall && data.message?.role === 'tool'
-        return session.append(type, isCopy ? this.withPointer(data, rest[0].sourceEventSeqs[0]) : data, ...rest)
-      },
+      append: (/** @type {any[]} */ ...args) => session.append(...args),
     })
-  }
-
-  /** @param {{message: Message}} data a trimmed copy @param {number} id the whole result */
-  withPointer(data, id) {
-    const offset = cutOf(resultTextAt(this.agent.session, id), plainTextOf(data.message.content))
-    const content = [...data.message.content, pointerTo(id, offset)]
-    // With no room under DSH's limit for the pointer, the copy would be trimmed again and again.
-    return this.pruner.pruneContent(content) ? data : { ...data, message: { ...data.message, content } }
   }
 }

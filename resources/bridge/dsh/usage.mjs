@@ -1,10 +1,14 @@
-// One session's size. DSH's meter is linear in the context, so between its steps a running session is measured only
-// now and then.
-import { projectionsOf } from './agents.mjs'
-import { tokensToReturn } from './surface.mjs'
+// One session's size: the provider's last count, and an estimate of what has come since. DSH's meter is linear in the
+// context, so between its steps a running session is measured only now and then.
+import { sum } from '../tokens.mjs'
+import { readSurface, tokensToReturn, toolTokensOf, wideTokensAt } from './surface.mjs'
 
 /** While a turn runs, measuring for reports takes at most one part in this many of DSH's time. */
 const DUTY = 200
+/** No tokenizer counts this many times the estimate. The constant allows for a prompt of the provider's own. */
+const CREDIBLE = { times: 4, beside: 10_000 }
+/** A count that is higher still includes something that does not grow with the text, such as hidden reasoning. */
+const LARGEST_SCALE = 2
 
 export class Usage {
   /** @param {import('../bridge.mjs').Bridge} bridge @param {Session} session @param {import('./log-facts.mjs').LogFacts} facts */
@@ -18,18 +22,27 @@ export class Usage {
     /** @type {number | null} */
     this.nodes = null
     this.measuredSeq = -1
-    /** The meter's size for each node. @type {readonly {tokens: number}[]} */
+    /** The meter's size for each node. @type {readonly {seq: number, tokens: number}[]} */
     this.nodeSizes = []
     /** @type {unknown} */
     this.header = undefined
     this.measuredAt = 0
     this.costMs = 0
-    /** The meter has no count from the provider to go by, and takes four characters for a token. */
+    /** There is no count from the provider to go by, so the whole size is an estimate. */
     this.isGuess = false
+    /** The provider's tokens for each estimated one, at its last count. */
+    this.scale = 1
+    /** The part of the size that no compaction frees, as it was when the surface was last read. */
+    this.fixedTokens = 0
   }
 
   isCurrent() {
     return this.measuredSeq === this.session.seq
+  }
+
+  /** Whether the size includes text that the provider has not counted. */
+  isEstimate() {
+    return this.isGuess || this.facts.hasUncounted
   }
 
   restLeft() {
@@ -43,7 +56,8 @@ export class Usage {
     if (!mayRest || this.restLeft() === 0) return this.measure()
     // A reply brings the provider's own count, which needs no measuring.
     const { repliedSeq, replyTokens } = this.facts
-    return (repliedSeq >= this.measuredSeq && !this.isGuess ? replyTokens : null) ?? this.tokens
+    if (repliedSeq < this.measuredSeq || this.isGuess || replyTokens === null) return this.tokens
+    return this.isCredible(replyTokens, this.tokens ?? 0) ? replyTokens : this.measure()
   }
 
   /** @returns {number | null} null if the meter failed */
@@ -52,37 +66,55 @@ export class Usage {
     return this.tokens
   }
 
+  /** @returns {Surface} @throws if the meter failed */
+  surface() {
+    const tokens = this.measure()
+    if (tokens === null) throw new RangeError('the meter failed')
+    const surface = readSurface(this.ctx, this.session, tokens, this.nodeSizes)
+    this.fixedTokens = surface.fixedTokens
+    return surface
+  }
+
+  /** @param {number} count the provider's, for a request that it accepted @param {number} estimate of the same text */
+  isCredible(count, estimate) {
+    const window = this.session.requestContext?.()?.contextWindow ?? Infinity
+    return count <= window && count <= estimate * CREDIBLE.times + CREDIBLE.beside
+  }
+
   /** @returns {number} */
   readMeter() {
     const started = performance.now()
     const measurement = this.ctx.get('tokenMeter').measure(this.session)
+    const tokens = Math.round(this.sizeBy(measurement))
+    if (!Number.isFinite(tokens + measurement.totalTokens)) throw new RangeError('the meter gave no number')
     // The first measurement replays the log, which says nothing of the next one's cost.
     if (this.measuredSeq >= 0) this.costMs = performance.now() - started
     this.measuredAt = started
-    const tokens = this.facts.awaitsReply ? this.estimate(measurement) : measurement.totalTokens
     this.nodeSizes = measurement.nodes
     this.nodes = measurement.nodes.length
-    this.isGuess = measurement.baseline.kind === 'estimated'
-    if (!Number.isFinite(tokens)) throw new RangeError('the meter gave no number')
     this.measuredSeq = this.session.seq
     this.header = this.session.requestHeader()
     return tokens
   }
 
   /**
-   * After a compaction the meter subtracts a 4-characters-a-token guess from the provider's real count, which leaves
-   * far too much for Chinese text. Scaling the messages' real count by the share that remains comes closer.
-   * What DSH will inject again with the next step is counted already.
-   * @param {{baseline: {tokens: number}, surfaceTokens: number, surfaceDeltaTokens: number, totalTokens: number}} measurement
+   * The meter takes any four characters for a token, so what it misses in text such as Chinese is added.
+   * @param {{baseline: {kind: string, tokens: number}, nodes: {seq: number}[], surfaceTokens: number, totalTokens: number}} measurement
    */
-  estimate({ baseline, surfaceTokens, surfaceDeltaTokens, totalTokens }) {
-    const parts = projectionsOf(this.ctx, this.session, ['contextBreakdown'])?.contextBreakdown
-    const { systemTokens = 0, toolsTokens = 0 } = parts ?? {}
-    const fixed = systemTokens + toolsTokens
-    const remaining = surfaceTokens - systemTokens
-    const share = remaining / Math.max(1, remaining - surfaceDeltaTokens)
+  sizeBy({ baseline, nodes, surfaceTokens, totalTokens }) {
     const { facts, session } = this
-    const returning = facts.isFreshlySummarised() ? tokensToReturn(session, facts.compactedSeq ?? 0) : 0
-    return Math.round(Math.min(totalTokens, fixed + (baseline.tokens - fixed) * share) + returning)
+    const missed = nodes.map(({ seq }) => wideTokensAt(session, seq))
+    const estimate = toolTokensOf(session) + surfaceTokens + sum(missed)
+    if (facts.awaitsReply) {
+      this.isGuess = true
+      // What DSH will inject again with the next step is counted already.
+      const returning = facts.isFreshlySummarised() ? tokensToReturn(session, facts.compactedSeq ?? 0) : 0
+      return (estimate + returning) * this.scale
+    }
+    const size = totalTokens + sum(missed.filter((_, index) => nodes[index].seq > facts.repliedSeq))
+    const counted = estimate - (size - baseline.tokens)
+    this.isGuess = baseline.kind !== 'usage' || !this.isCredible(baseline.tokens, counted)
+    this.scale = this.isGuess ? 1 : Math.min(baseline.tokens / counted, LARGEST_SCALE)
+    return this.isGuess ? estimate : size
   }
 }

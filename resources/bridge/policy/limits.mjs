@@ -1,12 +1,14 @@
 // The trigger rule. Its one result is both enforced and shown, so the two cannot differ.
 
 export const PRESETS = [20, 30, 40, 50, 60, 70, 80]
+/** The share of a session that stays word for word, and the most that this comes to. */
+export const TAIL = { share: 1 / 10, most: 40_000 }
 
 /**
  * @param {{window: number, reserve: number}} capacity
  * @param {{percent: number | null, tokens: number | null}} threshold both null: DSH's own ratio
  * @param {StockConfig} stock
- * @param {{retain_tokens: number | null, fit_small_windows: boolean}} policy
+ * @param {{retain_tokens: number | null, fit_small_windows: boolean, safeguards: boolean}} policy
  * @returns {Limits | null} null when the window leaves no room for a trigger
  */
 export function limitsFor({ window, reserve }, threshold, stock, policy) {
@@ -20,11 +22,12 @@ export function limitsFor({ window, reserve }, threshold, stock, policy) {
   const trigger = Math.min(wanted, ceiling)
   if (trigger <= 0) return null
   const stockTail = stock.retainTokens ?? Math.floor(budget * (stock.retainRatio ?? 0))
+  const usualTail = policy.safeguards ? Math.min(Math.floor(trigger * TAIL.share), TAIL.most) : stockTail
   return {
     trigger,
     ceiling,
     headroom,
-    tail: Math.min(policy.retain_tokens ?? stockTail, Math.floor(trigger / 3)),
+    tail: Math.min(policy.retain_tokens ?? usualTail, Math.floor(trigger / 3)),
     limitedBy: wanted > ceiling ? 'window' : 'setting',
   }
 }

@@ -1,9 +1,12 @@
 // One session as the app sees it. docs/bridge.md lists the fields.
-import { tailBetweenTurns } from '../compaction/span.mjs'
+import { isPaused, tailOf } from '../compaction/decision.mjs'
+import { leastTokensOf, triggerOf } from '../compaction/reading.mjs'
+import { EDGE_ALLOWANCE } from '../compaction/span.mjs'
 import { detailsOf, folderOf, parentOf, sourceOf } from '../dsh/agents.mjs'
 import { cacheMissOf } from '../dsh/ledger.mjs'
 import { keyOf } from '../models.mjs'
 import { choicesOf, percentOf, triggerIfFitted } from './choices.mjs'
+import { conditionOf } from './condition.mjs'
 
 /** @typedef {import('../bridge.mjs').Bridge} Bridge @typedef {import('./tracker.mjs').Tracker} Tracker */
 
@@ -18,7 +21,7 @@ function measured({ ctx, faults }, tracker) {
     task: details?.task ?? null,
     archived: details?.archived ?? false,
     used_tokens: tokens ?? details?.projectedTokens ?? null,
-    estimated: facts.awaitsReply || tokens === null || usage.isGuess,
+    estimated: tokens === null || usage.isEstimate(),
     just_compacted: facts.isFreshlySummarised(),
     nodes: usage.nodes,
     breakdown: details?.breakdown ?? null,
@@ -40,20 +43,21 @@ function scoped(plan) {
     lineage,
     projects,
     project: scopes.find((target) => target.scope === 'project')?.owner ?? null,
-    // Released clients refuse a scope that they do not know, so only `sources` names a project.
-    threshold: scope === 'project' ? { ...threshold, scope: 'global', owner: null } : threshold,
+    threshold,
     sources: owner === null ? sources : { ...sources, threshold: { scope, owner } },
     other_providers: otherProvidersOf(plan),
   }
 }
 
-/** @param {Bridge} bridge @param {Plan} plan @param {ReturnType<typeof measured>} size */
-export function planned({ catalogue }, plan, size) {
+/** @param {Bridge} bridge @param {Plan} plan @param {ReturnType<typeof measured>} size @param {number} fixedTokens */
+function planned({ catalogue }, plan, size, fixedTokens) {
   const { policy, model, capacity, blockedBy, limits, control } = plan
   const trigger = blockedBy ? null : (limits?.trigger ?? null)
   const refused = catalogue.refusedAt.get(keyOf(model)) ?? Infinity
-  const fixedTokens = (size.breakdown?.system ?? 0) + (size.breakdown?.tools ?? 0)
-  const tail = policy.safeguards && control ? (limits?.tail ?? policy.retain_tokens ?? Infinity) : 0
+  const tokens = size.used_tokens ?? 0
+  const reading = { tokens, fixedTokens, trigger: triggerOf(plan), ownTail: policy.retain_tokens }
+  const keepsTail = control?.isDriven && control.keepsTail
+  const cannotGetBelow = control?.isDriven && isPaused({ ...reading, leastTokens: leastTokensOf(plan) })
   return {
     provider: model.provider,
     model: model.model,
@@ -70,7 +74,9 @@ export function planned({ catalogue }, plan, size) {
     ceiling_tokens: limits?.ceiling,
     headroom_tokens: limits?.headroom,
     retain_tokens: limits?.tail,
-    tail_tokens: Math.floor(tailBetweenTurns(tail, { tokens: size.used_tokens ?? 0, fixedTokens }).most),
+    tail_tokens: keepsTail ? Math.floor(tailOf(reading, Math.min(reading.trigger, tokens)) * EDGE_ALLOWANCE) : 0,
+    keeps_tail: control?.keepsTail ?? true,
+    breaker: cannotGetBelow ? { reason: 'ineffective', error: null, retry_at: null, failures: 0 } : null,
     summary_cap_tokens: limits && control?.summarisers[0].cap,
     summariser: control && {
       model: keyOf(control.summarisers[0]),
@@ -86,7 +92,7 @@ export async function reportOf(bridge, tracker) {
   const { agent, facts, compactor } = tracker
   const plan = await bridge.faults.attemptAsync('trigger', () => tracker.plan(), agent.id)
   const size = measured(bridge, tracker)
-  return {
+  const report = {
     id: agent.id,
     pid: process.pid,
     parent_id: parentOf(agent),
@@ -102,9 +108,10 @@ export async function reportOf(bridge, tracker) {
     active_at: facts.activeAt,
     typed_at: parentOf(agent) ? 0 : facts.typedAt,
     viewed_at: bridge.viewedAt.get(agent.id) ?? 0,
-    ...(plan ? planned(bridge, plan, size) : { blocked_by: 'fault' }),
+    ...(plan ? planned(bridge, plan, size, tracker.usage.fixedTokens) : { blocked_by: 'fault' }),
     ...size,
     cache_miss: plan ? cacheMissOf(agent.session, plan.model) : null,
+    refused_turns: facts.refusedTurns,
     turn_growth: facts.turnGrowth,
     seq: agent.session.seq,
     loaded_seq: tracker.loadedSeq,
@@ -115,4 +122,5 @@ export async function reportOf(bridge, tracker) {
     pre_step_ms: facts.preStepMs,
     guard: tracker.guard,
   }
+  return { ...report, ...conditionOf(report) }
 }

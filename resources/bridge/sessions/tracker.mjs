@@ -1,9 +1,14 @@
 // All that the bridge remembers about one live session.
 import { Compactor } from '../compaction/compactor.mjs'
+import { codedError } from '../compaction/deadline.mjs'
+import { triggerOf } from '../compaction/reading.mjs'
+import { Recovery } from '../compaction/recovery.mjs'
 import { Requests } from '../compaction/request.mjs'
 import { rebuiltRecordOf } from '../compaction/watcher.mjs'
-import { ownCompactions } from '../dsh/log.mjs'
+import { modelsOf } from '../dsh/agents.mjs'
+import { isPrompt, ownCompactions } from '../dsh/log.mjs'
 import { EVENTS_REPLAYED, LogFacts } from '../dsh/log-facts.mjs'
+import { bindsThinking } from '../dsh/signatures.mjs'
 import { Usage } from '../dsh/usage.mjs'
 import { planFor } from './plan.mjs'
 
@@ -16,6 +21,9 @@ export class Tracker {
     this.usage = new Usage(bridge, agent.session, this.facts)
     this.compactor = new Compactor(bridge, { agent, facts: this.facts, usage: this.usage, plan: () => this.plan() })
     this.requests = new Requests(bridge, this.compactor)
+    this.recovery = new Recovery(bridge, this.compactor)
+    /** Whether DSH's engine has come to the bridge during the step that is starting. */
+    this.wasAsked = false
     this.resumed = origin === 'resumed'
     /** @type {number} */
     this.loadedSeq = agent.session.seq
@@ -30,6 +38,7 @@ export class Tracker {
     this.earlier = ownCompactions(agent.session, EVENTS_REPLAYED)
     const running = this.earlier.at(-1)
     if (running?.open) this.compactor.watcher.begin(running.startSeq, true)
+    bridge.faults.attempt('drafts', () => this.compactor.drafts.restore(), agent.id)
   }
 
   /** Records the compactions that no bridge saw, and has the meter replay the log. */
@@ -63,10 +72,10 @@ export class Tracker {
     const kind = facts.observe(event)
     bridge.recall.observe(this.agent, event)
     if (this.state() === 'idle' || !facts.isReceipt(event)) bridge.feed.touch(this.agent.id)
-    if (kind === 'reply') {
-      compactor.checkEffect()
-      if (facts.repliedBy) bridge.catalogue.noteAccepted(facts.repliedBy, facts.replyTokens ?? 0)
-    }
+    compactor.drafts.observe(event)
+    if (kind === 'reply' && facts.repliedBy) bridge.catalogue.noteAccepted(facts.repliedBy, facts.replyTokens ?? 0)
+    // A message of the user's waits only for a summary that they asked for.
+    if (compactor.job?.cause !== 'manual' && isPrompt(event)) compactor.job?.goOnWithoutSummary()
     if (kind === 'turn_end') compactor.afterTurn()
     if (compactor.job) return
     const { watcher } = compactor
@@ -77,11 +86,25 @@ export class Tracker {
     if (kind === 'trim') setImmediate(() => bridge.faults.attempt('record', endTrim, this.agent.id))
   }
 
-  /** After a failed request. @param {unknown} failure @param {AbortSignal} signal @returns {Promise<boolean>} whether to send it again */
-  async recover(failure, signal) {
-    const { control, ...plan } = await this.plan()
-    if (!control || this.compactor.isBusy()) return false
-    return this.compactor.wayOut.afterFailure({ ...plan, control }, failure, signal)
+  /** @param {Message[]} messages those that the step has taken from the queue */
+  beginStep(messages) {
+    this.facts.expect(messages)
+    this.wasAsked = false
+  }
+
+  /** Once DSH's engine has had its turn in a step. @throws if the session is past its trigger, and the engine never came to the bridge */
+  async checkFired() {
+    if (this.wasAsked) return
+    const trigger = triggerOf(await this.plan())
+    if (trigger < Infinity && (this.usage.measure() ?? 0) >= trigger)
+      throw codedError('NOT_FIRED', "DSH's engine did not come to the bridge at the trigger")
+  }
+
+  /** Whether the session may have the tool that searches what has left its context. */
+  mayRecall() {
+    const { ctx, policyFile } = this.bridge
+    const { recall, safeguards } = policyFile.current()
+    return recall && safeguards && !bindsThinking(ctx, modelsOf(ctx, this.agent).next)
   }
 
   /** A compaction that has begun is left to finish. */
@@ -103,6 +126,7 @@ export class Tracker {
 
   /** @param {EngineCall} call */
   async planFor({ when, switchTo }) {
+    this.wasAsked = true
     this.bridge.policyFile.current()
     const { revision } = this.bridge
     const plan = await this.plan(switchTo)

@@ -1,5 +1,5 @@
-// Reading, asking for, editing and discarding a session's draft.
-import { askForDraft, readDraft, replaceDraft } from '../../compaction/draft-editing.mjs'
+// Reading, asking for, editing and discarding a session's draft, and correcting its committed summary.
+import { askForDraft, correctCommitted, readCommitted, readDraft, replaceDraft } from '../../compaction/draft-editing.mjs'
 import { check, checkFlags, focusOf, trackerOf } from './checks.mjs'
 
 /** @type {Record<string, import('./checks.mjs').Handler>} */
@@ -22,5 +22,12 @@ export const ROUTES = {
     if (compactor.isBusy()) return { status: 'busy' }
     compactor.drafts.discard()
     return { status: 'none' }
+  },
+
+  'GET /v1/sessions/:id/summary': (bridge, _, id) => readCommitted(trackerOf(bridge, id).compactor),
+
+  'PUT /v1/sessions/:id/summary': (bridge, { body: { text } }, id) => {
+    check(typeof text === 'string', 'text must be text')
+    return correctCommitted(trackerOf(bridge, id).requests, text.toWellFormed())
   },
 }

@@ -25,9 +25,11 @@ jobs:
           - { os: macos-15, python: "3.13" }
           - { os: macos-15-intel, python: "3.13" }
     runs-on: ${{ matrix.os }}
-    timeout-minutes: 90
+    timeout-minutes: 60
     env:
       PYTHON: python
+      # Ubuntu's chromium is a snap, and the runner's own copy has no usable sandbox.
+      DSH_COMPACT_BROWSER: google-chrome
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6

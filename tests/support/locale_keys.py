@@ -11,6 +11,7 @@ from resources import BRIDGE
 from tests.support.cli import PROJECT
 from tray.advice.compaction_costs import CostLine
 from tray.bridge import wire
+from tray.bridge.context import HandoffRefusal, PutAwayRefusal
 from tray.cli.history import HistoryRow
 from tray.cli.main import build_cli
 from tray.doctor import findings
@@ -18,6 +19,7 @@ from tray.dsh.installer import Freshness
 from tray.guard import decision
 from tray.i18n import Translator
 from tray.labels.activity import Trouble
+from tray.labels.context import KINDS, ItemRow
 from tray.labels.reports import GuardRow
 from tray.settings.keys import RULES
 from tray.settings.policy import Scope
@@ -92,20 +94,23 @@ def required_keys():
         "cache_miss": _values(wire.CacheMiss, "cause"),
         "cause": get_args(wire.Cause),
         "choice": [f"{key}.{choice}" for key, rule in RULES.items() for choice in rule.choices],
-        "column": [name for row in (HistoryRow, CostLine, GuardRow) for name in row._fields],
+        "column": [name for row in (HistoryRow, CostLine, GuardRow, ItemRow) for name in row._fields],
         "compact_button": {*states, "queued"},
         "compact_short": {*states, "queued"},
+        "context.kind": KINDS,
         "draft.dropped": _values(wire.DroppedDraft, "reason"),
         "error": DSH_ERRORS,
         "doctor.bridge": get_args(Freshness),
         "finding": get_args(findings.Level),
         "guard": {*get_args(decision.Need), *get_args(decision.Obstacle), "not_running"},
+        "handoff.refused": get_args(HandoffRefusal),
         "help": build_cli(Translator("en")).commands,
         "hint": set(Connection) - {Connection.CONNECTED},
         "history.method": get_args(wire.Method),
         "level": get_args(decision.Level),
         "override": {"session", "parent", "model", "project"},
         "part": _bridge_parts(),
+        "put_away.refused": get_args(PutAwayRefusal),
         "result.method": set(get_args(wire.Method)) - {"summary"},
         "scope": {*get_args(Scope), "dsh"},
         "set.done": get_args(Scope),

@@ -14,6 +14,7 @@ from tray import __version__
 from tray.cli import actions, drafts, settings, summaries
 from tray.cli.advise import advise
 from tray.cli.config import config
+from tray.cli.context import context, handoff, handoff_parameters, put_away, put_away_parameters
 from tray.cli.doctor import doctor
 from tray.cli.grammar import Command
 from tray.cli.history import history
@@ -163,6 +164,9 @@ def build_cli(t: Translator) -> click.Group:
         "history": (history, [as_json, flag("--unused", "only_unused", "help.unused")]),
         "checkpoint": (summaries.checkpoint, [session]),
         "recall": (recall, [*recall_parameters(t), session, as_json]),
+        "context": (context, [session, as_json]),
+        "put-away": (put_away, [*put_away_parameters(t), session]),
+        "handoff": (handoff, [*handoff_parameters(), session]),
         "advise": (advise, [session, as_json]),
         "undo": (actions.undo, [session]),
         "watch": (watch, []),
@@ -174,8 +178,8 @@ def build_cli(t: Translator) -> click.Group:
             handler = _on_one_session(handler)
 
         def invoke(home: str | None, **options: Any) -> None:
-            context = click.get_current_context()
-            context.exit(asyncio.run(_run(name, handler, home or context.find_root().params["home"], options)))
+            call = click.get_current_context()
+            call.exit(asyncio.run(_run(name, handler, home or call.find_root().params["home"], options)))
 
         # Whatever `set` is given deserves the allowed range, and a prompt may be any text.
         lenient = {"ignore_unknown_options": name in ("set", "config")}

@@ -6,6 +6,8 @@ import io
 import signal
 import sys
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import click
@@ -70,6 +72,9 @@ async def _run(name: str, handler: Handler, home: str | None, options: dict[str,
     _cancel_on_signals()
     try:
         await controller.store.open()
+        if name != "watch":  # it runs for long, and follows the user
+            with suppress(FileNotFoundError):  # the shell's folder has been deleted
+                controller.selection.prefer_folder(Path.cwd())
         if options.get("session_id") is not None:
             options["session_id"] = _full_id(controller, options["session_id"])
         exit_status = await handler(controller, terminal, **options) or 0

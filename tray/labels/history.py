@@ -3,9 +3,10 @@
 from datetime import datetime
 from typing import NamedTuple
 
+from tray.bridge.failures import failure_words
 from tray.bridge.wire import Compaction, UnusedSummary
 from tray.i18n import Message, Translator, message
-from tray.labels.intents import Action, Intent, NotesRequest
+from tray.labels.intents import Action, Intent
 from tray.labels.numbers import short_count
 from tray.labels.session_names import SessionNames
 from tray.labels.sessions import outcome_of
@@ -20,6 +21,8 @@ _CAUSES = {
     "guard": "fact.guard",
     "overflow": "fact.overflow",
 }
+_OUR_PROVIDER = "compact-tray/"
+"""A checkpoint that no model wrote names this as its provider."""
 
 
 class Card(NamedTuple):
@@ -59,23 +62,52 @@ def _wait_of(milliseconds: int) -> Message:
     return message("fact.short_wait" if milliseconds else "fact.no_wait")
 
 
+def _summary_of(record: Compaction) -> str | None:
+    """A record of an earlier release tells only by its method that it had a summary."""
+    if not record.ok:
+        return None
+    return record.summary or ("new" if record.method in ("summary", "pieces") else None)
+
+
+def method_of(record: Compaction) -> Message:
+    """The method in a few words, with whether there was a summary and whether the user edited it."""
+    name = record.method or "summary"
+    if name == "outline" and record.summary in ("carried", "none"):
+        method = message(f"history.method.{record.summary}")
+    else:
+        method = message(f"history.method.{name}")
+    return message("history.method.edited", method=method) if record.edited else method
+
+
 def facts_of(t: Translator, entry: Entry) -> str:
     """One line. What an older record does not have is left out."""
     model = one_line((entry.summariser or "").partition("/")[2])
     writer = [t("fact.writer", model=model)] if model else []
     if isinstance(entry, UnusedSummary):
         return " · ".join([t("fact.unused"), *writer])
+    about = "≈" if entry.estimated else ""
+    if entry.method == "put_away":
+        freed = t("fact.freed", tokens=about + short_count(entry.trimmed_tokens or 0))
+        return " · ".join([t("fact.put_away"), t("fact.put_away_count", count=entry.trimmed_nodes or 0), freed])
     sizes = {
         "fact.summarised": entry.summarised_tokens,
         "fact.trimmed": entry.trimmed_tokens,
         "fact.kept": entry.kept_tokens,
     }
-    about = "≈" if entry.estimated else ""
     facts = [t(_CAUSES[entry.cause])]
     facts += [t(key, tokens=about + short_count(tokens)) for key, tokens in sizes.items() if tokens and entry.ok]
-    facts += [t("fact.digest")] if entry.method == "digest" else writer
+    if summary := _summary_of(entry):
+        facts.append(t(f"fact.summary.{summary}"))
+    if entry.method == "digest":
+        facts.append(t("fact.digest"))
+    elif entry.method != "outline" and not (entry.summariser or "").startswith(_OUR_PROVIDER):
+        facts += writer
     if entry.method == "pieces":
         facts.append(t("fact.pieces"))
+    if entry.edited:
+        facts.append(t("fact.edited"))
+    if entry.summary_error:
+        facts.append(t("fact.no_new_summary", cause=failure_words(entry.summary_error)))
     if entry.waited_ms is not None:
         facts.append(t(_wait_of(entry.waited_ms)))
     return " · ".join(facts)
@@ -89,6 +121,8 @@ def why_no_checkpoint(snapshot: Snapshot, entry: Entry) -> Message | None:
         return message("history.failed_explained", outcome=outcome_of(entry))
     if entry.method == "trim":
         return message("history.trim_explained")
+    if entry.method == "put_away":
+        return message("history.put_away_explained")
     return None if snapshot.connection == Connection.CONNECTED else message("history.needs_dsh")
 
 
@@ -97,9 +131,13 @@ def is_in_dsh(snapshot: Snapshot, entry: Entry) -> bool:
     return isinstance(entry, Compaction) and entry.ok and snapshot.connection == Connection.CONNECTED
 
 
-def correct_action(names: SessionNames, entry: Entry) -> Action:
-    """A summary that is committed cannot change, so the user corrects it with a note. A subagent has no notes."""
-    session = names.session(entry.session_id)
-    possible = why_no_checkpoint(names.snapshot, entry) is None and not session.parent_id
-    request = NotesRequest(session.id, names.title(session.id))
-    return Action(names.snapshot.translator("action.correct"), Intent.EDIT_NOTES if possible else None, request)
+def correct_action(snapshot: Snapshot, entry: Entry) -> Action:
+    """Only the checkpoint that an open session has in its context can be corrected."""
+    session = snapshot.session(entry.session_id)
+    is_in_use = (
+        isinstance(entry, Compaction)
+        and why_no_checkpoint(snapshot, entry) is None
+        and session is not None
+        and entry.restore_seq < (session.compacted_seq or 0) <= entry.end_seq
+    )
+    return Action(snapshot.translator("action.correct"), Intent.CORRECT_SUMMARY if is_in_use else None, entry.session_id)

@@ -15,7 +15,7 @@ _LEFT, _RIGHT, _TOP, _BOTTOM = 48, 10, 32, 22
 
 class UsageChart(QWidget):
     def __init__(self, t: Translator) -> None:
-        super().__init__(accessibleName=t("history.chart"), minimumHeight=190)
+        super().__init__(accessibleName=t("history.chart"), minimumHeight=160)
         self._t = t
         self.chart: Chart | None = None
 

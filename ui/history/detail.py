@@ -54,7 +54,7 @@ class EntryDetail(QWidget):
         in_dsh = is_in_dsh(snapshot, entry)
         self.browse.setEnabled(in_dsh)
         self.restore.show_action(Action(t("action.undo"), Intent.UNDO if in_dsh else None, entry))
-        self.correct.show_action(correct_action(names, entry))
+        self.correct.show_action(correct_action(snapshot, entry))
         if reason := why_no_checkpoint(snapshot, entry):
             self._loader.forget()
             self._show_text(reason)

@@ -10,7 +10,8 @@ from tray.i18n import Translator
 from tray.state import Snapshot
 from ui.history.advice import AdvicePage
 from ui.history.compactions import CompactionsPage
-from ui.history.pages import ContextPage, DiagnosticsPage
+from ui.history.context import ContextPage
+from ui.history.pages import DiagnosticsPage
 from ui.history.search import SearchPage
 from ui.history.session_filter import SessionFilter
 from ui.widgets.actions import Emit
@@ -32,10 +33,10 @@ class HistoryWindow(PagedWindow):
         compactions, self._search = CompactionsPage(*needs, self.emit_intent), SearchPage(*needs, self.emit_intent)
         compactions.detail.browse_asked.connect(self._browse)
         self.pages = {
+            "context": ContextPage(*needs, self.emit_intent),
             "compactions": compactions,
             "search": self._search,
             "advice": AdvicePage(*needs, self.emit_intent),
-            "context": ContextPage(*needs),
             "diagnostics": DiagnosticsPage(t),
         }
         self._tabs = QTabWidget()

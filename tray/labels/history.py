@@ -4,12 +4,14 @@ from datetime import datetime
 from typing import NamedTuple
 
 from tray.bridge.failures import failure_words
-from tray.bridge.wire import Compaction, UnusedSummary
+from tray.bridge.wire import Compaction, Session, UnusedSummary
 from tray.i18n import Message, Translator, message
-from tray.labels.intents import Action, Intent
+from tray.labels.effects import effect_of
+from tray.labels.intents import Action, Intent, ThresholdChange
 from tray.labels.numbers import short_count
 from tray.labels.session_names import SessionNames
 from tray.labels.sessions import outcome_of
+from tray.settings.policy import Target, Threshold
 from tray.state import Connection, Snapshot
 from tray.text import one_line
 
@@ -140,4 +142,16 @@ def correct_action(snapshot: Snapshot, entry: Entry) -> Action:
         and session is not None
         and entry.restore_seq < (session.compacted_seq or 0) <= entry.end_seq
     )
-    return Action(snapshot.translator("action.correct"), Intent.CORRECT_SUMMARY if is_in_use else None, entry.session_id)
+    return Action(
+        snapshot.translator("action.correct"), Intent.CORRECT_SUMMARY if is_in_use else None, entry.session_id
+    )
+
+
+def apply_action(t: Translator, session: Session, percent: int) -> Action:
+    """Advice comes from one session's work, so it is applied to that session."""
+    change = ThresholdChange(Threshold(percent=percent), Target("session", session.id))
+    effect = effect_of(session, Threshold(percent=percent))
+    if effect and effect.trigger_tokens == session.trigger_tokens:
+        return Action(t("history.applied"))
+    label = t("history.apply_compacts" if effect and effect.compacts else "history.apply")
+    return Action(label, Intent.CHANGE_THRESHOLD, change)

@@ -7,11 +7,13 @@ from shiboken6 import isValid
 
 from tray.advice.adviser import Adviser
 from tray.advice.chart import cost_chart
+from tray.advice.choice import Option, recommended
 from tray.advice.compaction_costs import CostLine, compaction_costs, cost_line
 from tray.advice.estimate import Estimate
 from tray.advice.labels import amount_of, prices_line, subagents_line, switch_line, unused_line, verdict_of
 from tray.controller import Controller
 from tray.i18n import Translator, message
+from tray.labels.history import apply_action
 from tray.labels.notes import Note, notice_notes
 from tray.labels.numbers import short_count
 from tray.settings.prices import start_own_file
@@ -20,7 +22,7 @@ from ui.history.cost_chart import CostChartView
 from ui.history.pages import headings
 from ui.history.session_filter import SessionFilter
 from ui.panels.notes import Notes
-from ui.widgets.actions import Emit
+from ui.widgets.actions import Emit, changing_button
 from ui.widgets.basics import STRETCH, box, button, column, label, row, scroll_area
 from ui.widgets.table import Table
 from ui.window import Page
@@ -35,6 +37,7 @@ class AdvicePage(Page):
         self._t, self._controller, self._sessions = t, controller, sessions
         self._adviser = Adviser(controller, self._redraw, with_subagents=True)
         self._estimate: Estimate | None = None
+        self._pick: Option | None = None
         self.figures: dict[str, QLabel] = {name: label(role="title") for name in _FIGURES}
         tiles = (column(label(t(name), "muted"), self.figures[name], spacing=0, margins=(14, 10)) for name in _FIGURES)
         self._remarks, self._prices = label(role="muted", wrap=True), label(role="muted", wrap=True)
@@ -47,8 +50,11 @@ class AdvicePage(Page):
         self.chart, self._notes = CostChartView(t), Notes(emit)
         self.verdict, self._switch = label(wrap=True), label(role="muted", wrap=True)
         caveat = label(t("advice.caveat"), "muted", wrap=True)
+        self.apply = changing_button("small", emit)
+        verdict = row(self.verdict, self.apply, spacing=12)
+        verdict.setStretch(0, 1)
         self._options = box(
-            "plain", column(label(t("advice.chart"), "heading"), self.verdict, self._switch, self.chart, caveat)
+            "plain", column(label(t("advice.chart"), "heading"), verdict, self._switch, self.chart, caveat)
         )
         self.compactions = Table(t("advice.each"), headings(t, CostLine._fields), "")
         explained = label(t("advice.lost_cache"), "muted", wrap=True)
@@ -72,6 +78,9 @@ class AdvicePage(Page):
         self._spent.setVisible(estimate is not None)
         self._options.setVisible(self.chart.chart is not None)
         self._each.setVisible(bool(self.compactions.rows()))
+        self.apply.setVisible(self._pick is not None)
+        if session and self._pick:
+            self.apply.show_action(apply_action(t, session, min(self._pick.percents)))
         switch = switch_line(estimate, session.model_key) if estimate and session else None
         self._switch.setText(t(switch) if switch else "")
         self._switch.setVisible(switch is not None)
@@ -90,6 +99,7 @@ class AdvicePage(Page):
 
     def _show_estimate(self, estimate: Estimate | None) -> None:
         t = self._t
+        self._pick = recommended(estimate) if estimate else None
         self.chart.show_chart(cost_chart(t, estimate) if estimate else None)
         lines = [cost_line(t, each, estimate.currency) for each in compaction_costs(estimate)] if estimate else []
         self.compactions.show_rows(lines[::-1])

@@ -86,12 +86,14 @@ class ContextPage(Page):
         self.total.setText(t(labels.total_line(view)))
         self.forecast.setText(t(labels.forecast_line(view)))
         intent = Intent.HAND_OFF if labels.can_hand_off(session) else None
-        self.hand_off.show_action(Action(t("action.hand_off"), intent, session.id))
+        self.hand_off.show_action(Action(t("handoff.action"), intent, session.id))
         self.shares.show_shares(labels.shares_of(t, view))
         self.results.show_view(session, view)
         price = snapshot.prices.get(session.model_key)
         effect = labels.effect_line(view.waiting_freed_tokens, view.waiting_uncached_tokens, price)
-        self.waiting.setText(t("put_away.waits_and", waits=message("put_away.waits", count=len(view.waiting)), effect=effect))
+        self.waiting.setText(
+            t("put_away.waits_and", waits=message("put_away.waits", count=len(view.waiting)), effect=effect)
+        )
 
     def _notes_of(self, session: Session | None) -> list[Note]:
         t, notes = self._t, []

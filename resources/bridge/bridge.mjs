@@ -2,12 +2,14 @@
 
 import { NoteDelivery } from './checkpoint/notes.mjs'
 import { Traffic } from './compaction/traffic.mjs'
+import { SessionContext } from './context/context.mjs'
 import { modelsOf } from './dsh/agents.mjs'
 import { Catalogue } from './dsh/catalogue.mjs'
 import { Engines } from './dsh/engines.mjs'
 import { Host } from './dsh/host.mjs'
 import { compactAsDsh } from './dsh/session-engine.mjs'
 import { Faults } from './faults.mjs'
+import { Handoffs } from './handoff/handoffs.mjs'
 import { PolicyFile } from './policy/file.mjs'
 import { Recall } from './recall/recall.mjs'
 import { Feed } from './server/feed.mjs'
@@ -45,6 +47,8 @@ export class Bridge {
     this.policyFile = new PolicyFile(folder, this.faults, () => this.invalidatePlans())
     this.recall = new Recall(this)
     this.notes = new NoteDelivery(ctx, this.faults, (agent) => this.trackers.get(agent.id)?.plan())
+    this.context = new SessionContext(this, folder)
+    this.handoffs = new Handoffs(this)
   }
 
   /** After a change that may bear on every session. */
@@ -68,8 +72,10 @@ export class Bridge {
 
   /** @param {Agent} agent */
   forget(agent) {
-    this.trackers.get(agent.id)?.requests.cancelAll()
-    this.trackers.get(agent.id)?.close()
+    const tracker = this.trackers.get(agent.id)
+    if (tracker) this.handoffs.cancel(tracker)
+    tracker?.requests.cancelAll()
+    tracker?.close()
     this.trackers.delete(agent.id)
     this.recall.forget(agent)
     this.faults.forget(agent.id)
@@ -91,7 +97,10 @@ export class Bridge {
     this.engines.release()
     this.policyFile.close()
     this.recall.close()
-    for (const tracker of this.trackers.values()) tracker.close()
+    for (const tracker of this.trackers.values()) {
+      this.handoffs.cancel(tracker)
+      tracker.close()
+    }
     this.feed.close()
   }
 }

@@ -4,6 +4,7 @@ import { Bridge } from './bridge.mjs'
 import { listen } from './dsh/events.mjs'
 import { RescueCommand } from './dsh/rescue-command.mjs'
 import { serve } from './server/http.mjs'
+import { offerToPage } from './server/in-process.mjs'
 import { route } from './server/routes.mjs'
 import { publish } from './server/run-file.mjs'
 
@@ -24,6 +25,7 @@ function start(ctx) {
   process.on('exit', dispose)
 
   listen(ctx, bridge, rescue)
+  disposers.push(offerToPage(bridge))
   bridge.policyFile.watch()
   disposers.push(
     serve(

@@ -80,11 +80,12 @@ export class Compactor {
       return value
     }
     await this.world.traffic.beforeRequest(plan.model.provider)
+    if (plan.blockedBy) return null
     facts.incomingTokens += waitingNoteTokens(agent, plan)
     const mayBeDue = (usage.measure() ?? Infinity) + facts.incomingTokens >= triggerOf(plan)
-    const result = mayBeDue && !plan.blockedBy && (await this.compact(plan, call, { cause: 'threshold', goal: { kind: 'step' } }))
+    const result = mayBeDue ? await this.compact(plan, call, { cause: 'threshold', goal: { kind: 'step' } }) : null
     this.review(plan, true)
-    return (result && result.value) || null
+    return result?.value ?? null
   }
 
   /** @param {ControlledPlan} plan @param {Occasion} occasion @param {import('./job.mjs').Order} order @returns {Promise<Result>} that of its first step */
@@ -170,11 +171,11 @@ export class Compactor {
     const edited = (ready?.origin === 'edited' && ready.summary?.text) || ''
     draft.write(agent, reading, { timeoutMs: plan.policy.guard.compaction_timeout_ms, edited })
     await untilAborted(draft.settled, signal).finally(() => cancel(draft.abort))
-    const summary = this.steps.summaryFor(reading, draft.summary ? draft : ready)
+    const summary = this.steps.summaryFor(draft.summary ? draft : ready)
     const step = usualCheckpointOf({ ...reading, keepsTail: false })
     // It replaces nothing, so it need not be smaller than a short session.
     const least = reading.leastTokens + estimateText(summary?.text ?? '') + step.base / 4
-    const texts = await this.steps.textsOf(reading, { ...step, most: Math.max(step.most, least) }, summary)
+    const texts = await this.steps.textsOf(reading, { ...step, most: Math.max(step.most, least) }, summary, true)
     return { texts, summaryError: draft.summary ? null : failureOf(draft.error).code }
   }
 
@@ -182,7 +183,7 @@ export class Compactor {
   forecast(plan) {
     const reading = readSession(this.session, plan, { hasEdit: false, isInTurn: false })
     const { cut, base, most } = usualCheckpointOf(reading)
-    const known = this.steps.summaryFor(reading, this.drafts.ready)
+    const known = this.steps.summaryFor(this.drafts.ready)
     const summary = known ? estimateText(known.text) : Number(plan.policy.summary.ahead) * USUAL_SUMMARY_TOKENS
     const checkpoint = Math.min(most, summary + expectedTokens({ plan, base }))
     const left = reading.tokens - Math.max(0, tokensOf(reading.nodes.slice(0, cut)) - checkpoint)
@@ -238,6 +239,7 @@ export class Compactor {
       message_waiting: this.isBusy() && (hasWaitingMessage(this.session.agent) || this.session.facts.isPromptIncoming),
       ...drafts.describe(),
       short_read: (drafts.writing ?? drafts.ready)?.spending.shortRead ?? this.shortRead,
+      refused_turns: this.session.facts.refusedTurns,
       last: this.last,
     }
   }

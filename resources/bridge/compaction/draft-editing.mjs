@@ -129,7 +129,7 @@ export const readCommitted = (compactor) =>
  * @param {string} text
  */
 export const correctCommitted = (requests, text) =>
-  withReading(requests.compactor, (reading) => {
+  withReading(requests.compactor, async (reading) => {
     const { compactor } = requests
     const committed = committedIn(compactor.session.agent.session, reading.nodes)
     if (compactor.isBusy()) return { status: 'busy' }

@@ -97,7 +97,10 @@ export class Drafts {
     const edited = (keepsEdit && this.ready?.origin === 'edited' && this.ready.summary?.text) || ''
     this.drop(this.writing, null)
     this.writing = draft
-    draft.write(this.agent, reading, { timeoutMs: timeoutMs ?? reading.plan.policy.guard.compaction_timeout_ms, edited })
+    draft.write(this.agent, reading, {
+      timeoutMs: timeoutMs ?? reading.plan.policy.guard.compaction_timeout_ms,
+      edited,
+    })
     draft.settled = draft.settled.then(() => this.settle(draft))
     if (givesWay) this.world.traffic.add(draft)
     if (origin === 'ahead') this.tries += 1

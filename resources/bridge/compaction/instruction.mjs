@@ -1,5 +1,6 @@
 // The summariser's instruction, which DSH sends as the last message of a summary request.
 import fs from 'node:fs'
+import { fenced } from '../checkpoint/text.mjs'
 
 /** @param {string} name */
 const read = (name) => fs.readFileSync(new URL(`../prompts/${name}.md`, import.meta.url), 'utf8').trim()
@@ -9,11 +10,8 @@ export const PROMPTS = Object.fromEntries(
   ['notes', 'terse', 'handoff', 'language', 'focus', 'edited', 'records', 'test'].map((name) => [name, read(name)]),
 )
 
-/** The fence is longer than any in the text, so the text cannot close it. @param {string} preface @param {string} text */
-function quoted(preface, text) {
-  const fence = '`'.repeat((text.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2) + 1)
-  return text.trim() ? [preface, `${fence}\n${text}\n${fence}`] : []
-}
+/** @param {string} preface @param {string} text */
+const quoted = (preface, text) => (text.trim() ? [preface, fenced(text)] : [])
 
 /** The user's own prompt says what shape and language it wants, in words that cannot be checked. @param {SummarySettings} settings */
 export const isCustom = ({ template, prompt }) => template === 'custom' && prompt.trim() !== ''

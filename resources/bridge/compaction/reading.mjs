@@ -48,6 +48,5 @@ export function committedIn(session, nodes) {
   if (!node || !Array.isArray(blocks)) return null
   const { summary, rest } = splitCheckpoint(blocks.map(({ text = '' }) => text))
   // A summary that does not say how far it goes stands for all that its checkpoint replaced.
-  const upTo = summary?.upTo ?? session.eventAt(node.seq - 1).data.shadowedRange.end
-  return { summary: summary && { text: summary.text, upTo }, rest, upTo }
+  return { summary, rest, upTo: summary?.upTo ?? session.eventAt(node.seq - 1).data.shadowedRange.end }
 }

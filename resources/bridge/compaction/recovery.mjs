@@ -60,8 +60,11 @@ export class Recovery {
     }
     if (isAboutTokens(failure)) this.world.catalogue.noteRefusal(plan.model, reading.tokens)
     if (verdict === 'yes') return shrink({ kind: 'refused' })
-    if (tried?.step === `${turn}/${step}`) return tried.goal !== null && tried.status === failure.status && shrink(tried.goal)
-    const finding = withDeadline(signal, TRIAL_MS, (limit) => untilAborted(this.findGoal(reading, isOverflow(failure), limit), limit))
+    if (tried?.step === `${turn}/${step}`)
+      return tried.goal !== null && tried.status === failure.status && shrink(tried.goal)
+    const finding = withDeadline(signal, TRIAL_MS, (limit) =>
+      untilAborted(this.findGoal(reading, isOverflow(failure), limit), limit),
+    )
     const goal = await finding.catch((error) => {
       if (signal.aborted || error?.code === 'TIMEOUT') return null
       throw error
@@ -105,9 +108,14 @@ export class Recovery {
   /** The session as the steps for a goal would leave it. Nothing is committed. @param {Reading} reading @param {Goal} goal */
   async leftBy(reading, goal) {
     const { steps, drafts } = this.compactor
-    const summary = steps.summaryFor(reading, drafts.ready)
+    const summary = steps.summaryFor(drafts.ready)
     /** @param {import('./decision.mjs').Node} node @param {Message} message */
-    const holding = (node, message) => ({ ...node, message, tokens: estimateBlocks(message.content) * reading.scale, trimmable: 0 })
+    const holding = (node, message) => ({
+      ...node,
+      message,
+      tokens: estimateBlocks(message.content) * reading.scale,
+      trimmable: 0,
+    })
     /** @type {import('./decision.mjs').Step[]} */
     const done = []
     for (let left = reading; ; ) {

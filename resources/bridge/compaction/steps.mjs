@@ -1,5 +1,5 @@
 // Carries out the steps that a decision gives: which summary a checkpoint gets, and what DSH is asked to commit.
-import { summaryBlocks, writeCheckpoint } from '../checkpoint/checkpoint.mjs'
+import { carriedSummary, summaryBlocks, writeCheckpoint } from '../checkpoint/checkpoint.mjs'
 import { failureOf } from '../dsh/failures.mjs'
 import { NO_MODEL } from '../dsh/log.mjs'
 import { replaceSpan } from '../dsh/session-engine.mjs'
@@ -27,20 +27,30 @@ export class Steps {
     this.drafts = drafts
   }
 
-  /** The draft's summary, or else the one that the context holds. @param {Reading} reading @param {Draft | null} draft */
-  summaryFor({ nodes }, draft) {
-    return draft ? summaryOf(draft) : (committedIn(this.agent.session, nodes)?.summary ?? null)
+  /** The draft's summary, or else the one that the context holds. @param {Draft | null} draft */
+  summaryFor(draft) {
+    return draft ? summaryOf(draft) : carriedSummary(this.agent.session)
   }
 
-  /** @param {Reading} reading @param {CheckpointStep} step @param {{text: string, upTo: number} | null} summary @returns {Promise<string[]>} */
-  textsOf({ plan, nodes, scale }, { cut, base, most }, summary) {
+  /** @param {Reading} reading @param {CheckpointStep} step @param {import('../checkpoint/summary.mjs').CheckpointSummary | null} summary @returns {Promise<string[]>} */
+  textsOf({ plan, nodes, scale }, { cut, base, most }, summary, isHandoff = false) {
     const { agent } = this
     const { ctx, recall } = this.world
     // A decision counts as the provider does, and a checkpoint by its text.
     const [baseInText, mostInText] = [base, most].map((tokens) => Math.floor(tokens / Math.max(1, scale)))
     const kept = nodes.slice(cut).map(({ seq }) => seq)
     const canRecall = recall.isAvailable(agent, plan)
-    return writeCheckpoint({ ctx, agent, plan, kept, summary, base: baseInText, most: mostInText, canRecall })
+    return writeCheckpoint({
+      ctx,
+      agent,
+      plan,
+      kept,
+      summary,
+      base: baseInText,
+      most: mostInText,
+      canRecall,
+      isHandoff,
+    })
   }
 
   /** @param {Reading} reading @param {SurfaceNode[]} nodes @returns {Map<number, any[]>} */
@@ -64,13 +74,14 @@ export class Steps {
     }
     return replaceSpan(agent, plan.control, occasion, nodes.slice(0, cut), async (signal = job.signal) => {
       const draft = await this.draftFor(job, reading, order, AbortSignal.any([signal, job.signal]))
-      const summary = this.summaryFor(reading, draft)
+      const summary = this.summaryFor(draft)
       const write = async () =>
         step.action === 'checkpoint'
           ? this.textsOf(reading, step, summary)
           : [...summaryBlocks(agent.session, summary), ...(committedIn(agent.session, nodes)?.rest ?? [])]
       // A fault in the bridge leaves the summary alone, or else leaves the checkpoint to DSH.
-      const texts = (await this.world.faults.attemptAsync('checkpoint', write, agent.id)) ?? (draft && summary && [summary.text])
+      const texts =
+        (await this.world.faults.attemptAsync('checkpoint', write, agent.id)) ?? (draft && summary && [summary.text])
       if (!texts) return undefined
       const fresh = summary && draft?.summary
       Object.assign(job.known, {
@@ -103,7 +114,8 @@ export class Steps {
     try {
       const running = focus ? null : drafts.writing
       if (running) await withDeadline(ended, timeoutMs, (limit) => untilAborted(running.settled, limit))
-      if (running && drafts.ready) return (job.draft = drafts.ready)
+      job.draft = running && drafts.ready
+      if (job.draft) return job.draft
       const left = timeoutMs - (Date.now() - job.startedAt)
       const wish = { focus, timeoutMs: left, isClaimed: true, givesWay: cause !== 'manual' }
       job.draft = drafts.write(reading, 'asked', wish)

@@ -51,7 +51,9 @@ export function isForSize(failure) {
 
 /** The provider has turned down what the request holds, as a content filter does. @param {Failure} failure */
 export function isRejection(failure) {
-  const isClientError = failure.status ? failure.status < 500 : ['INVALID_REQUEST', 'PI_AI_ERROR'].includes(failure.code)
+  const isClientError = failure.status
+    ? failure.status < 500
+    : ['INVALID_REQUEST', 'PI_AI_ERROR'].includes(failure.code)
   return isClientError && isForSize(failure) === 'maybe' && !failure.code.endsWith('QUOTA') && !isOverflow(failure)
 }
 

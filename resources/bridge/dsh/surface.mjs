@@ -1,6 +1,7 @@
 // A session's surface: the messages that the next request will hold, each with its share of the measured size.
 import { estimateBlocks, estimateText, sum, wideTokens } from '../tokens.mjs'
 import { bindsThinking, isSigned } from './signatures.mjs'
+import { HANDOFF_KIND } from './sources.mjs'
 
 /** Events are frozen, and a long session is measured at every step. @type {WeakMap<SessionEvent, number>} */
 const wideCounts = new WeakMap()
@@ -36,6 +37,9 @@ export const toolTokensOf = (session) => estimateTools(session.requestHeader()?.
 
 /** @param {SummaryInput} input */
 export const estimateInput = ({ tools, messages }) => estimateTools(tools) + sum(messages.map(estimateMessage))
+
+/** @param {Message | null} message */
+const isCheckpoint = (message) => ['compact-checkpoint', HANDOFF_KIND].includes(message?.source?.kind)
 
 /** DSH injects the root AGENTS.md, the skill catalogue and the runtime context again once a summary has taken them. @param {Message | null} message */
 export const isInjectedAgain = (message) =>
@@ -105,9 +109,9 @@ export function readSurface(ctx, session, tokens, meterNodes) {
     opensCalls: event.type === 'tool/result' ? -1 : (message?.content.filter(isToolCall).length ?? 0),
     seen: index <= lastReply,
     returns: returning.includes(message),
-    isNotice: /^(tool-registry$|compact-tray-)/.test(message?.source?.kind),
+    isNotice: /^(tool-registry$|compact-tray-)/.test(message?.source?.kind) && !isCheckpoint(message),
     isReply: event.type === 'assistant/message',
-    isCheckpoint: message?.source?.kind === 'compact-checkpoint',
+    isCheckpoint: isCheckpoint(message),
     isInherited: event.seq < inherited,
     isLocked: index <= lockedUpTo,
   }))

@@ -50,7 +50,7 @@ function scoped(plan) {
 }
 
 /** @param {Bridge} bridge @param {Plan} plan @param {ReturnType<typeof measured>} size @param {number} fixedTokens */
-function planned({ catalogue }, plan, size, fixedTokens) {
+export function planned({ catalogue }, plan, size, fixedTokens = 0) {
   const { policy, model, capacity, blockedBy, limits, control } = plan
   const trigger = blockedBy ? null : (limits?.trigger ?? null)
   const refused = catalogue.refusedAt.get(keyOf(model)) ?? Infinity
@@ -92,6 +92,8 @@ export async function reportOf(bridge, tracker) {
   const { agent, facts, compactor } = tracker
   const plan = await bridge.faults.attemptAsync('trigger', () => tracker.plan(), agent.id)
   const size = measured(bridge, tracker)
+  const fixedTokens = tracker.usage.fixedTokens || (size.breakdown?.system ?? 0) + (size.breakdown?.tools ?? 0)
+  const limits = plan ? planned(bridge, plan, size, fixedTokens) : { blocked_by: 'fault', trigger_tokens: null }
   const report = {
     id: agent.id,
     pid: process.pid,
@@ -104,14 +106,15 @@ export async function reportOf(bridge, tracker) {
     ...compactor.describe(),
     ...bridge.recall.describe(agent),
     ...bridge.notes.describe(agent, plan),
+    ...bridge.context.describe(tracker, size.used_tokens, limits.trigger_tokens),
+    ...bridge.handoffs.describe(tracker),
     started: facts.hasRequest(),
     active_at: facts.activeAt,
     typed_at: parentOf(agent) ? 0 : facts.typedAt,
     viewed_at: bridge.viewedAt.get(agent.id) ?? 0,
-    ...(plan ? planned(bridge, plan, size, tracker.usage.fixedTokens) : { blocked_by: 'fault' }),
+    ...limits,
     ...size,
     cache_miss: plan ? cacheMissOf(agent.session, plan.model) : null,
-    refused_turns: facts.refusedTurns,
     turn_growth: facts.turnGrowth,
     seq: agent.session.seq,
     loaded_seq: tracker.loadedSeq,

@@ -1,5 +1,11 @@
 // Reading, asking for, editing and discarding a session's draft, and correcting its committed summary.
-import { askForDraft, correctCommitted, readCommitted, readDraft, replaceDraft } from '../../compaction/draft-editing.mjs'
+import {
+  askForDraft,
+  correctCommitted,
+  readCommitted,
+  readDraft,
+  replaceDraft,
+} from '../../compaction/draft-editing.mjs'
 import { check, checkFlags, focusOf, trackerOf } from './checks.mjs'
 
 /** @type {Record<string, import('./checks.mjs').Handler>} */

@@ -1,6 +1,6 @@
 // What advice and costs are worked out from.
 import { ledgerOf } from '../../dsh/ledger.mjs'
-import { Trimmer } from '../../dsh/trim.mjs'
+import { trimmableShare } from '../../dsh/trim.mjs'
 import { limitsFor, PRESETS } from '../../policy/limits.mjs'
 import { logOf } from './checks.mjs'
 
@@ -17,8 +17,7 @@ export const ROUTES = {
         window && control && limitsFor({ window, reserve }, { percent, tokens: null }, control.stock, policy)
       return found ? { percent, trigger_tokens: found.trigger, retain_tokens: found.tail } : []
     })
-    const trimmer = control && new Trimmer(agent, control.engine, false)
-    const ledger = await ledgerOf(agent.session, (message) => trimmer?.trimmableShare(message) ?? 0)
+    const ledger = await ledgerOf(agent.session, (message) => (control ? trimmableShare(control.engine, message) : 0))
     return { ...ledger, limits, draft: compactor.draftSpending() }
   },
 }

@@ -3,8 +3,10 @@
 from tray.actions.bridges import Bridges
 from tray.actions.compaction import CompactionActions
 from tray.actions.connection import ConnectionActions
+from tray.actions.context import ContextActions
 from tray.actions.drafts import DraftActions
 from tray.actions.files import SettingsFiles
+from tray.actions.handoff import HandoffActions
 from tray.actions.queries import Queries
 from tray.actions.recall import RecallActions
 from tray.actions.restore import RestoreActions
@@ -28,6 +30,8 @@ class Controller:
         self.queries = Queries(store, self.bridges)
         self.recall = RecallActions(store, self.bridges)
         self.compaction = CompactionActions(store, self.bridges)
+        self.context = ContextActions(store, self.bridges)
+        self.handoff = HandoffActions(store, self.bridges)
         self.drafts = DraftActions(self.bridges)
         self.connection = ConnectionActions(store, self.files, autostart)
         self.settings = SettingsActions(store, self.files, self.connection, autostart)

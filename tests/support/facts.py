@@ -40,8 +40,9 @@ def a_session(**changes):
 def _scopes(session, lineage):
     """A scope that is wider than the ruling one has 40%. `choices.reported` has the bridge work out the real values."""
     owners = {"session": lineage, "model": [session.model_key], "project": session.projects, "global": [None]}
+    targets = [(scope, owner) for scope, each in owners.items() for owner in each]
     applied, reaches = session.threshold, True
-    for scope, owner in ((scope, owner) for scope in owners for owner in owners[scope]):
+    for scope, owner in targets:
         value = (applied.enabled, applied.percent, applied.tokens) if reaches else (True, 40, None)
         rules = (scope, owner) == (applied.scope, applied.owner)
         yield ScopeThreshold(

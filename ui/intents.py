@@ -11,10 +11,10 @@ from tray.bridge.failures import why_nothing
 from tray.bridge.wire import Compaction, Outcome
 from tray.controller import Controller
 from tray.i18n import message
-from tray.labels.intents import CompactRequest, DraftRequest, Intent, NotesRequest
+from tray.labels.intents import CompactRequest, ConnectRequest, Intent, NotesRequest
 from tray.problems import Problem
 from tray.settings.policy import Target
-from tray.settings.thresholds import Change
+from tray.settings.thresholds import RECOMMENDED, Change
 
 Work = Coroutine[Any, Any, object]
 
@@ -24,12 +24,10 @@ class Windows(Protocol):
 
     def open_popover(self) -> None: ...
     def open_window(self, name: str, page: str) -> None: ...
-    async def open_draft(self, request: DraftRequest) -> None: ...
-    def open_notes(self, request: NotesRequest) -> None: ...
+    def open_editor(self, intent: Intent, subject: str | NotesRequest) -> None: ...
     def choose_home(self) -> None: ...
     def show_notice(self) -> None: ...
     def show_result(self, record: Compaction) -> None: ...
-    def forget_focus(self, used: str) -> None: ...
     async def send_test_notification(self) -> None: ...
     def quit(self) -> None: ...
 
@@ -54,12 +52,12 @@ class IntentHandler:
         """Intents that wait for DSH or the disk. Their scope is read now, while it is still the one on screen."""
         controller = self._controller
         work: dict[Intent, Callable[[], Work]] = {
-            Intent.CONNECT: lambda: controller.connection.connect(page_pill=value),
+            Intent.CONNECT: lambda: self._connect(value),
+            Intent.ANSWER_THRESHOLD_OFFER: lambda: self._answer_threshold_offer(value),
             Intent.SET_PAGE_PILL: lambda: controller.connection.set_page_pill(value),
             Intent.DISCONNECT: controller.connection.disconnect,
             Intent.USE_HOME: lambda: controller.connection.choose_home(value),
             Intent.IMPORT: self._import,
-            Intent.RESET: controller.settings.reset,
             Intent.RESTORE_RECOMMENDED: lambda: controller.settings.reset_recommended(value),
             Intent.SET_AUTOSTART: lambda: controller.settings.configure("autostart", value),
             Intent.SET_THRESHOLD: lambda: self._set_threshold(
@@ -71,7 +69,6 @@ class IntentHandler:
             Intent.KEEP_WITH_PROVIDER: lambda: controller.settings.keep_with_provider(value),
             Intent.COMPACT: lambda: self._compact(value),
             Intent.CANCEL_COMPACTION: lambda: controller.compaction.cancel(value),
-            Intent.DRAFT: lambda: self._windows.open_draft(value),
             Intent.UNDO: lambda: controller.restore.as_copy(value),
             Intent.KEEP_NOTES: lambda: controller.settings.set_notes(*value),
             Intent.KEEP_PROJECT_NOTES: lambda: controller.settings.set_project_notes(*value),
@@ -92,7 +89,9 @@ class IntentHandler:
             Intent.SNOOZE: lambda: controller.settings.snooze(value),
             Intent.READ_AUTOSTART: controller.settings.read_autostart,
             Intent.HISTORY: lambda: windows.open_window("history", value or "compactions"),
-            Intent.EDIT_NOTES: lambda: windows.open_notes(value),
+            Intent.DRAFT: lambda: windows.open_editor(intent, value),
+            Intent.CORRECT_SUMMARY: lambda: windows.open_editor(intent, value),
+            Intent.EDIT_NOTES: lambda: windows.open_editor(intent, value),
             Intent.SETTINGS: lambda: self._open_settings(value),
             Intent.OPEN_DEMO: lambda: QDesktopServices.openUrl(QUrl(controller.snapshot.demo_url or "")),
             Intent.QUIT: windows.quit,
@@ -101,7 +100,18 @@ class IntentHandler:
 
     def _open_settings(self, page: str | None) -> None:
         self.perform(Intent.READ_AUTOSTART, None)
-        self._windows.open_window("settings", page or "threshold")
+        self._windows.open_window("settings", page or "compaction")
+
+    async def _connect(self, request: ConnectRequest) -> None:
+        if request.recommended is not None:
+            await self._answer_threshold_offer(request.recommended)
+        await self._controller.connection.connect(page_pill=request.page_pill)
+
+    async def _answer_threshold_offer(self, is_wanted: bool) -> None:
+        """It starts no compaction: a session that is over the new trigger is compacted at its next step."""
+        if is_wanted:
+            await self._controller.thresholds.set(RECOMMENDED, Target(), compact=False)
+        self._controller.files.save_preferences(threshold_offered=True)
 
     async def _import(self) -> None:
         found = await self._controller.settings.import_plugins()
@@ -112,11 +122,7 @@ class IntentHandler:
             self._report(await compaction)
 
     async def _compact(self, request: CompactRequest) -> None:
-        compact_now = self._controller.compaction.compact_now
-        outcome = await compact_now(request.session_id, focus=request.focus, model=request.model)
-        if outcome.status == "done":
-            self._windows.forget_focus(request.focus)
-        self._report(outcome)
+        self._report(await self._controller.compaction.compact_now(request.session_id, model=request.model))
 
     def _report(self, outcome: Outcome) -> None:
         if outcome.status == "failed":

@@ -72,8 +72,6 @@ class Popover(RoundedWindow):
 
     def open_at(self, anchor: Rect) -> None:
         self._anchor = anchor
-        if not self.isVisible():
-            self.panel.start_afresh()
         self._draw()
         # Qt passes a change of size up through nested layouts only while they are on screen.
         for layout in reversed(self.panel.findChildren(QLayout)):

@@ -13,7 +13,7 @@ from tray.controller import Controller
 from tray.i18n import message
 from tray.labels.compaction import shrink_of
 from tray.labels.icon import icon_of, tooltip_of
-from tray.labels.intents import DraftRequest, Intent, NotesRequest
+from tray.labels.intents import Intent, NotesRequest
 from tray.labels.menu import menu_of
 from tray.state import Alert
 from ui.editors.host import Editors
@@ -128,14 +128,9 @@ class Shell(QObject):
         self.dismiss_popover()
         self.windows[name].open_page(page)
 
-    async def open_draft(self, request: DraftRequest) -> None:
+    def open_editor(self, intent: Intent, subject: str | NotesRequest) -> None:
         self.dismiss_popover()
-        if await self.editors.open_draft(request):
-            self.forget_focus(request.focus)  # or Compact now would write the summary again
-
-    def open_notes(self, request: NotesRequest) -> None:
-        self.dismiss_popover()
-        self.editors.open_notes(request)
+        self.editors.open(intent, subject)
 
     def choose_home(self) -> None:
         self.dismiss_popover()
@@ -165,10 +160,6 @@ class Shell(QObject):
             self.controller.set_notice(message("result.done", change=shrink_of(record)), "good")
         elif not (is_current and (in_use or self.pill)):
             self.controller.tasks.start(self._alerts.send_result(record))
-
-    def forget_focus(self, used: str) -> None:
-        if self.popover:
-            self.popover.panel.compact.forget_focus(used)
 
     async def send_test_notification(self) -> None:
         await self._alerts.send_test()

@@ -95,12 +95,8 @@ class DraftEdit:
             await self._read()
             self._on_change()
 
-    async def open(self, *, write: bool, focus: str = "") -> bool:
-        """With `write`, a summary is written if there is none, or if there is a focus. Says whether that was done."""
+    async def open(self) -> None:
         await self._do("opening", self._read)
-        if not write or self.problem or (self.is_edited and not focus.strip()):
-            return False
-        return await self._do("writing", lambda: self._write(focus, rewrite=False))
 
     async def rewrite(self, focus: str) -> bool:
         return await self._do("writing", lambda: self._write(focus, rewrite=self.latest is not None))
@@ -113,13 +109,24 @@ class DraftEdit:
         async def compact() -> None:
             if self.is_edited:
                 await self._save(self.base)
-            elif self.base and self.base.origin == "ahead":
-                await self._write("", rewrite=False)  # a compaction may pass over a draft that nobody asked for
             outcome = await self._compaction.compact_now(self.session_id)
             if outcome.status == "nothing":
                 raise Problem("text", text=why_nothing(outcome.reason))
 
         return await self._do("using", compact)
+
+    async def correct(self) -> bool:
+        """Puts the text in place of the summary that a compaction committed while the user was typing."""
+
+        async def swap() -> None:
+            outcome = await self._compaction.correct_summary(self.session_id, self.text)
+            if outcome.status == "nothing":
+                raise Problem("text", text=why_nothing(outcome.reason))
+            if outcome.status == "done":
+                self._take(None)
+                self.replaced_text = ""
+
+        return await self._do("using", swap)
 
     async def discard(self) -> bool:
         async def drop() -> None:
@@ -151,7 +158,7 @@ class DraftEdit:
         self._requests += 1
         self.work, self._refusal = work, None
         self._on_change()
-        succeeded = False
+        succeeded, was_too_late = False, self.is_too_late
         try:
             await action()
             succeeded = True
@@ -163,7 +170,8 @@ class DraftEdit:
             self.work = None
         self._on_change()
         await self._read()
-        if self.is_too_late or self.has_conflict:  # these say more than the refusal that they caused
+        # These two say more than the refusal that they caused.
+        if (self.is_too_late and not was_too_late) or self.has_conflict:
             self._refusal = None
         self._on_change()
         return succeeded

@@ -68,5 +68,4 @@ class DraftActions:
 
     async def _request(self, session_id: str | None, method: str, body: object = None) -> DraftReply:
         session = self._bridges.require_session(session_id)
-        self._bridges.require_feature("draft", session)
         return await self._bridges.request(session, method, "draft", DraftReply, body, slow=True)

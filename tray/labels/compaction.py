@@ -5,7 +5,8 @@ from datetime import datetime
 
 from tray.bridge.wire import Compaction, Session
 from tray.i18n import Message, Translator, message
-from tray.labels.intents import Action, CompactRequest, DraftRequest, Intent
+from tray.labels.activity import has_failed
+from tray.labels.intents import Action, CompactRequest, Intent
 from tray.labels.numbers import ago, elapsed, short_count
 from tray.labels.sessions import change_of, method_of
 from tray.state import Snapshot
@@ -17,16 +18,12 @@ _CANNOT_COMPACT = ("no_engine", "unsupported")
 class CompactView:
     action: Action
     explanation: str
-    session_id: str
-    takes_focus: bool
-    preview: Action
 
 
 @dataclass(frozen=True)
 class ResultView:
     text: str
     failed: bool = False
-    actions: tuple[Action, ...] = ()
     cancel: Action | None = None
 
 
@@ -58,20 +55,13 @@ def _tail_of(snapshot: Snapshot, session: Session) -> str:
 
 
 def compact_view(snapshot: Snapshot, session: Session) -> CompactView:
-    t, is_free = snapshot.translator, can_compact(session) and not session.queued
-    return CompactView(
-        action=compact_action(t, session),
-        explanation=_tail_of(snapshot, session) if can_compact(session) else "",
-        session_id=session.id,
-        takes_focus=is_free,
-        preview=Action(t("action.preview"), Intent.DRAFT if is_free else None, DraftRequest(session.id, write=True)),
-    )
+    explanation = _tail_of(snapshot, session) if can_compact(session) else ""
+    return CompactView(compact_action(snapshot.translator, session), explanation)
 
 
 def progress_of(session: Session, now: datetime) -> Message:
-    if session.compacting_since is None:  # the first release's bridge does not say
-        return message("compact_button.compacting")
-    return message("result.running", time=elapsed(now.timestamp() - session.compacting_since / 1000))
+    since = session.compacting_since
+    return message("result.running", time=elapsed(now.timestamp() - since / 1000 if since else 0))
 
 
 def shrink_of(record: Compaction) -> Message:
@@ -90,16 +80,9 @@ def result_view(snapshot: Snapshot, session: Session, now: datetime) -> ResultVi
     if session.queued:
         return ResultView(t("result.queued"), cancel=cancel)
     if record is None:
-        context = Action(t("action.view_context"), Intent.HISTORY, "context")
-        text = t("result.earlier" if session.compacted_seq else "result.none")
-        return ResultView(text, actions=(context,)) if session.started else None
-    has_summary = record.ok and record.method != "trim"
-    view = Action(t("action.read_summary" if has_summary else "action.details"), Intent.HISTORY, "compactions")
+        return ResultView(t("result.earlier" if session.compacted_seq else "result.none")) if session.started else None
     facts = {"ago": ago(record.at, now), "cause": message(f"cause.{record.cause}")}
     if record.ok:
-        undo = Action(t("action.undo"), Intent.UNDO, record)
-        return ResultView(t("result.line", change=shrink_of(record), **facts), actions=(view, undo))
+        return ResultView(t("result.line", change=shrink_of(record), **facts))
     cancelled = record.error == "CANCELLED"
-    return ResultView(
-        t("result.line_cancelled" if cancelled else "result.line_failed", **facts), not cancelled, (view,)
-    )
+    return ResultView(t("result.line_cancelled" if cancelled else "result.line_failed", **facts), has_failed(session))

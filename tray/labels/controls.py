@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from tray.bridge.wire import Session
-from tray.i18n import Message, Translator
+from tray.i18n import Message, Translator, message
 from tray.labels.effects import effect_at, effect_of, scope_of, would_compact
 from tray.labels.intents import Action, Intent
-from tray.labels.numbers import full_count, percent_of, short_count
+from tray.labels.numbers import full_count, short_count
 from tray.labels.projects import folder_name
-from tray.labels.sessions import fired_value, threshold_of, value_of, window_limit
+from tray.labels.sessions import entry_text, fired_percent, fired_value, threshold_of, value_of, window_limit
 from tray.settings.policy import Scope, Target, Threshold
-from tray.settings.thresholds import FIRST_TOKEN_LIMIT, PERCENT, TOKENS, Change
+from tray.settings.thresholds import PERCENT, Change
 from tray.state import Snapshot
 
 _SCOPES: tuple[Scope, ...] = ("global", "project", "model", "session")
@@ -33,18 +33,19 @@ class Hint:
 
 @dataclass(frozen=True)
 class ControlsView:
+    """The controls show where the session on screen fires, so that they never contradict the title."""
+
     threshold: Threshold
-    slider: int
-    limited_from: int | None
-    """The lowest percent that the window limits. From there on, every value fires at the same place."""
-    tokens: int
-    """What the token field starts from."""
+    knob: float | None
+    """The percent of the window at which the threshold fires, or would fire once it is switched on."""
+    highest: int
+    """The slider's end. Beyond it, every value fires at the same place."""
+    preset: int | None
+    trigger: str
     scope: str
-    scopes: tuple[Action, ...]
-    subject: object
-    """What a change would act on. When this changes, a half-made one is dropped."""
-    affected: Session | None
-    """The session on screen, unless a narrower threshold shields it from these controls."""
+    scopes: tuple[tuple[Action, ...], ...]
+    target: Target
+    session: Session | None
     previewing: bool
     hint: Hint
     switch_warning: str
@@ -77,20 +78,17 @@ def _limit_hint(snapshot: Snapshot, session: Session, why: Message) -> Hint:
 
 def _resting_hint(snapshot: Snapshot, session: Session | None, stored: Threshold) -> Hint:
     t = snapshot.translator
-    if session is None:
-        return Hint(t("threshold.dsh_own")) if stored == Threshold() else Hint()
-    if why := window_limit(session):
+    if session and (why := window_limit(session)):
         return _limit_hint(snapshot, session, why)
-    if not snapshot.policy.safeguards:
-        return Hint(t("tail.none_between_turns"), detail=t("tail.none"))
-    tail = session.retain_tokens or session.tail_tokens
-    return Hint(t("tail.at_trigger", tail=short_count(tail))) if tail and not session.blocked_by else Hint()
+    if stored == Threshold() or (session and session.threshold.scope == "dsh"):
+        return Hint(t("threshold.dsh_own"))
+    if not stored.enabled:
+        return Hint()
+    return Hint(t("threshold.in_tokens" if stored.tokens else "threshold.in_percent", value=value_of(stored)))
 
 
 def hint_for(t: Translator, session: Session, threshold: Threshold, advise: Advise) -> Hint:
     """For a value that is under the pointer, or is being typed."""
-    if not session.threshold_scopes and session.blocked_by in (None, "off"):
-        return Hint(t("threshold.no_preview"), True, t("bridge.outdated"))
     effect = effect_of(session, threshold)
     if effect is None:
         return Hint()
@@ -104,45 +102,55 @@ def hint_for(t: Translator, session: Session, threshold: Threshold, advise: Advi
 
 
 def _scope_choice(t: Translator, session: Session | None, scope: Scope, chosen: Scope) -> Action:
+    """A scope that a narrower one hides from this session is changed in Settings, where its own value is shown."""
     project = session.project if session else None
-    possible = {"global": True, "project": project}.get(scope, session)
     label = t(f"scope.{scope}") + (f" · {folder_name(project)}" if scope == "project" and project else "")
+    reported = [each for each in session.threshold_scopes if each.scope == scope] if session else []
+    if scope != chosen and reported and not any(each.reaches for each in reported):
+        return Action(t("scope.in_settings", scope=label), Intent.SETTINGS, "compaction", False)
+    possible = {"global": True, "project": project}.get(scope, session)
     return Action(label, Intent.CHOOSE_SCOPE if possible else None, scope, scope == chosen)
 
 
-def _stored_at(snapshot: Snapshot, session: Session | None, target: Target) -> Threshold:
-    scope = scope_of(session, target)
-    return Threshold(scope.enabled, scope.percent, scope.tokens) if scope else snapshot.threshold_at(target)
+def _scope_menu(snapshot: Snapshot, session: Session | None, target: Target) -> tuple[tuple[Action, ...], ...]:
+    t, scope = snapshot.translator, scope_of(session, target)
+    choices = tuple(_scope_choice(t, session, each, target.scope) for each in _SCOPES)
+    if target.scope == "global" or scope is None or not scope.is_set:
+        return (choices,)
+    label = change_label(t, t("scope.clear", scope=message(f"title.{target.scope}")), session, "default", target)
+    return choices, (Action(label, Intent.CLEAR_OVERRIDE, target),)
+
+
+def _trigger_under(session: Session | None, threshold: Threshold, *, is_in_force: bool) -> int | None:
+    if session and is_in_force and session.trigger_tokens:
+        return session.trigger_tokens
+    effect = effect_of(session, threshold) if threshold.tokens or PERCENT.accepts(threshold.percent) else None
+    return effect.trigger_tokens if effect else None
 
 
 def controls_of(snapshot: Snapshot, session: Session | None, target: Target) -> ControlsView:
-    t, preview, stored = snapshot.translator, snapshot.preview_percent, _stored_at(snapshot, session, target)
+    t, preview, stored = snapshot.translator, snapshot.preview_percent, threshold_of(snapshot, session)
     threshold = Threshold(percent=preview) if preview else stored
-    scopes = tuple(_scope_choice(t, session, scope, target.scope) for scope in _SCOPES)
-    scope = scope_of(session, target)
-    affected = session if (scope.reaches if scope else target == snapshot.target_of(session)) else None
-    # Each unit starts from the other's nearest value, so that changing the unit changes little.
-    window = session.window_tokens if session else None
-    percent = percent_of(threshold.tokens, window) if threshold.tokens and window else threshold.percent
-    effect = effect_of(session, Threshold(percent=_on_slider(stored.percent)))
-    tokens = stored.tokens or (effect.trigger_tokens if effect else session and session.trigger_tokens)
+    trigger = _trigger_under(session, threshold, is_in_force=preview is None)
+    knob: float | None = threshold.percent
+    percent, number = threshold.percent, value_of(threshold)
+    if session and session.window_tokens and trigger:
+        knob, percent = 100 * trigger / session.window_tokens, fired_percent(session, trigger)
+        number = full_count(trigger)
+    limited_from = session.choices.percent.limited_from if session and session.choices else None
     warns = not stored.enabled and would_compact(session, "on", target)
     switch_warning = t("threshold.switch_compacts") if warns else ""
     return ControlsView(
         threshold=threshold,
-        slider=_on_slider(percent),
-        limited_from=affected.choices.percent.limited_from if affected and affected.choices else None,
-        tokens=min(max(tokens or FIRST_TOKEN_LIMIT, TOKENS.min), TOKENS.max),
+        knob=knob,
+        highest=limited_from or PERCENT.max,
+        preset=percent if threshold.enabled else None,
+        trigger=number if threshold.enabled else entry_text(t, threshold),
         scope=t(f"scope.{target.scope}"),
-        scopes=scopes,
-        subject=(session and session.id, target, stored.enabled),
-        affected=affected,
+        scopes=_scope_menu(snapshot, session, target),
+        target=target,
+        session=session,
         previewing=preview is not None,
         hint=Hint(switch_warning, True) if warns else _resting_hint(snapshot, session, stored),
         switch_warning=switch_warning,
     )
-
-
-def _on_slider(percent: int | None) -> int:
-    """DSH's own threshold can lie outside the slider's range, or be unknown."""
-    return PERCENT.max if percent is None else min(max(percent, PERCENT.min), PERCENT.max)

@@ -1,8 +1,9 @@
-"""The draft window in words: what will be left, what is going on, and what can be done."""
+"""The windows for a summary in words: what will be left, what is going on, and what can be done."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from tray.actions.correction import Correction
 from tray.actions.draft_edit import DraftEdit, changed_lines
 from tray.bridge.drafts import Draft
 from tray.bridge.wire import Session
@@ -59,13 +60,13 @@ def _as_note(t: Translator, edit: DraftEdit, session: Session, title: str, text:
 
 
 def _too_late(t: Translator, edit: DraftEdit, session: Session, title: str) -> Note:
-    cause = message("draft.late.compacted" if edit.was_compacted else "draft.late.dropped")
-    offer, give_up = _as_note(t, edit, session, title, edit.text), _step(t("draft.give_up"), DraftStep.TAKE_LATEST)
-    return Note(t("draft.late_offer" if offer else "draft.late", cause=cause), "warning", (*offer, give_up))
+    give_up = _step(t("draft.give_up"), DraftStep.TAKE_LATEST)
+    if edit.was_compacted:
+        return Note(t("draft.late.compacted"), "warning", (_step(t("draft.correct"), DraftStep.CORRECT), give_up))
+    return Note(t("draft.late.dropped"), "warning", (*_as_note(t, edit, session, title, edit.text), give_up))
 
 
 def _why_dropped(edit: DraftEdit, session: Session) -> Message | None:
-    """A bridge knows nothing of a draft that went when DSH stopped."""
     if edit.base or edit.problem:
         return None
     if session.draft_dropped:
@@ -77,8 +78,8 @@ def _outcome(snapshot: Snapshot, edit: DraftEdit, session: Session) -> Note | No
     """Where the draft stands while nothing is going on."""
     t, record = snapshot.translator, snapshot.last_result(session)
     if edit.base is None and edit.was_compacted and record and record.ok:
-        read = Action(t("action.read_summary"), Intent.HISTORY, "compactions")
-        return Note(t("result.done", change=shrink_of(record)), "good", (read,))
+        correct = Action(t("action.correct_summary"), Intent.CORRECT_SUMMARY, session.id)
+        return Note(t("result.done", change=shrink_of(record)), "good", (correct,))
     if edit.base is None:
         return None if edit.problem else Note(t("draft.none"))
     return Note(t("draft.saved"), "good") if edit.base.origin == "edited" and not edit.is_edited else None
@@ -122,3 +123,15 @@ def draft_view(snapshot: Snapshot, edit: DraftEdit, title: str) -> DraftView:
         save=_step(t("editor.save"), DraftStep.SAVE, allowed=can_use and edit.is_edited),
         use=_step(t("draft.use_after_turn" if is_running else "draft.use"), DraftStep.USE, allowed=can_use),
     )
+
+
+def correction_notes(t: Translator, edit: Correction, session: Session | None) -> list[Note]:
+    if session is None:
+        return [Note(t("draft.closed"), "warning")]
+    if edit.is_saving and session.queued:
+        return [Note(t("draft.queued"), "plain", (Action(t("action.cancel"), Intent.CANCEL_COMPACTION, session.id),))]
+    if edit.notice:
+        return [Note(t(edit.notice.message), edit.notice.tone)]
+    if edit.committed is None or edit.committed.text:
+        return []
+    return [Note(t("checkpoint.none" if edit.committed.rest is None else "correction.no_summary"))]

@@ -6,7 +6,7 @@ from typing import Literal
 from tray.bridge.wire import Session
 from tray.labels.activity import ahead_of, attention_elsewhere, needs_attention, trouble_of
 from tray.labels.numbers import icon_count
-from tray.labels.sessions import NEAR_SHARE, fired_percent, heading_for, limited_trigger, threshold_of
+from tray.labels.sessions import NEAR_SHARE, fired_percent, heading_for, threshold_of
 from tray.settings.policy import Threshold
 from tray.state import Connection, Snapshot
 
@@ -38,11 +38,11 @@ def _look_and_fill(session: Session) -> tuple[Look, float]:
 
 
 def _text_of(threshold: Threshold, session: Session | None) -> str:
-    """What fires, in the unit that was set."""
+    """The percent of the window at which the session fires. With no session it is what was set."""
     if not threshold.enabled:
         return "OFF"
-    if session and (trigger := limited_trigger(session)):
-        return icon_count(trigger) if threshold.tokens else str(fired_percent(session, trigger))
+    if session and session.trigger_tokens and session.window_tokens:
+        return str(fired_percent(session, session.trigger_tokens))
     return icon_count(threshold.tokens) if threshold.tokens else str(threshold.percent or "ON")
 
 

@@ -15,14 +15,14 @@ class Intent(Enum):
     OPEN_DEMO = auto()
     QUIT = auto()
 
-    CONNECT = auto()  # carries whether to add the pill to DSH's page, or None
+    CONNECT = auto()  # carries a ConnectRequest
+    ANSWER_THRESHOLD_OFFER = auto()  # carries whether the recommended threshold is wanted
     SET_PAGE_PILL = auto()
     DISCONNECT = auto()
     CHOOSE_HOME = auto()
     USE_HOME = auto()
     IMPORT = auto()
     DECLINE_IMPORT = auto()
-    RESET = auto()
     RESTORE_RECOMMENDED = auto()  # carries the keys of the settings, or None for all
 
     PIN_SESSION = auto()
@@ -36,7 +36,7 @@ class Intent(Enum):
     COMPACT = auto()  # carries a CompactRequest
     CANCEL_COMPACTION = auto()
     UNDO = auto()
-    DRAFT = auto()  # carries a DraftRequest
+    DRAFT = auto()  # carries a session's id
     DRAFT_STEP = auto()  # carries a DraftStep, for the draft window that it comes from
     EDIT_NOTES = auto()  # carries a NotesRequest
     CORRECT_SUMMARY = auto()  # carries a session's id
@@ -52,6 +52,12 @@ class Intent(Enum):
     TEST_NOTIFICATION = auto()
 
 
+class ConnectRequest(NamedTuple):
+    page_pill: bool
+    recommended: bool | None
+    """Whether the recommended threshold is wanted. None where the home has a threshold, and was not asked."""
+
+
 class ThresholdChange(NamedTuple):
     change: Change
     target: Target
@@ -59,15 +65,7 @@ class ThresholdChange(NamedTuple):
 
 class CompactRequest(NamedTuple):
     session_id: str
-    focus: str = ""
     model: bool = True
-
-
-class DraftRequest(NamedTuple):
-    session_id: str
-    write: bool = False
-    """Whether to have a summary written, if there is none or if there is a focus."""
-    focus: str = ""
 
 
 class DraftStep(Enum):
@@ -78,6 +76,7 @@ class DraftStep(Enum):
     BRING_BACK = auto()
     DISCARD = auto()
     USE = auto()
+    CORRECT = auto()
     CANCEL = auto()
 
 

@@ -2,13 +2,13 @@
 
 from tray.bridge.wire import Session
 from tray.labels.compaction import cancel_action, compact_action
-from tray.labels.controls import change_label
+from tray.labels.controls import change_label, controls_of
 from tray.labels.icon import tooltip_of
 from tray.labels.intents import Action, Intent, ThresholdChange
 from tray.labels.session_list import unpin_action
 from tray.labels.sessions import threshold_of, title_of, value_of
 from tray.settings.policy import Threshold
-from tray.settings.thresholds import PERCENT_PRESETS, TOKEN_PRESETS, Change
+from tray.settings.thresholds import PERCENT_PRESETS, Change
 from tray.state import Connection, Snapshot
 
 Group = tuple[Action, ...]
@@ -23,13 +23,10 @@ def _threshold_rows(snapshot: Snapshot, session: Session | None) -> Group:
         label = change_label(t, label, session, change, target)
         return Action(label, Intent.CHANGE_THRESHOLD, ThresholdChange(change, target), checked)
 
-    presets = (
-        [Threshold(tokens=count) for count in TOKEN_PRESETS]
-        if shown.tokens
-        else [Threshold(percent=each) for each in PERCENT_PRESETS]
-    )
+    presets = [Threshold(percent=each) for each in PERCENT_PRESETS]
+    lit = controls_of(snapshot, session, target).preset
     switch = row(t("action.off"), "off" if shown.enabled else "on", not shown.enabled)
-    return *(row(value_of(preset), preset, preset == shown) for preset in presets), switch
+    return *(row(value_of(preset), preset, preset.percent == lit) for preset in presets), switch
 
 
 def _session_rows(snapshot: Snapshot, session: Session | None) -> Group:

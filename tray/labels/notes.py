@@ -109,7 +109,7 @@ def _failure_note(t: Translator, session: Session, now: datetime) -> Note | None
 
 
 def _choose_summariser(t: Translator) -> Action:
-    return Action(t("action.choose_summariser"), Intent.SETTINGS, "summary")
+    return Action(t("action.choose_summariser"), Intent.SETTINGS, "compaction")
 
 
 def session_problems(snapshot: Snapshot, session: Session, now: datetime) -> Iterator[Note]:
@@ -155,8 +155,7 @@ def override_note(snapshot: Snapshot, session: Session | None) -> Note | None:
     if target != source:  # clearing it here would change the fork's source
         return Note(t("override.source", value=value))
     whose = "parent" if source.scope == "session" and source.key != session.id else source.scope
-    text = t(f"override.{whose}", value=value, model=session.model, project=folder_name(source.key))
-    return Note(text, "plain", (clear_action(snapshot, target, [session]),))
+    return Note(t(f"override.{whose}", value=value, model=session.model, project=folder_name(source.key)))
 
 
 def still_on_note(snapshot: Snapshot) -> Note | None:

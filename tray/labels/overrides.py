@@ -34,7 +34,7 @@ class OverrideGroup:
 def _value_text(t: Translator, key: str, value: object) -> str:
     kind = POLICY_RULES[key].type
     if value is None:
-        return t("settings.own_model" if kind == "model" else "settings.dsh_own")
+        return t("settings.own_model" if kind == "model" else "settings.automatic")
     if kind == "choice":
         return t(f"choice.{key}.{value}")
     if isinstance(value, bool):
@@ -48,10 +48,10 @@ def _overrides_at(snapshot: Snapshot, target: Target) -> Iterator[Override]:
     t, policy, clear = snapshot.translator, snapshot.policy, snapshot.translator("action.clear")
     if entry := policy.at(target):
         action = clear_action(snapshot, target, snapshot.sessions_under(target))
-        yield Override(t("page.threshold"), entry_text(t, entry), action)
+        yield Override(t("settings.threshold"), entry_text(t, entry), action)
     for key, value in policy.overrides.get(target, {}).items():
         action = Action(clear, Intent.CLEAR_SETTING, (key, target))
-        name = t("overrides.summariser" if key == "summary.model" else f"setting.{key}")
+        name = t(f"setting.{key}")
         yield Override(name, _value_text(t, key, value), action, POLICY_RULES[key].type == "text" and bool(value))
     if notes := {"session": policy.notes, "project": policy.project_notes}.get(target.scope, {}).get(target.key):
         intent = Intent.KEEP_NOTES if target.scope == "session" else Intent.KEEP_PROJECT_NOTES

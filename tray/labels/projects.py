@@ -2,6 +2,7 @@
 
 from tray.bridge.wire import Session
 from tray.settings.projects import expanded, path_within
+from tray.state import Snapshot
 from tray.text import one_line
 
 
@@ -16,3 +17,11 @@ def project_of(session: Session) -> str:
     if below is None:
         return folder_name(session.cwd)
     return one_line(str(folder_name(session.project) / below))
+
+
+def notes_project(snapshot: Snapshot, session_id: str) -> str | None:
+    """The project whose notes reach this session, or else the one whose notes would."""
+    session = snapshot.session(session_id)
+    if session is None:
+        return None
+    return next((folder for folder in session.projects if snapshot.policy.project_notes.get(folder)), session.project)

@@ -20,7 +20,6 @@ class SessionView:
     count: str
     attention: str
     """Says so when other sessions need attention."""
-    unpin: Action | None
 
 
 @dataclass(frozen=True)
@@ -43,14 +42,13 @@ def session_view(snapshot: Snapshot, session: Session | None) -> SessionView | N
     t = snapshot.translator
     if session is None:
         return None
-    unpin = unpin_action(snapshot, session)
-    details = t("session.pinned") if unpin else "", session.model, t(f"activity.{session.state}"), project_of(session)
+    pinned = t("session.pinned") if session.id == snapshot.pinned_id else ""
+    details = pinned, session.model, t(f"activity.{session.state}"), project_of(session)
     return SessionView(
         title=t(title_of(session)),
         detail=" · ".join(filter(None, details)),
-        count="" if unpin else t("session.count", count=sum(not each.archived for each in snapshot.sessions)),
+        count=t("session.count", count=sum(not each.archived for each in snapshot.sessions)),
         attention=attention_elsewhere(snapshot, session),
-        unpin=unpin,
     )
 
 

@@ -11,21 +11,16 @@ from tray.labels.numbers import clock_time
 from tray.labels.reports import effective_limits
 from tray.labels.sessions import title_of, value_of
 from tray.settings.keys import RULES
-from tray.settings.policy import Policy, Scope, Target, Threshold
+from tray.settings.policy import Policy, Target, Threshold
 from tray.settings.rules import POLICY_RULES
 from tray.settings.scopes import resolve
 from tray.settings.thresholds import PERCENT_PRESETS, TOKEN_PRESETS, Change
 from tray.state import Connection, Snapshot
 
-# The time limit is stored with the guard's settings, and holds for every compaction.
-_PAGE_BY_KEY = {"home": "connection", "guard.compaction_timeout_ms": "threshold"}
-
 
 def page_of(key: str) -> str:
     """The page that shows a setting, so that a new one needs only its rule and its words."""
-    by_group = {"summary": "summary", "guard": "guard", "notify": "alerts"}
-    usual = "threshold" if key in POLICY_RULES else "general"
-    return _PAGE_BY_KEY.get(key) or by_group.get(key.partition(".")[0], usual)
+    return "connection" if key == "home" else "compaction" if key in POLICY_RULES else "general"
 
 
 def limits_note(snapshot: Snapshot, target: Target) -> str:
@@ -51,20 +46,8 @@ def threshold_options(snapshot: Snapshot, target: Target) -> tuple[dict[str, str
     return options, _as_typed(chosen)
 
 
-def notes_target(snapshot: Snapshot, kind: Scope, chosen: Target) -> Target | None:
-    """Whose notes to show beside the chosen scope: its own, or else those that go with a session under it."""
-    if chosen.scope == kind:
-        return chosen
-    session = next(iter(snapshot.sessions_under(chosen)), None)
-    if session is None or session.parent_id:
-        return None
-    noted = (folder for folder in session.projects if snapshot.policy.project_notes.get(folder))
-    key = session.id if kind == "session" else next(noted, session.project)
-    return Target(kind, key) if key else None
-
-
 def can_notify_near(policy: Policy) -> bool:
-    """The warning is only for sessions whose summary is not written ahead."""
+    """The warning is only for sessions whose automatic compactions have no summary."""
     return not policy.summary.ahead or any(each.get("summary.ahead") is False for each in policy.overrides.values())
 
 

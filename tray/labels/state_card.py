@@ -16,6 +16,7 @@ class StateCard:
     choose: Action | None = None
     connect: Action | None = None
     offers_autostart: bool = False
+    offers_threshold: bool = False
 
 
 def why_unsupported(snapshot: Snapshot, pid: int | None = None) -> Message:
@@ -36,8 +37,15 @@ def card_of(snapshot: Snapshot) -> StateCard:
     if connection == Connection.CONNECTED:
         return StateCard(t("state.no_session"), t("hint.no_session"))
     if connection == Connection.NOT_CONNECTED:
-        connect, offers_autostart = Action(t("action.connect"), Intent.CONNECT), snapshot.autostart is not None
-        return StateCard(t("first_run.heading"), t("first_run.body"), str(path), choose, connect, offers_autostart)
+        return StateCard(
+            t("first_run.heading"),
+            t("first_run.body"),
+            str(path),
+            choose,
+            Action(t("action.connect"), Intent.CONNECT),
+            offers_autostart=snapshot.autostart is not None,
+            offers_threshold=snapshot.policy.threshold is None,
+        )
     if connection == Connection.NOT_FOUND:
         return StateCard(t("state.not_found"), t("hint.not_found.app"), str(path), choose)
     if connection == Connection.UNSUPPORTED:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from tray.bridge.wire import Session
 from tray.i18n import Translator
 from tray.labels.activity import ahead_of
-from tray.labels.intents import Action, DraftRequest, Intent
 from tray.labels.numbers import full_count, percent_of, short_count
 from tray.labels.sessions import NEAR_SHARE, forecast_of
 
@@ -32,8 +31,6 @@ class UsageView:
     trigger: str
     window: str
     spoken: str
-    open_draft: Action | None = None
-    """Shown in place of the forecast."""
 
 
 def used_of(session: Session, *, in_full: bool = False) -> str:
@@ -70,15 +67,14 @@ def usage_of(t: Translator, session: Session) -> UsageView:
     used, window = session.used_tokens, session.window_tokens
     share = t("usage.no_window")
     if window:
-        share = "" if used is None else t("usage.share", percent=percent_of(used, window))
+        share = (
+            "" if used is None else t("usage.share", percent="≈" * session.estimated + str(percent_of(used, window)))
+        )
     figures = {
         "used": used_of(session, in_full=True),
         "trigger": t("off") if session.blocked_by == "off" else full_count(session.trigger_tokens),
         "window": full_count(window),
     }
     forecast, detail = _forecast(t, session)
-    open_draft = Action(forecast, Intent.DRAFT, DraftRequest(session.id)) if ahead_of(session) else None
     spoken = t("usage.spoken", **figures)
-    return UsageView(
-        used_of(session), share, forecast, detail, bar_of(session), spoken=spoken, open_draft=open_draft, **figures
-    )
+    return UsageView(used_of(session), share, forecast, detail, bar_of(session), spoken=spoken, **figures)

@@ -13,11 +13,11 @@ from tray.labels.compaction import CompactView, ResultView, compact_view, result
 from tray.labels.controls import ControlsView, controls_of
 from tray.labels.effects import Effect, effect_of
 from tray.labels.intents import Action, Intent
-from tray.labels.keep import notes_action
+from tray.labels.more import more_of
 from tray.labels.notes import Note, app_notes, notice_notes, override_note, reset_note, session_problems, still_on_note
-from tray.labels.offers import demo_offer, import_offer, page_pill_offer
+from tray.labels.offers import demo_offer, import_offer, page_pill_offer, threshold_offer
 from tray.labels.session_list import SessionView, session_view
-from tray.labels.sessions import fired_value, heading_for, heading_of
+from tray.labels.sessions import heading_for, heading_of
 from tray.labels.state_card import StateCard, card_of
 from tray.labels.summariser import other_provider_notes
 from tray.labels.usage import UsageView, usage_of
@@ -41,7 +41,7 @@ class View:
     notes: tuple[Note, ...]
     compact: CompactView | None
     result: ResultView | None
-    keep: Action | None
+    more: tuple[tuple[Action, ...], ...]
     status: str
     status_tone: Tone
     footer: tuple[Action, ...]
@@ -54,7 +54,7 @@ def _notes(snapshot: Snapshot, session: Session | None, target: Target, now: dat
     if not repeated:
         notes[:0] = notice_notes(snapshot)
     still_on = still_on_note(snapshot) if target == Target() else None
-    offer = import_offer(snapshot) or page_pill_offer(snapshot)
+    offer = import_offer(snapshot) or threshold_offer(snapshot) or page_pill_offer(snapshot)
     notes += other_provider_notes(snapshot.translator, [session] if session else [])
     return *notes, *filter(
         None, (override_note(snapshot, session), still_on, reset_note(snapshot), offer, demo_offer(snapshot))
@@ -64,26 +64,23 @@ def _notes(snapshot: Snapshot, session: Session | None, target: Target, now: dat
 def _previewed(t: Translator, session: Session, effect: Effect) -> UsageView:
     previewed = replace(session, trigger_tokens=effect.trigger_tokens, blocked_by=None)
     forecast = t("forecast.on_release") if effect.compacts else ""
-    return dataclasses.replace(usage_of(t, previewed), forecast=forecast, forecast_detail="", open_draft=None)
+    return dataclasses.replace(usage_of(t, previewed), forecast=forecast, forecast_detail="")
 
 
 def _footer(t: Translator, session: Session | None) -> tuple[Action, ...]:
-    """Search appears once something has been put away."""
-    can_search = session and (session.compacted_seq or (session.last and session.last.ok))
-    search = (Action(t("action.search"), Intent.HISTORY, "search"),) if can_search else ()
+    """Beside a session, the menu holds the rest."""
     intents = {"history": Intent.HISTORY, "settings": Intent.SETTINGS, "quit": Intent.QUIT}
-    return *search, *(Action(t(f"action.{name}"), intent) for name, intent in intents.items())
+    return tuple(Action(t(f"action.{name}"), intents[name]) for name in (["settings"] if session else intents))
 
 
 def describe(snapshot: Snapshot, session: Session | None, now: datetime) -> View:
     t, connection, target = snapshot.translator, snapshot.connection, snapshot.edited_target(session)
     controls = controls_of(snapshot, session, target) if snapshot.installed else None
     title, usage = heading_for(snapshot, session), usage_of(t, session) if session else None
-    # Dragging "All sessions" moves nothing for a session that has a threshold of its own.
-    if controls and controls.previewing and (controls.affected or session is None):
+    if controls and controls.previewing:
         title = heading_of(controls.threshold)
         if session and (effect := effect_of(session, controls.threshold)):
-            title = message("title.on", value=fired_value(session, controls.threshold, effect.trigger_tokens))
+            title = message("title.on", value=f"{controls.preset}%")
             usage = _previewed(t, session, effect)
     return View(
         title=t(title),
@@ -94,7 +91,7 @@ def describe(snapshot: Snapshot, session: Session | None, now: datetime) -> View
         notes=_notes(snapshot, session, target, now),
         compact=compact_view(snapshot, session) if session else None,
         result=result_view(snapshot, session, now) if session else None,
-        keep=notes_action(snapshot, session) if session else None,
+        more=more_of(snapshot, session) if session else (),
         status=t("status.demo" if snapshot.demo_url and connection == Connection.CONNECTED else f"status.{connection}"),
         footer=_footer(t, session),
         status_tone=_STATUS_TONES.get(connection, "plain"),

@@ -3,17 +3,17 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QSize
-from PySide6.QtWidgets import QLineEdit, QTabWidget
+from PySide6.QtWidgets import QLineEdit
 from shiboken6 import isValid
 
 from tray.actions.draft_edit import DraftEdit
 from tray.bridge.wire import Session
 from tray.controller import Controller
 from tray.labels.draft import draft_view
-from tray.labels.intents import DraftRequest, DraftStep, Intent
+from tray.labels.intents import DraftStep, Intent
 from tray.labels.sessions import title_of
 from tray.state import Snapshot
-from ui.editors.window import EditorWindow, TextEditor
+from ui.editors.window import EditorWindow, TextEditor, tabs_of
 from ui.panels.notes import Notes
 from ui.widgets.actions import Emit, changing_button
 from ui.widgets.basics import box, column, label, row, set_role
@@ -29,26 +29,25 @@ class DraftWindow(EditorWindow):
         self.sizes, self.notes = label(role="muted"), Notes(self._perform)
         self.rest = TextEditor()
         self.rest.setReadOnly(True)
-        self.tabs = QTabWidget()
-        for text in (self.editor, self.rest):
-            self.tabs.addTab(box("plain", column(10, text, spacing=0)), "")
+        self.tabs = tabs_of(self.editor, self.rest)
         self.tabs.setCornerWidget(box("plain", column(self.sizes, 8, spacing=0)))
         self.focus = QLineEdit()
         set_role(self.focus, "tall")
         self._rewrite, self._discard, self._save = (changing_button("secondary", self._perform) for _ in range(3))
         self._use = changing_button("primary", self._perform)
-        self.focus.returnPressed.connect(lambda: self._rewrite.click() if self.focus.text().strip() else None)
-        buttons = row(self.focus, self._rewrite, 18, self._discard, self._save, self._use, spacing=6)
+        self.focus.returnPressed.connect(self._on_enter)
+        buttons = row(self.focus, self._rewrite, self._discard, self._save, self._use, spacing=6)
         buttons.setStretch(0, 1)
         top = column(self.heading, self.explanation, spacing=2)
         self.setLayout(column(top, self.tabs, self.notes, self.closing, buttons, spacing=10, margins=(20, 16)))
         self.editor.textChanged.connect(lambda: self.edit.type(self.editor.text()))
 
-    async def open_with(self, request: DraftRequest) -> bool:
-        """Says whether a summary was written as the request asks."""
+    async def open(self) -> None:
+        """It has no summary written yet, so that a focus can be given before the model is paid."""
         self.bring_to_front()
-        self.editor.setFocus()
-        return await self.edit.open(write=request.write, focus=request.focus)
+        await self.edit.open()
+        if isValid(self):
+            (self.editor if self.edit.base else self.focus).setFocus()
 
     def has_unsaved_text(self) -> bool:
         return self.edit.is_edited
@@ -75,6 +74,10 @@ class DraftWindow(EditorWindow):
         self.focus.setPlaceholderText(t("draft.focus"))
         self.focus.setAccessibleName(t("draft.focus"))
         self.notes.show_notes(view.notes)
+        is_empty = self.edit.base is None
+        set_role(self._rewrite, "primary" if is_empty else "secondary")
+        for button in (self._discard, self._save, self._use):
+            button.setVisible(not is_empty)
         buttons = self._rewrite, self._discard, self._save, self._use
         for button, action in zip(buttons, (view.rewrite, view.discard, view.save, view.use), strict=True):
             if action.intent is None and button.hasFocus():
@@ -94,6 +97,10 @@ class DraftWindow(EditorWindow):
             self._reported = reported
             self.controller.tasks.start(self.edit.refresh())
 
+    def _on_enter(self) -> None:
+        if self.focus.text().strip() or self.edit.base is None:  # a stray Enter replaces no summary
+            self._rewrite.click()
+
     def _redraw(self) -> None:
         if isValid(self):
             self.show_snapshot(self.controller.snapshot)
@@ -111,6 +118,7 @@ class DraftWindow(EditorWindow):
             DraftStep.BRING_BACK: edit.bring_back,
             DraftStep.DISCARD: lambda: start(edit.discard()),
             DraftStep.USE: lambda: start(edit.use()),
+            DraftStep.CORRECT: lambda: start(edit.correct()),
             DraftStep.CANCEL: lambda: start(edit.cancel()),
         }
         steps[step]()

@@ -1,7 +1,8 @@
 """Owns the editor windows: one of each kind for a session."""
 
 from tray.controller import Controller
-from tray.labels.intents import DraftRequest, NotesRequest
+from tray.labels.intents import Intent, NotesRequest
+from ui.editors.correction import CorrectionWindow
 from ui.editors.draft import DraftWindow
 from ui.editors.notes import NotesWindow
 from ui.editors.window import EditorWindow
@@ -12,26 +13,22 @@ class Editors:
     def __init__(self, controller: Controller, emit: Emit) -> None:
         self._controller, self._emit = controller, emit
         self.drafts: dict[str, DraftWindow] = {}
+        self.corrections: dict[str, CorrectionWindow] = {}
         self.notes: dict[str, NotesWindow] = {}
+        self._focuses: dict[str, str] = {}  # typed into a window that has closed since
 
     @property
     def windows(self) -> list[EditorWindow]:
-        return [*self.drafts.values(), *self.notes.values()]
+        return [*self.drafts.values(), *self.corrections.values(), *self.notes.values()]
 
-    async def open_draft(self, request: DraftRequest) -> bool:
-        """Says whether a summary was written as the request asks."""
-        key = request.session_id
-        if key not in self.drafts:
-            self.drafts[key] = DraftWindow(self._controller, self._emit, key)
-            self.drafts[key].closed.connect(lambda: self.drafts.pop(key))
-        return await self.drafts[key].open_with(request)
-
-    def open_notes(self, request: NotesRequest) -> None:
-        key = request.session_id
-        if key not in self.notes:
-            self.notes[key] = NotesWindow(self._controller, self._emit, request)
-            self.notes[key].closed.connect(lambda: self.notes.pop(key))
-        self.notes[key].open_with(request.addition)
+    def open(self, intent: Intent, subject: str | NotesRequest) -> None:
+        """The subject is a session's id, or a request for its notes."""
+        if isinstance(subject, NotesRequest):
+            self._open_notes(subject)
+        elif intent == Intent.DRAFT:
+            self._open_draft(subject)
+        else:
+            self._open_correction(subject)
 
     def close_all(self) -> bool:
         """A window with text that is not saved stays, and comes to the front with its question."""
@@ -39,3 +36,23 @@ class Editors:
         for window in staying:
             window.bring_to_front()
         return not staying
+
+    def _open_draft(self, key: str) -> None:
+        if key not in self.drafts:
+            self.drafts[key] = DraftWindow(self._controller, self._emit, key)
+            self.drafts[key].focus.setText(self._focuses.pop(key, ""))
+            self.drafts[key].closed.connect(lambda: self._focuses.update({key: self.drafts.pop(key).focus.text()}))
+        self._controller.tasks.start(self.drafts[key].open())
+
+    def _open_correction(self, key: str) -> None:
+        if key not in self.corrections:
+            self.corrections[key] = CorrectionWindow(self._controller, self._emit, key)
+            self.corrections[key].closed.connect(lambda: self.corrections.pop(key))
+        self.corrections[key].bring_to_front()
+
+    def _open_notes(self, request: NotesRequest) -> None:
+        key = request.session_id
+        if key not in self.notes:
+            self.notes[key] = NotesWindow(self._controller, self._emit, request)
+            self.notes[key].closed.connect(lambda: self.notes.pop(key))
+        self.notes[key].open_with(request.addition)

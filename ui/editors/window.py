@@ -1,8 +1,8 @@
-"""What the draft window and the notes window have in common."""
+"""What the editor windows have in common."""
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QGuiApplication, QKeyEvent, QKeySequence, QShortcut, QTextCursor
-from PySide6.QtWidgets import QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QPlainTextEdit, QTabWidget, QWidget
 
 from tray import APP_NAME
 from tray.controller import Controller
@@ -32,6 +32,14 @@ class TextEditor(QPlainTextEdit):
     def focus_end(self) -> None:
         self.setFocus()
         self.moveCursor(QTextCursor.MoveOperation.End)
+
+
+def tabs_of(*texts: TextEditor) -> QTabWidget:
+    """The owner names the tabs, since their language can change."""
+    tabs = QTabWidget()
+    for text in texts:
+        tabs.addTab(box("plain", column(10, text, spacing=0)), "")
+    return tabs
 
 
 class EditorWindow(QWidget):

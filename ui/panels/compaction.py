@@ -1,60 +1,37 @@
-"""Compact now and Preview with their focus field, and the line that tells of the running or the last compaction."""
+"""Compact now with the menu beside it, and the line that tells of the running or the last compaction."""
 
-from PySide6.QtWidgets import QLineEdit, QWidget
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QWidget
 
 from tray.i18n import Translator
 from tray.labels.compaction import CompactView, ResultView
-from tray.labels.intents import CompactRequest, DraftRequest, Intent
-from ui.widgets.actions import Emit, Links, changing_button
-from ui.widgets.basics import STRETCH, ElidedLabel, column, plain_tooltip, row, set_role
+from tray.labels.intents import Action
+from ui.widgets.actions import Emit, Links, changing_button, drop_menu
+from ui.widgets.basics import STRETCH, DropButton, ElidedLabel, button, plain_tooltip, row, set_role
 
 _LINK_HEIGHT = 22
 
 
 class CompactRow(QWidget):
-    """The focus stays in its field until a compaction has used it, so that a failure does not lose it."""
-
     def __init__(self, t: Translator, emit: Emit) -> None:
         super().__init__()
-        self._emit = emit
-        self._view: CompactView | None = None
-        self.focus = QLineEdit(placeholderText=t("focus.placeholder"))
-        set_role(self.focus, "tall")
-        self.focus.setAccessibleName(t("focus.explain"))
-        self.focus.setToolTip(plain_tooltip(t("focus.explain")))
-        self.button = changing_button("primary", self._compact)
-        self.preview = changing_button("secondary", self._compact)
-        self.preview.setToolTip(plain_tooltip(t("preview.explain")))
-        self.focus.returnPressed.connect(self._on_enter)
-        buttons = row(self.preview, self.button, spacing=6)
-        buttons.setStretch(1, 1)
-        self.setLayout(column(self.focus, buttons, spacing=6))
+        self._more: Sequence[Sequence[Action]] = ()
+        self.button = changing_button("primary", emit)
+        self.more = button(t("action.more"), "more", lambda: drop_menu(self.more, self._more, emit), DropButton)
+        buttons = row(self.button, self.more, spacing=6)
+        buttons.setStretch(0, 1)
+        self.setLayout(buttons)
 
-    def show_view(self, view: CompactView | None) -> None:
+    def show_view(self, view: CompactView | None, more: Sequence[Sequence[Action]]) -> None:
         self.setVisible(view is not None)
+        self._more = more
         if view is None:
             return
-        earlier, self._view = self._view or view, view
-        if earlier.session_id != view.session_id:
-            self.focus.clear()
-        if not view.takes_focus and (self.focus.hasFocus() or self.preview.hasFocus()):
+        if view.action.intent is None and self.button.hasFocus():
             self.window().setFocus()  # Qt would pass it to the next control, which a second Enter would press
-        self.focus.setEnabled(view.takes_focus)
-        self.preview.show_action(view.preview)
         self.button.show_action(view.action)
         self.button.setToolTip(plain_tooltip(view.explanation))
-
-    def forget_focus(self, used: str) -> None:
-        if self.focus.text() == used:
-            self.focus.clear()
-
-    def _on_enter(self) -> None:
-        if self.focus.text().strip():  # a stray Enter in the empty field compacts nothing
-            self.button.click()
-
-    def _compact(self, intent: Intent, request: object) -> None:
-        assert isinstance(request, CompactRequest | DraftRequest)
-        self._emit(intent, request._replace(focus=self.focus.text()))
 
 
 class ResultRow(QWidget):

@@ -3,17 +3,19 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QFrame, QWidget
+from PySide6.QtWidgets import QBoxLayout, QCheckBox, QFrame, QWidget
 
 from tray.i18n import Translator
-from tray.labels.intents import Intent
+from tray.labels.intents import ConnectRequest, Intent
 from tray.labels.notes import Note
+from tray.labels.sessions import value_of
 from tray.labels.state_card import StateCard
+from tray.settings.thresholds import RECOMMENDED
 from ui.widgets.actions import Emit, action_button
 from ui.widgets.basics import STRETCH, ElidedLabel, box, column, label, plain_tooltip, refill, row
 from ui.widgets.copyable_label import CopyableLabel
 from ui.widgets.switch import Switch
-from ui.widgets.tick_box import TickBox
+from ui.widgets.tick_box import OptionBox, TickBox
 
 
 def _note_box(note: Note, emit: Emit) -> QFrame:
@@ -41,6 +43,10 @@ class Notes(QWidget):
             self.notes = notes
             refill(self._column, [_note_box(note, self._emit) for note in notes])
         self.setVisible(bool(notes))
+
+
+def _explained(choice: TickBox, reason: str) -> QBoxLayout:
+    return column(choice, row(TickBox.TEXT_INSET, label(reason, "muted", wrap=True), spacing=0), spacing=0)
 
 
 class StatePanel(QWidget):
@@ -72,6 +78,8 @@ class StatePanel(QWidget):
             choose = action_button(card.choose, "link", self._emit) if card.choose else 0
             caption = row(label(self._t("setting.home"), "muted"), STRETCH, choose)
             parts.append(box("plain", column(caption, path, spacing=0)))
+        if card.offers_threshold:
+            parts.append(self._threshold_choice())
         if card.offers_autostart:
             self._autostart = Switch(self._t("setting.autostart"))
             self._autostart.clicked.connect(lambda on: self._emit(Intent.SET_AUTOSTART, on))
@@ -79,12 +87,18 @@ class StatePanel(QWidget):
         if card.connect:
             self.page_pill = TickBox(self._t("offer.page_pill.tick"))
             self.page_pill.setChecked(True)
-            disclosure = label(self._t("offer.page_pill.disclosure"), "muted", wrap=True)
-            parts.append(
-                box("plain", column(self.page_pill, row(TickBox.TEXT_INSET, disclosure, spacing=0), spacing=0))
-            )
+            parts.append(box("plain", _explained(self.page_pill, self._t("offer.page_pill.disclosure"))))
             parts.append(action_button(card.connect, "primary", self._connect))
         return parts
 
+    def _threshold_choice(self) -> QWidget:
+        t = self._t
+        self.recommended = OptionBox(t("first_run.recommended", value=value_of(RECOMMENDED)))
+        self.recommended.setChecked(True)
+        recommended = _explained(self.recommended, t("first_run.recommended.reason"))
+        own = _explained(OptionBox(t("first_run.own")), t("first_run.own.reason"))
+        return box("card", column(recommended, own, spacing=4, margins=(12, 8)))
+
     def _connect(self, intent: Intent, _: object) -> None:
-        self._emit(intent, self.page_pill.isChecked())
+        recommended = self.recommended.isChecked() if self.card and self.card.offers_threshold else None
+        self._emit(intent, ConnectRequest(self.page_pill.isChecked(), recommended))

@@ -13,7 +13,7 @@ from ui.panels.notes import Notes, StatePanel
 from ui.panels.session import SessionPicker, UsagePanel
 from ui.panels.threshold import ThresholdPanel, TitleRow
 from ui.widgets.actions import Emit, Links
-from ui.widgets.basics import STRETCH, box, column, divider, label, row, set_role
+from ui.widgets.basics import STRETCH, column, divider, label, row, set_role
 
 
 class SummaryPanel(QWidget):
@@ -23,18 +23,15 @@ class SummaryPanel(QWidget):
         self.state = StatePanel(t, emit)
         self.picker = SessionPicker(t, choices, emit)
         self.usage = UsagePanel(t, emit)
-        self._divider = divider()
         self.threshold = ThresholdPanel(t, emit, advise)
         self.notes = Notes(emit)
         self.compact = CompactRow(t, emit)
-        self.result, self._result_links, self.keep = ResultRow(emit), Links(emit), Links(emit)
-        links = row(self._result_links, STRETCH, self.keep)
-        self._outcome = box("plain", column(self.result, links, spacing=0))
+        self.result = ResultRow(emit)
         self._dot, self.status = label(), label(role="muted")
         self._dot.setFixedSize(8, 8)
         self._footer = Links(emit, "quiet")
-        top = self.heading, self.state, self.picker, self.usage, self._divider
-        controls = self.threshold, self.notes, self.compact, self._outcome
+        top = self.heading, self.state, self.picker, column(self.usage, self.threshold, spacing=0)
+        controls = self.notes, self.compact, self.result
         bottom = divider(), row(self._dot, self.status, STRETCH, self._footer, spacing=6)
         self.setLayout(column(*top, *controls, *bottom, spacing=8, margins=(15, 12)))
 
@@ -43,18 +40,10 @@ class SummaryPanel(QWidget):
         self.state.show_card(view.card, autostart)
         self.picker.show_view(view.session)
         self.usage.show_view(view.usage)
-        self._divider.setVisible(view.usage is not None)
-        self.threshold.show_view(view.controls)
+        self.threshold.show_view(view.controls, view.usage)
         self.notes.show_notes(view.notes)
-        self.compact.show_view(view.compact)
+        self.compact.show_view(view.compact, view.more)
         self.result.show_view(view.result)
-        self._result_links.show_actions(view.result.actions if view.result else ())
-        self.keep.show_actions([view.keep] if view.keep else [])
-        self._outcome.setVisible(bool(view.result or view.keep))
         self._footer.show_actions(view.footer)
         self.status.setText(view.status)
         set_role(self._dot, f"dot-{view.status_tone}")
-
-    def start_afresh(self) -> None:
-        """Forgets what was left half done when the popover last closed."""
-        self.threshold.start_afresh()

@@ -14,7 +14,6 @@ from tray.labels.settings import with_titles
 from tray.problems import Problem
 from tray.settings.durations import duration_of, parse_duration
 from tray.settings.keys import rule_for
-from tray.settings.rules import SettingRule
 from tray.state import Snapshot
 from ui.settings.fields import ModelList, TextField
 from ui.widgets.basics import box, column, divider, label, row
@@ -43,10 +42,10 @@ def card(*rows: QWidget) -> QFrame:
 class SettingRow(QWidget):
     """Every control hands its value over as text, so that it is read as `dsh-compact config` reads it."""
 
-    def __init__(self, t: Translator, controller: Controller, key: str, rule: SettingRule | None = None) -> None:
+    def __init__(self, t: Translator, controller: Controller, key: str) -> None:
         super().__init__()
         self.t, self.controller, self.key = t, controller, key
-        self._rule = rule or rule_for(key)
+        self._rule = rule_for(key)
         self._saving = 0
         self.options = {each: t(f"choice.{key}.{each}") for each in self._rule.choices}
         """The labels of a choice's values. The page supplies those of models."""
@@ -116,7 +115,7 @@ class SettingRow(QWidget):
         if isinstance(field, LineField):
             field.setFixedWidth(_NUMBER_WIDTH)
             field.setAlignment(Qt.AlignmentFlag.AlignRight)
-            field.setPlaceholderText(self.t("settings.dsh_own") if self._rule.nullable else "")
+            field.setPlaceholderText(self.t("settings.automatic") if self._rule.nullable else "")
         return field
 
     def _parse(self, text: str) -> object:

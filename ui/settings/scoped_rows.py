@@ -59,10 +59,10 @@ class ThresholdRow(QWidget):
     def __init__(self, t: Translator, scope: ChosenScope, emit: Emit) -> None:
         super().__init__()
         self._scope, self._emit = scope, emit
-        self.control, self.source = ListChoice(t("page.threshold")), SourceLine(emit)
+        self.control, self.source = ListChoice(t("settings.threshold")), SourceLine(emit)
         self.control.setFixedWidth(CHOICE_WIDTH)
         self.control.activated.connect(self._apply)
-        titled = titled_row(t("page.threshold"), t("settings.threshold.hint"), self.control)
+        titled = titled_row(t("settings.threshold"), t("settings.threshold.hint"), self.control)
         self.setLayout(column(titled, self.source, spacing=6))
 
     def show_snapshot(self, snapshot: Snapshot) -> None:

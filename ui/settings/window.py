@@ -5,17 +5,16 @@ from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
 
 from tray.controller import Controller
 from tray.i18n import Translator
+from ui.settings.compaction import CompactionPage
 from ui.settings.connection import ConnectionPage
+from ui.settings.general import GeneralPage
 from ui.settings.overrides import OverridesPage
-from ui.settings.pages import AlertsPage, GeneralPage, GuardPage
 from ui.settings.scope import ChosenScope
-from ui.settings.summary import SummaryPage
-from ui.settings.threshold import ThresholdPage
 from ui.widgets.actions import Emit
 from ui.widgets.basics import box, row, scroll_area
 from ui.window import PagedWindow
 
-_PAGES = (ThresholdPage, SummaryPage, OverridesPage, GuardPage, AlertsPage, GeneralPage, ConnectionPage)
+_PAGES = (CompactionPage, OverridesPage, GeneralPage, ConnectionPage)
 
 
 class SettingsWindow(PagedWindow):

@@ -7,7 +7,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from tray.labels.intents import Action, Intent
-from ui.widgets.basics import Button, button, refill, row, without_mnemonics
+from ui.widgets.basics import button, refill, row, without_mnemonics
 
 Emit = Callable[[Intent, object], None]
 
@@ -23,7 +23,7 @@ def action_button(action: Action, role: str, emit: Emit) -> QPushButton:
     return widget
 
 
-class ActionButton(Button):
+class ActionButton(QPushButton):
     """One button whose action changes, and which keeps the keyboard focus when it does."""
 
     action = Action("")
@@ -89,12 +89,13 @@ class ActionMenu:
         _perform(action, self._emit)
 
 
-def drop_menu(under: QWidget, actions: Sequence[Action], emit: Emit) -> None:
+def drop_menu(under: QWidget, groups: Sequence[Sequence[Action]], emit: Emit) -> None:
+    """Its right edge lies under that of the button, so that it stays over the window that it belongs to."""
     menu = QMenu(under)
     menu.setMinimumWidth(under.width())
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     menu.setStyleSheet("QMenu { menu-scrollable: 1; }")
     rows = ActionMenu(menu, emit)
-    rows.show_groups([actions])
+    rows.show_groups(groups)
     menu.setProperty("rows", rows)  # keeps it alive for as long as the menu
-    menu.popup(under.mapToGlobal(QPoint(0, under.height() + 2)))
+    menu.popup(under.mapToGlobal(QPoint(under.width() - menu.sizeHint().width(), under.height() + 2)))

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable
 
 from PySide6.QtCore import QPointF, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QFrame,
@@ -21,6 +21,7 @@ from ui.theme import colours
 
 STRETCH = None
 Item = QWidget | QLayout | int | None
+_CARET_MARGINS = {"picker": 12, "more": 10}
 
 
 def set_role(widget: QWidget, role: str) -> None:
@@ -47,12 +48,9 @@ def label(text: str = "", role: str = "body", *, wrap: bool = False) -> QLabel:
     return widget
 
 
-class Button(QPushButton):
-    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        """A double click is one click. Its first half may have removed a note, and moved this under the pointer."""
-
-
-def button(text: str, role: str, on_click: Callable[[], object] | None = None, kind: type[Button] = Button) -> Button:
+def button(
+    text: str, role: str, on_click: Callable[[], object] | None = None, kind: type[QPushButton] = QPushButton
+) -> QPushButton:
     widget = kind(without_mnemonics(text))
     set_role(widget, role)
     widget.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # the focus ring is for the keyboard
@@ -126,10 +124,10 @@ def paint_caret(widget: QWidget, right_margin: int) -> None:
         painter.drawPolygon([QPointF(x - 3.5, y - 2.5), QPointF(x + 3.5, y - 2.5), QPointF(x, y + 2.5)])
 
 
-class DropButton(Button):
+class DropButton(QPushButton):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        paint_caret(self, 12 if self.property("role") == "picker" else 2)
+        paint_caret(self, _CARET_MARGINS.get(self.property("role"), 2))
 
 
 class ElidedLabel(QLabel):

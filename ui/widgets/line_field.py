@@ -14,26 +14,38 @@ class LineField(QLineEdit):
         super().__init__()
         self.setAccessibleName(name)
         self._shown = ""
-        self._invalid = False
+        self.is_invalid = False
         self.returnPressed.connect(self._commit)
 
     def show_value(self, text: str) -> None:
         """Never over what the user is typing, or has still to correct."""
         self._shown = text
-        if not self.isModified() and not self._invalid and text != self.text():
+        if not self.isModified() and not self.is_invalid and text != self.text():
             self.setText(text)
 
     def mark_invalid(self, refused: bool) -> None:
-        self._invalid = refused
+        self.is_invalid = refused
         set_role(self, "invalid" if refused else "valid")
 
     def revert(self) -> None:
         self.mark_invalid(False)
         self.setText(self._shown)
 
+    def take_typed(self) -> str | None:
+        """Takes out what has been typed and not accepted, for `put_typed` to bring back."""
+        typed = self.text() if self.isModified() or self.is_invalid else None
+        self.revert()
+        return typed
+
+    def put_typed(self, text: str) -> None:
+        self.setText(text)
+        self.setModified(True)
+
     def _commit(self) -> None:
-        self.setModified(False)
-        self.committed.emit(self.text())
+        """Enter on a value that was only shown changes nothing: a percent's trigger would become a token count."""
+        if self.isModified() or self.is_invalid:
+            self.setModified(False)
+            self.committed.emit(self.text())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:

@@ -1,4 +1,4 @@
-"""A slider that only previews while it moves."""
+"""A slider on the usage bar's scale, which only previews while it moves."""
 
 from PySide6.QtCore import QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import (
@@ -12,14 +12,12 @@ from PySide6.QtGui import (
     QPen,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QApplication, QSlider
+from PySide6.QtWidgets import QSlider
 
 from ui.theme import colours
 
 REST_MS = 700
-# Each end lies over the middle of its preset.
-_INSET = 21
-_DOT_GAP = 7
+_KNOB_RADIUS = 9
 
 
 class RestingSlider(QSlider):
@@ -30,76 +28,79 @@ class RestingSlider(QSlider):
     abandoned = Signal()
 
     def __init__(self, name: str, low: int, high: int) -> None:
+        """Its width stands for 0 to 100%, and it can show any of that. The user can move it from `low` to `high`."""
         super().__init__(Qt.Orientation.Horizontal)
-        self.setRange(low, high)
+        self.setRange(0, 100)
         self.setAccessibleName(name)
-        self.setFixedHeight(30)
+        self.setFixedHeight(26)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.dimmed = False
-        self.limited_from: int | None = None
+        self._low, self._high = low, high
+        self._percent: float | None = None
         self._start: int | None = None
-        self._shown = low
-        self._pressed_at = float("-inf")
         self._rest = QTimer(self, singleShot=True, interval=REST_MS)
         self._rest.timeout.connect(self._finish)
         self.valueChanged.connect(self._on_moved)
 
-    def show_value(self, value: int, *, dimmed: bool) -> None:
-        if self._start is None and (value, dimmed) != (self.value(), self.dimmed):
-            self._shown, self.dimmed = value, dimmed
-            self.blockSignals(True)
-            self.setValue(value)
-            self.blockSignals(False)
+    def show_value(self, percent: float | None, high: int, *, dimmed: bool) -> None:
+        """With no percent there is no knob, as for a token count while no window is known."""
+        if (percent, high, dimmed) != (self._percent, self._high, self.dimmed):
+            self._percent, self._high, self.dimmed = percent, high, dimmed
             self.update()
-
-    def show_limit(self, limited_from: int | None) -> None:
-        """From this value on the track is dotted, because moving along it changes nothing."""
-        if limited_from != self.limited_from:
-            self.limited_from = limited_from
-            self.update()
+        if self._start is None:
+            self._put(self._resting_value())
 
     def abandon(self) -> None:
         if self._start is not None:
-            self.setValue(self._start)
+            self._put(self._start)
             self._finish()
 
-    def x_of(self, value: int) -> float:
-        return _INSET + (self.width() - 2 * _INSET) * (value - self.minimum()) / (self.maximum() - self.minimum())
+    def x_of(self, percent: float) -> float:
+        return self.width() * percent / 100
+
+    def knob_x(self) -> float | None:
+        percent = self._percent if self._start is None else self.value()
+        return None if percent is None else min(max(self.x_of(percent), _KNOB_RADIUS), self.width() - _KNOB_RADIUS)
+
+    def _resting_value(self) -> int:
+        return int((self._percent or 0) + 0.5)
+
+    def _put(self, value: int) -> None:
+        self.blockSignals(True)
+        self.setValue(value)
+        self.blockSignals(False)
 
     def _on_moved(self, value: int) -> None:
         if self._start is None:
-            self._start = self._shown
+            self._start = self._resting_value()
+        self._put(min(max(value, self._low), self._high))
         if not self.isSliderDown():
             self._rest.start()
-        self.previewed.emit(value)
+        self.previewed.emit(self.value())
 
     def _finish(self) -> None:
         self._rest.stop()
         self.setSliderDown(False)
-        start, self._start, self._shown = self._start, None, self.value()
+        start, self._start = self._start, None
+        self.update()
         if start not in (None, self.value()):
+            self._percent = self.value()  # until the bridge has answered
             self.committed.emit(self.value())
         elif start is not None:
             self.abandoned.emit()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
-            self._pressed_at = event.timestamp()
             self._rest.stop()
             self.setSliderDown(True)
-            if abs(event.position().x() - self.x_of(self.value())) > 9:  # taking hold of the handle does not move it
+            knob = self.knob_x()
+            if knob is None or abs(event.position().x() - knob) > _KNOB_RADIUS:  # taking hold does not move the knob
                 self.mouseMoveEvent(event)
-
-    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        """Ignores one that began on another control, whose place this has just taken."""
-        if event.timestamp() - self._pressed_at <= QApplication.doubleClickInterval():
-            self.mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.isSliderDown():
-            share = (event.position().x() - _INSET) / (self.width() - 2 * _INSET)
-            self.setValue(round(self.minimum() + share * (self.maximum() - self.minimum())))
+            self.setValue(round(100 * event.position().x() / self.width()))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
@@ -134,20 +135,17 @@ class RestingSlider(QSlider):
     def paintEvent(self, event: QPaintEvent) -> None:
         theme = colours()
         ink = QColor(theme.faint if self.dimmed and self._start is None else theme.accent)
-        y = self.height() / 2
-        left, handle, right = (QPointF(self.x_of(value), y) for value in (self.minimum(), self.value(), self.maximum()))
-        limit = QPointF(self.x_of(max(self.limited_from - 1, self.minimum())), y) if self.limited_from else right
+        y, knob = self.height() / 2, self.knob_x()
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for colour, end in ((QColor(theme.track), limit), (ink, min(handle, limit, key=QPointF.x))):
-                painter.setPen(QPen(colour, 4, c=Qt.PenCapStyle.RoundCap))
-                painter.drawLine(left, end)
-            painter.setPen(QPen(QColor(theme.faint), 3, c=Qt.PenCapStyle.RoundCap))
-            for x in range(round(right.x()), round(limit.x()) + 4, -_DOT_GAP):
-                painter.drawPoint(QPointF(x, y))
+            painter.setPen(QPen(QColor(theme.line), 1))
+            painter.drawLine(QPointF(0, y), QPointF(self.width(), y))
+            painter.setPen(QPen(QColor(theme.track), 5, c=Qt.PenCapStyle.RoundCap))
+            painter.drawLine(QPointF(self.x_of(self._low), y), QPointF(self.x_of(self._high), y))
             if self.hasFocus():
                 painter.setPen(QPen(QColor(theme.text), 1))
-                painter.drawEllipse(handle, 12, 12)
-            painter.setPen(QPen(ink, 1.2))
-            painter.setBrush(QColor("white"))
-            painter.drawEllipse(handle, 9, 9)
+                painter.drawEllipse(QPointF(knob or self.x_of(self._low), y), 12, 12)
+            if knob is not None:
+                painter.setPen(Qt.PenStyle.NoPen)
+                painter.setBrush(ink)
+                painter.drawEllipse(QPointF(knob, y), _KNOB_RADIUS, _KNOB_RADIUS)

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QLineF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent, QPen
-from PySide6.QtWidgets import QProgressBar
+from PySide6.QtWidgets import QProgressBar, QPushButton
 
 from tray.labels.usage import Bar
 from ui.theme import colours
@@ -60,3 +60,25 @@ class UsageBar(QProgressBar):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             paint_bar(painter, self.rect(), self.bar, self._overhang)
+
+
+class UsageButton(QPushButton):
+    """The bar as a button. It has no margin at its sides, so that the slider under it can share its scale."""
+
+    _OVERHANG = 4
+    bar = Bar()
+
+    def show_bar(self, bar: Bar, spoken: str) -> None:
+        self.setAccessibleDescription(spoken)
+        if bar != self.bar:
+            self.bar = bar
+            self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            paint_bar(painter, self.rect(), self.bar, self._OVERHANG)
+            if self.hasFocus() or self.underMouse():
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(QColor(colours().text if self.hasFocus() else colours().muted))
+                outline = QRectF(self.rect()).adjusted(0.5, self._OVERHANG - 0.5, -0.5, 0.5 - self._OVERHANG)
+                painter.drawRoundedRect(outline, outline.height() / 2, outline.height() / 2)

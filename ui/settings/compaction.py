@@ -1,67 +1,35 @@
-"""The page for who writes a summary, what it is asked for, and what of the user's own it keeps."""
+"""The page for when a compaction runs and who writes its summary, with every expert setting under Advanced."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QTabBar, QWidget
+from PySide6.QtWidgets import QWidget
 
 from tray.bridge.wire import Model, SummariserTest
-from tray.i18n import Translator
-from tray.labels.notes import Note, notice_notes, summariser_warning
+from tray.labels.intents import Action, Intent
+from tray.labels.notes import Note, app_notes, notice_notes, reset_note, summariser_warning
+from tray.labels.settings import limits_note
 from tray.labels.summariser import (
     missing_fallbacks_note,
     other_provider_notes,
     prompt_note,
-    shipped_prompts,
     summariser_options,
     summariser_test_note,
-    template_text,
 )
-from tray.settings.keys import rule_for
+from tray.settings.keys import RULES
 from tray.settings.policy import SummarySettings
 from tray.state import Connection, Snapshot
 from ui.panels.notes import Notes
 from ui.settings.fields import ModelList
 from ui.settings.fold import Fold
-from ui.settings.notes_rows import NotesRow
 from ui.settings.page import SettingsPage
 from ui.settings.rows import card, titled_row
-from ui.widgets.basics import Item, button, column
-from ui.widgets.markdown import MarkdownView
+from ui.settings.scoped_rows import ThresholdRow
+from ui.settings.templates import TemplateReader
+from ui.widgets.actions import action_button
+from ui.widgets.basics import STRETCH, Item, box, button, column, label, row
 from ui.window import fetch
 
 
-class TemplateReader(QWidget):
-    """Reading a template does not choose it."""
-
-    def __init__(self, t: Translator) -> None:
-        super().__init__()
-        self._t, self._prompts, self._templates = t, shipped_prompts(), rule_for("summary.template").choices
-        self._chosen, self._own_text = "", ""
-        self.tabs, self.view = (
-            QTabBar(drawBase=False, expanding=False, usesScrollButtons=False),
-            MarkdownView(t("settings.read_templates")),
-        )
-        self.tabs.setAccessibleName(t("setting.summary.template"))
-        for template in self._templates:
-            self.tabs.addTab(t(f"choice.summary.template.{template}"))
-        self.tabs.setElideMode(Qt.TextElideMode.ElideRight)
-        self.tabs.currentChanged.connect(self._show_text)
-        self.view.setFixedHeight(230)
-        self.setLayout(column(self.tabs, self.view))
-
-    def show_settings(self, summary: SummarySettings) -> None:
-        self._own_text = summary.prompt
-        if summary.template != self._chosen:
-            self._chosen = summary.template
-            self.tabs.setCurrentIndex(self._templates.index(summary.template))
-        self._show_text()
-
-    def _show_text(self) -> None:
-        template = self._templates[self.tabs.currentIndex()]
-        self.view.show_markdown(template_text(self._t, template, self._prompts, self._own_text))
-
-
-class SummaryPage(SettingsPage):
-    name = "summary"
+class CompactionPage(SettingsPage):
+    name = "compaction"
 
     def parts(self) -> list[Item]:
         t = self.t
@@ -69,29 +37,35 @@ class SummaryPage(SettingsPage):
         self._asked_of: object = None
         self._testing = False
         self._test_note: Note | None = None
+        self.threshold = ThresholdRow(t, self.scope, self.emit_intent)
         self.test = button(t("action.test_summariser"), "button", self._run_test)
-        self.project_notes = NotesRow(t, self.controller, "project", self.scope)
-        self.session_notes = NotesRow(t, self.controller, "session", self.scope)
+        test_row = titled_row(t("settings.test"), t("settings.test.hint"), self.test)
+        summary = card(self.setting("summary.ahead"), self.setting("summary.model"), test_row)
+        self.advanced = Fold(t("settings.advanced"), self._expert_settings())
+        return [self.heading(self.scope_picker()), card(self.threshold), summary, self.notes, self.advanced]
+
+    def _expert_settings(self) -> QWidget:
+        t = self.t
+        self.limits = label(role="muted", wrap=True)
         self.reader, self._prompt_notes = TemplateReader(t), Notes(self.emit_intent)
         self.read_templates = Fold(t("settings.read_templates"), self.reader)
-
-        test_row = titled_row(t("settings.test"), t("settings.test.hint"), self.test)
-        models = card(self.setting("summary.model"), self.setting("summary.fallbacks"), test_row)
-        template = self.settings("summary.template", "summary.prompt")
-        words = card(self.setting("summary.keep_user_tokens"), self.project_notes, self.session_notes)
+        sizes = self.settings("retain_tokens", "summary.keep_user_tokens")
+        scoped = self.settings(*(key for key in self.unplaced_keys() if RULES[key].scoped))
         self.rows["summary.template"].body.addWidget(self.read_templates)
         self.rows["summary.prompt"].body.addWidget(self._prompt_notes)
         fallbacks = self.rows["summary.fallbacks"].control
         assert isinstance(fallbacks, ModelList)
         fallbacks.test_requested.connect(self._run_test)
-        return [
-            self.heading(self.scope_picker()),
-            models,
-            self.notes,
+        # The time limit is stored with the guard's settings, and holds for every compaction.
+        plain = [key for key in self.unplaced_keys() if not key.startswith("guard.")]
+        for_all = label(t("settings.for_all"), "heading"), self.settings(*plain, "guard.compaction_timeout_ms")
+        report = Action(t("settings.guard_report"), Intent.HISTORY, "diagnostics")
+        guard = (
+            row(label(t("settings.guard"), "heading"), STRETCH, action_button(report, "link", self.emit_intent)),
+            label(t("settings.guard_purpose"), "muted", wrap=True),
             self.settings(*self.unplaced_keys()),
-            template,
-            words,
-        ]
+        )
+        return box("plain", column(sizes, self.limits, scoped, 4, *for_all, 4, *guard, spacing=10))
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         connected, summary = snapshot.connection == Connection.CONNECTED, self._summary(snapshot)
@@ -102,14 +76,16 @@ class SummaryPage(SettingsPage):
             self.rows[key].options = summariser_options(self.t, summary, self._models or [])
         super().show_snapshot(snapshot)
         self.test.setEnabled(connected and not self._testing)
-        self.project_notes.show_snapshot(snapshot)
-        self.session_notes.show_snapshot(snapshot)
+        self.threshold.show_snapshot(snapshot)
+        self.limits.setText(limits_note(snapshot, self.scope.target))
+        self.limits.setVisible(bool(self.limits.text()))
         self.reader.show_settings(summary)
         self._prompt_notes.show_notes([note] if (note := prompt_note(self.t, summary)) else [])
 
     def notes_for(self, snapshot: Snapshot) -> list[Note]:
         summary, sessions = self._summary(snapshot), snapshot.sessions_under(self.scope.target)
         notes: list[Note | None] = [self._test_note, *notice_notes(snapshot), *other_provider_notes(self.t, sessions)]
+        notes += *app_notes(snapshot), reset_note(snapshot)
         if snapshot.connection != Connection.CONNECTED:
             notes.append(Note(self.t("settings.no_catalogue")))
         elif self._models is not None:

@@ -34,11 +34,11 @@ def _start(options: argparse.Namespace, stack: ExitStack, t: Translator) -> None
         stack.callback(demo.close)
         folders = demo.folders
     instance = Instance(folders.state)
-    if (claim := instance.claim()) != "claimed":
+    if instance.claim() != "claimed":
         if not options.autostart:
             from ui.second_launch import hand_over
 
-            hand_over(instance, options.home, t, is_other_version=claim == "other_version")
+            hand_over(instance, options.home, t)
         return
     stack.callback(instance.release)
 

@@ -58,7 +58,7 @@ class Pill(RoundedWindow):
         self._draw()
 
     def show_result(self, record: Compaction) -> None:
-        """For a few seconds, in the title's place."""
+        """For a few seconds, in the title's place, unless the title has something newer to tell."""
         self._result = record
         self._result_shown.start()
         self._draw()
@@ -68,7 +68,8 @@ class Pill(RoundedWindow):
             return
         t, session, record = self._snapshot.translator, self._snapshot.current, self._result
         view, result = pill_of(self._snapshot, session, datetime.now(UTC)), ""
-        if record and session and record.session_id == session.id and self._result_shown.isActive():
+        is_news = self._result_shown.isActive() and session and session.condition in ("normal", "off")
+        if record and session and record.session_id == session.id and is_news:
             result = t(shrink_of(record))
         self.title.setText(view.progress or result or view.title)
         set_role(self.title, "pill-good" if result and not view.progress else "pill")
@@ -87,7 +88,8 @@ class Pill(RoundedWindow):
         self.title.ensurePolished()
         text_width = max(map(self.title.fontMetrics().horizontalAdvance, (title, self.title.text())))
         earlier_width = self.width()
-        self.setFixedSize(text_width + self.compact.sizeHint().width() + 3 * _MARGIN + 2, _HEIGHT)
+        wanted = text_width + self.compact.sizeHint().width() + 3 * _MARGIN + 2
+        self.setFixedSize(min(wanted, *(each.free.width for each in screens())), _HEIGHT)
         if not self.isVisible() or self.width() != earlier_width:
             self._place(remembered)
             self.show()

@@ -2,17 +2,15 @@
 
 import sys
 
-from tray import APP_ID, APP_NAME, __version__
+from tray import APP_ID, APP_NAME
 from tray.desktop.instance import Instance
 from tray.i18n import Translator
 from tray.problems import Problem
 
 
-def hand_over(instance: Instance, home: str | None, t: Translator, *, is_other_version: bool) -> None:
+def hand_over(instance: Instance, home: str | None, t: Translator) -> None:
     """Opens the running app's popover, on that home if one is named, or exits with the reason why not."""
     try:
-        if is_other_version:
-            raise Problem("app.other_version", version=__version__)
         if home and home.strip():
             from tray.dsh.home import home_at
 

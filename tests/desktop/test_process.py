@@ -59,15 +59,10 @@ def refusal_of(desktop, *args):
 
 def test_a_second_launch_says_why_it_cannot_do_what_was_asked(desktop, tmp_path):
     state = AppFolders.inside(Path(desktop.env["DSH_COMPACT_DIR"])).state
-    same, older = Instance(state), Instance(state, "0.1.0")
+    same = Instance(state)
     same.claim()
     assert f"There is no DSH home at {tmp_path / 'typo'}" in refusal_of(desktop, "--home", tmp_path / "typo")
     same.release()
-    older.claim()
-    assert "Another version of DSH Compact Tray is running" in refusal_of(desktop)
-    assert desktop.start_app("--autostart").wait(30) == 0
-    assert older.take_show_request() is None
-    older.release()
 
 
 @pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])

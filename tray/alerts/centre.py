@@ -11,7 +11,9 @@ from tray.bridge.wire import Compaction
 from tray.controller import Controller
 from tray.i18n import message
 from tray.labels.cache_miss import cache_warning
-from tray.labels.intents import CompactRequest, Intent
+from tray.labels.compaction import hand_off_action
+from tray.labels.intents import Action, CompactRequest, Intent
+from tray.labels.notes import is_very_long
 from tray.state import Alert, Snapshot
 
 ALERTS_KEPT = 100
@@ -120,16 +122,24 @@ class AlertCentre:
         )
 
     def _notification_for(self, alert: Alert) -> Notification:
-        t = self._controller.snapshot.translator
+        t, offer = self._controller.snapshot.translator, self._offer_for(alert)
 
         def press() -> None:
-            if alert.undoes:
-                self._perform(Intent.UNDO, alert.undoes)
-            elif alert.session_id:
-                self._perform(Intent.COMPACT, CompactRequest(alert.session_id))
-            self._show(alert)
+            if offer and offer.intent:
+                self._perform(offer.intent, offer.value)
+                if offer.intent != Intent.HAND_OFF:  # that has a window of its own
+                    self._show(alert)
 
-        label = "action.undo" if alert.undoes else "compact_button.idle" if alert.kind in ("near", "cost") else None
-        return Notification(
-            t(alert.heading), t(alert.body), lambda: self._show(alert), (t(label), press) if label else None
-        )
+        button = (offer.label, press) if offer else None
+        return Notification(t(alert.heading), t(alert.body), lambda: self._show(alert), button)
+
+    def _offer_for(self, alert: Alert) -> Action | None:
+        snapshot = self._controller.snapshot
+        t, session = snapshot.translator, snapshot.session(alert.session_id)
+        if alert.kind == "guard" and session and is_very_long(snapshot, session):
+            return hand_off_action(t, session)
+        if alert.undoes:
+            return Action(t("action.undo"), Intent.UNDO, alert.undoes)
+        if alert.kind in ("near", "cost") and alert.session_id:
+            return Action(t("compact_button.idle"), Intent.COMPACT, CompactRequest(alert.session_id))
+        return None

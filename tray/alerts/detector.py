@@ -10,8 +10,9 @@ from tray.i18n import message
 from tray.labels.activity import recent_drop
 from tray.labels.cache_miss import cache_warning
 from tray.labels.compaction import shrink_of
+from tray.labels.context import fixed_part_line
 from tray.labels.numbers import short_count
-from tray.labels.sessions import NEAR_SHARE, title_of
+from tray.labels.sessions import title_of
 from tray.labels.usage import used_of
 from tray.state import Alert, Snapshot
 
@@ -25,12 +26,10 @@ def result_alert(snapshot: Snapshot, record: Compaction) -> Alert:
 def _for_compaction(snapshot: Snapshot, record: Compaction) -> Alert | None:
     session = snapshot.session(record.session_id) or Session(record.session_id)
     title = title_of(session)
-    if record.error == "CANCELLED" or (record.ok and record.cause == "manual"):
+    if record.error == "CANCELLED" or record.method == "put_away" or (record.ok and record.cause == "manual"):
         return None
     if not record.ok:
-        body = message(
-            "alert.failure.paused" if record.cause == "threshold" else "alert.failure.body", cause=failure_of(record)
-        )
+        body = message("alert.failure.body", cause=failure_of(record))
         return Alert("failure", record.at, message("alert.failure", title=title), body, session.id)
     if record.cause != "guard":
         return result_alert(snapshot, record)
@@ -40,10 +39,10 @@ def _for_compaction(snapshot: Snapshot, record: Compaction) -> Alert | None:
 
 
 def is_nearing(snapshot: Snapshot, session: Session) -> bool:
-    """The warning is a chance to compact at a good moment. With a summary written ahead there is no wait to avoid."""
+    """The warning is a chance to compact with a summary, which the automatic compaction would not have."""
     if session.ahead or snapshot.policy_of(session).summary.ahead or session.parent_id or session.archived:
         return False
-    return session.state != "compacting" and session.has_reached(NEAR_SHARE) and not session.has_reached()
+    return session.near and session.condition == "normal"
 
 
 def _conditions(snapshot: Snapshot, session: Session, now: datetime) -> Iterator[tuple[str, Alert]]:
@@ -54,12 +53,9 @@ def _conditions(snapshot: Snapshot, session: Session, now: datetime) -> Iterator
             "near",
             Alert("near", now, message("alert.near", title=title), message("alert.near.body", **sizes), session.id),
         )
-    if session.breaker and session.breaker.reason == "ineffective":
-        heading = message("alert.ineffective", title=title)
-        yield (
-            f"breaker {session.breaker.retry_at}",
-            Alert("failure", now, heading, message("breaker.ineffective"), session.id),
-        )
+    if session.breaker:
+        heading, why = message("alert.ineffective", title=title), fixed_part_line(session)
+        yield "breaker", Alert("failure", now, heading, why or message("breaker.ineffective"), session.id)
     if (miss := cache_warning(snapshot, session)) and miss.offer:
         body = message("alert.cost.body", text=miss.text, offer=miss.offer)
         yield f"cost {session.model_key}", Alert("cost", now, message("alert.cost", title=title), body, session.id)
@@ -77,14 +73,14 @@ class AlertDetector:
 
     def __init__(self) -> None:
         self._fired: dict[tuple[str, str], int | None] = {}
-        self._with_edits: list[Session] = []
 
     def review(self, snapshot: Snapshot, ended: tuple[Compaction, ...], now: datetime) -> list[Alert]:
         alerts = [alert for record in ended if (alert := _for_compaction(snapshot, record))]
-        alerts += self._lost_edits(snapshot, now)
         for session in snapshot.sessions:
+            if session.breaker is None:
+                self._fired.pop((session.id, "breaker"), None)
             for condition, alert in _conditions(snapshot, session, now):
-                # A failure's key holds its own time, so a compaction does not re-arm it.
+                # A compaction does not re-arm a failure, which it may leave as it was.
                 armed_by = None if alert.kind == "failure" else session.compacted_seq
                 if self._fired.get((session.id, condition), -1) != armed_by:
                     self._fired[session.id, condition] = armed_by
@@ -92,15 +88,3 @@ class AlertDetector:
         while len(self._fired) > self._SESSIONS_REMEMBERED:
             del self._fired[next(iter(self._fired))]
         return alerts
-
-    def _lost_edits(self, snapshot: Snapshot, now: datetime) -> Iterator[Alert]:
-        """A draft lives in DSH's memory, so no bridge is left to report one that goes with its session."""
-        unsure = {peer.pid for peer in snapshot.peers if peer.health != "live"}
-        missing = [each for each in self._with_edits if snapshot.session(each.id) is None]
-        self._with_edits = [each for each in snapshot.sessions if each.draft_origin == "edited"]
-        for session in missing:
-            if session.pid in unsure:
-                self._with_edits.append(session)
-            else:
-                heading = message("alert.draft", title=title_of(session))
-                yield Alert("failure", now, heading, message("draft.lost"), session.id)

@@ -1,46 +1,21 @@
 """What a session is doing, in a word, and whether it needs the user."""
 
 from datetime import datetime
-from typing import Literal
 
 from tray.bridge.wire import DroppedDraft, Session
 from tray.i18n import Message, message
 from tray.state import Snapshot
 
-Trouble = Literal["blocked", "paused", "failed"]
-
-# The user chose these, so a mark on the icon would only nag.
-_CHOSEN_BLOCKS = ("off", "auto_disabled", "no_engine")
 _DROP_SHOWN_SECONDS = 600
 
 
-def was_cancelled(session: Session) -> bool:
-    return session.last is not None and session.last.error == "CANCELLED"
-
-
-def has_failed(session: Session) -> bool:
-    return session.last is not None and not session.last.ok and not was_cancelled(session)
-
-
-def trouble_of(session: Session) -> Trouble | None:
-    if session.blocked_by not in (None, "off"):
-        return "blocked"
-    if session.breaker:
-        return "paused"
-    return "failed" if has_failed(session) and session.state != "compacting" else None
-
-
-def needs_attention(session: Session) -> bool:
-    """Whether compaction has stopped working for a session that is still in use."""
-    finished = session.archived or (session.parent_id is not None and session.state == "idle")
-    trouble = trouble_of(session)
-    if finished or trouble is None or (trouble == "paused" and was_cancelled(session)):
-        return False
-    return session.blocked_by not in _CHOSEN_BLOCKS or has_failed(session)
+def trouble_of(session: Session) -> Message | None:
+    """The bridge chooses a session's condition. These are the words for those in which compaction does not work."""
+    return message(f"trouble.{session.condition}") if session.condition in ("blocked", "paused", "failed") else None
 
 
 def attention_elsewhere(snapshot: Snapshot, session: Session | None) -> str:
-    count = sum(needs_attention(each) for each in snapshot.sessions if session is None or each.id != session.id)
+    count = sum(each.needs_attention for each in snapshot.sessions if session is None or each.id != session.id)
     return snapshot.translator("session.others_need_attention", count=count) if count else ""
 
 
@@ -61,12 +36,8 @@ def recent_drop(session: Session, now: datetime) -> DroppedDraft | None:
 def status_of(session: Session) -> Message:
     """The one thing most worth knowing about a session."""
     activity = message(f"activity.{session.state}")
-    if session.state == "compacting":
-        return activity
-    if trouble := trouble_of(session):
-        return message(f"trouble.{trouble}")
-    if session.blocked_by == "off":
+    if session.condition == "off":
         return message("session.off", activity=activity)
-    if session.has_reached():
+    if session.condition == "due":
         return message("session.over")
-    return ahead_of(session) or activity
+    return trouble_of(session) or ahead_of(session) or activity

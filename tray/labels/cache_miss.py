@@ -5,7 +5,8 @@ from typing import NamedTuple
 from tray.bridge.wire import Session
 from tray.i18n import Message, message
 from tray.labels.compaction import can_compact
-from tray.labels.numbers import money, short_count
+from tray.labels.numbers import money
+from tray.labels.usage import used_of
 from tray.settings.prices import INSTRUCTION_TOKENS, Price, Tokens
 from tray.state import Snapshot
 
@@ -42,7 +43,7 @@ def cache_warning(snapshot: Snapshot, session: Session) -> CacheWarning | None:
     is_waiting = session.state == "idle" and not session.just_compacted and not session.has_reached()
     if miss is None or used < _FEWEST_TOKENS or not is_waiting or session.parent_id:
         return None
-    facts = {"cause": message(f"cache_miss.{miss.cause}", model=session.model), "used": short_count(used)}
+    facts = {"cause": message(f"cache_miss.{miss.cause}", model=session.model), "used": used_of(session)}
     can_offer = can_compact(session) and session.summariser is not None
     plain_offer = message("cache_miss.offer") if can_offer else None
     if price is None:

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from tray.bridge.wire import Compaction, Session
 from tray.i18n import Message, Translator, message
-from tray.labels.activity import has_failed
+from tray.labels.context import can_hand_off
 from tray.labels.intents import Action, CompactRequest, Intent
 from tray.labels.numbers import ago, elapsed, short_count
 from tray.labels.sessions import change_of, method_of
@@ -38,6 +38,14 @@ def compact_action(t: Translator, session: Session | None, *, short: bool = Fals
     if session is None or not can_compact(session):
         return Action(text)
     return Action(text, Intent.COMPACT, CompactRequest(session.id))
+
+
+def outline_action(t: Translator, session: Session) -> Action:
+    return Action(t("action.outline"), Intent.COMPACT, CompactRequest(session.id, model=False))
+
+
+def hand_off_action(t: Translator, session: Session) -> Action:
+    return Action(t("action.hand_off"), Intent.HAND_OFF if can_hand_off(session) else None, session.id)
 
 
 def cancel_action(label: str, session: Session | None) -> Action | None:
@@ -84,5 +92,5 @@ def result_view(snapshot: Snapshot, session: Session, now: datetime) -> ResultVi
     facts = {"ago": ago(record.at, now), "cause": message(f"cause.{record.cause}")}
     if record.ok:
         return ResultView(t("result.line", change=shrink_of(record), **facts))
-    cancelled = record.error == "CANCELLED"
-    return ResultView(t("result.line_cancelled" if cancelled else "result.line_failed", **facts), has_failed(session))
+    key = "result.line_cancelled" if record.error == "CANCELLED" else "result.line_failed"
+    return ResultView(t(key, **facts), failed=session.failure is not None)

@@ -10,6 +10,7 @@ from tray.labels.intents import Action, Intent
 from tray.labels.numbers import full_count, short_count
 from tray.labels.projects import folder_name
 from tray.labels.sessions import entry_text, fired_percent, fired_value, threshold_of, value_of, window_limit
+from tray.labels.usage import used_of
 from tray.settings.policy import Scope, Target, Threshold
 from tray.settings.thresholds import PERCENT, Change
 from tray.state import Snapshot
@@ -96,7 +97,7 @@ def hint_for(t: Translator, session: Session, threshold: Threshold, advise: Advi
     value = fired_value(session, threshold, trigger) if effect.limited else value_of(threshold)
     advice = advise(session, trigger, value, brief=effect.compacts)
     if effect.compacts:
-        sizes = {"used": short_count(session.used_tokens or 0), "trigger": short_count(trigger)}
+        sizes = {"used": used_of(session), "trigger": short_count(trigger)}
         return Hint(t("threshold.compacts.advice", advice=advice) if advice else t("threshold.compacts", **sizes), True)
     return Hint(t(advice), detail=t("advice.caveat")) if advice else Hint(limit_of(t, session, threshold))
 

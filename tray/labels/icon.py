@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from tray.bridge.wire import Session
-from tray.labels.activity import ahead_of, attention_elsewhere, needs_attention, trouble_of
+from tray.labels.activity import ahead_of, attention_elsewhere, trouble_of
 from tray.labels.numbers import icon_count
-from tray.labels.sessions import NEAR_SHARE, fired_percent, heading_for, threshold_of
-from tray.settings.policy import Threshold
+from tray.labels.sessions import fired_percent, heading_for, threshold_of
+from tray.settings.policy import Target, Threshold
 from tray.state import Connection, Snapshot
 
 Look = Literal["normal", "near", "compacting", "trouble", "off", "disconnected"]
@@ -28,13 +28,13 @@ class IconView:
 def _look_and_fill(session: Session) -> tuple[Look, float]:
     limit = session.trigger_tokens or session.window_tokens
     fill = round(min((session.used_tokens or 0) / limit, 1) * _BAR_STEPS) / _BAR_STEPS if limit else 0
-    if session.state == "compacting":
+    if session.condition == "compacting":
         return "compacting", 1
     if not session.threshold.enabled:
         return "off", fill
-    if session.blocked_by or session.breaker:
+    if trouble_of(session):
         return "trouble", 1
-    return "near" if session.has_reached(NEAR_SHARE) else "normal", fill
+    return "near" if session.near else "normal", fill
 
 
 def _text_of(threshold: Threshold, session: Session | None) -> str:
@@ -53,7 +53,7 @@ def icon_of(snapshot: Snapshot, session: Session | None) -> IconView:
     text = _text_of(threshold, session)
     if snapshot.connection != Connection.CONNECTED:
         return IconView(text)
-    marked = any(map(needs_attention, snapshot.sessions))
+    marked = any(each.needs_attention for each in snapshot.sessions)
     if session is None:
         return IconView(text, "normal" if threshold.enabled else "off", 0, marked)
     return IconView(text, *_look_and_fill(session), marked)
@@ -61,16 +61,18 @@ def icon_of(snapshot: Snapshot, session: Session | None) -> IconView:
 
 def headline_of(snapshot: Snapshot, session: Session | None) -> str:
     """It names a threshold alone only when that threshold is in force."""
-    t, scope = snapshot.translator, snapshot.target_of(session).scope
+    t, source = snapshot.translator, snapshot.source_of(session, "threshold") if session else Target()
     parts = [t(heading_for(snapshot, session))]
-    if scope != "global":  # the menu's presets change this scope alone
-        parts.append(t(f"title.{scope}"))
+    if session and source.scope == "session" and source.key != session.id:
+        parts.append(t("title.inherited"))
+    elif source.scope != "global":  # the menu's presets change this scope alone
+        parts.append(t(f"title.{source.scope}"))
     if session and session.id == snapshot.pinned_id:
         parts.append(t("session.pinned"))
     if snapshot.connection != Connection.CONNECTED:
         parts.append(t(f"state.{snapshot.connection}"))
     elif session and (trouble := trouble_of(session)):
-        parts.append(t(f"trouble.{trouble}"))
+        parts.append(t(trouble))
     elif session and (ahead := ahead_of(session)):
         parts.append(t(ahead))
     return " · ".join(parts)

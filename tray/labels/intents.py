@@ -17,6 +17,7 @@ class Intent(Enum):
 
     CONNECT = auto()  # carries a ConnectRequest
     ANSWER_THRESHOLD_OFFER = auto()  # carries whether the recommended threshold is wanted
+    UPGRADE = auto()
     SET_PAGE_PILL = auto()
     DISCONNECT = auto()
     CHOOSE_HOME = auto()
@@ -42,6 +43,7 @@ class Intent(Enum):
     CORRECT_SUMMARY = auto()  # carries a session's id
     HAND_OFF = auto()  # carries a session's id
     PUT_AWAY_LAST_STEP = auto()  # carries a session's id
+    TAKE_BACK = auto()  # carries a session's id
     KEEP_NOTES = auto()  # carries a session's id and its notes
     KEEP_PROJECT_NOTES = auto()  # carries a project's folder and its notes
 

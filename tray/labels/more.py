@@ -1,8 +1,8 @@
 """The menu beside Compact now, which holds the rarer actions."""
 
 from tray.bridge.wire import Session
-from tray.labels.compaction import can_compact
-from tray.labels.intents import Action, CompactRequest, Intent
+from tray.labels.compaction import can_compact, hand_off_action, outline_action
+from tray.labels.intents import Action, Intent
 from tray.labels.keep import notes_action
 from tray.labels.session_list import unpin_action
 from tray.state import Snapshot
@@ -16,8 +16,9 @@ def _next_compaction(snapshot: Snapshot, session: Session) -> Group:
     is_free = can_compact(session) and not session.queued and snapshot.policy.safeguards
     rows = (
         Action(t("action.preview"), Intent.DRAFT if is_free else None, session.id),
-        Action(t("action.outline"), Intent.COMPACT if is_free else None, CompactRequest(session.id, model=False)),
+        outline_action(t, session) if is_free else Action(t("action.outline")),
         notes_action(snapshot, session),
+        hand_off_action(t, session),
     )
     return tuple(filter(None, rows))
 

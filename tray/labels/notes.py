@@ -4,15 +4,17 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
-from tray.bridge.failures import failure_of
+from tray.bridge.failures import words_for
 from tray.bridge.wire import Model, Session
+from tray.guard.decision import level_of
 from tray.i18n import Message, Translator, message
-from tray.labels.activity import has_failed, recent_drop, was_cancelled
+from tray.labels.activity import recent_drop
 from tray.labels.cache_miss import cache_warning
-from tray.labels.compaction import can_compact
+from tray.labels.compaction import can_compact, hand_off_action, outline_action
+from tray.labels.context import can_hand_off, fixed_part_line, handoff_line, refusal_line, waiting_line
 from tray.labels.effects import would_compact
 from tray.labels.intents import Action, CompactRequest, Intent
-from tray.labels.numbers import clock_time, short_count
+from tray.labels.numbers import short_count
 from tray.labels.projects import folder_name
 from tray.labels.provider_limit import provider_limit_of
 from tray.labels.sessions import entry_text, window_limit
@@ -21,7 +23,6 @@ from tray.labels.summariser_problems import summariser_problems
 from tray.settings.edits import is_reset, left_off
 from tray.settings.policy import SummarySettings, Target
 from tray.state import Connection, Snapshot, Tone
-from tray.text import one_line
 
 _SLOW_SECONDS = 20
 
@@ -67,17 +68,13 @@ def _blocked_note(snapshot: Snapshot, session: Session) -> Note:
     return Note(t(why_blocked(t, session)), "plain" if session.blocked_by == "off" else "error")
 
 
-def _digest_action(t: Translator, session: Session) -> Action:
-    return Action(t("action.digest"), Intent.COMPACT, CompactRequest(session.id, model=False))
-
-
 def _waiting_note(snapshot: Snapshot, session: Session, now: datetime) -> Note | None:
-    """A compaction without a model takes over from one that hangs, if the bridge is the one that runs it."""
+    """The outline alone takes over from one that hangs, if the bridge is the one that runs it."""
     if session.state != "compacting":
         return None
     t = snapshot.translator
-    can_take_over = session.compacting_cause is not None and snapshot.has_feature(session, "draft")
-    ways_out = (_digest_action(t, session),) if can_take_over else ()
+    can_take_over = session.compacting_cause is not None and snapshot.policy.safeguards
+    ways_out = (outline_action(t, session),) if can_take_over else ()
     if session.message_waiting:
         return Note(t("note.message_waiting"), "warning", ways_out)
     is_slow = session.compacting_since and now.timestamp() - session.compacting_since / 1000 >= _SLOW_SECONDS
@@ -89,23 +86,38 @@ def _dropped_note(t: Translator, session: Session, now: datetime) -> Note | None
     return Note(t(f"draft.dropped.{dropped.reason}"), "warning") if dropped else None
 
 
-def _failure_note(t: Translator, session: Session, now: datetime) -> Note | None:
-    digest = _digest_action(t, session)
-    ways_out = (digest, _choose_summariser(t)) if can_compact(session) and session.blocked_by in (None, "off") else ()
-    failure = failure_of(session.last) if session.last and has_failed(session) else None
-    breaker = session.breaker
-    if breaker is None:
-        shown = failure and session.state != "compacting"
-        return Note(t("compact.failed", cause=failure), "error", ways_out) if shown else None
-    waiting = breaker.retry_at > now.timestamp() * 1000
-    retry = (
-        message("breaker.waits", time=clock_time(breaker.retry_at / 1000)) if waiting else message("breaker.retries")
-    )
-    if was_cancelled(session):
-        return Note(t("breaker.note", cause=message("breaker.cancelled"), retry=retry))
-    cause = message(f"breaker.{breaker.reason}", cause=failure or one_line(breaker.error or ""))
-    text = t("breaker.note", cause=cause, retry=retry)
-    return Note(text, "error", ways_out) if breaker.reason == "failed" else Note(text, "warning")
+def _failure_note(snapshot: Snapshot, session: Session) -> Note | None:
+    """A summary that failed in the background holds nothing up, so its note is a quiet one."""
+    t = snapshot.translator
+    if session.failure:
+        outline = (outline_action(t, session),) if snapshot.policy.safeguards and can_compact(session) else ()
+        return Note(t("compact.failed", cause=words_for(session.failure)), "error", (*outline, _choose_summariser(t)))
+    if session.summary_failure is None or session.state == "compacting":
+        return None
+    return Note(t("note.no_summary", cause=words_for(session.summary_failure)))
+
+
+def _size_note(t: Translator, session: Session) -> Note | None:
+    """Where the fixed part is the cause, a note about the trigger would give advice that cannot help."""
+    why = fixed_part_line(session) or (message("breaker.ineffective") if session.breaker else None)
+    return Note(t(why), "warning", (Action(t("context.open"), Intent.HISTORY, "context"),)) if why else None
+
+
+def is_very_long(snapshot: Snapshot, session: Session) -> bool:
+    """Only a new log cures such a session's slow start."""
+    return level_of(session, snapshot.policy.guard) == "danger" and can_hand_off(session) and session.handoff is None
+
+
+def _context_notes(snapshot: Snapshot, session: Session) -> Iterator[Note]:
+    t = snapshot.translator
+    if refusal := refusal_line(session):
+        yield Note(t(refusal), "error", (Action(t("put_away.last_step"), Intent.PUT_AWAY_LAST_STEP, session.id),))
+    if waiting := waiting_line(session):
+        yield Note(t(waiting), "plain", (Action(t("put_away.take_back"), Intent.TAKE_BACK, session.id),))
+    if handoff := handoff_line(session):
+        yield Note(t(handoff), "plain", (Action(t("action.view"), Intent.HAND_OFF, session.id),))
+    elif is_very_long(snapshot, session):
+        yield Note(t("note.very_long", seq=session.seq), "plain", (hand_off_action(t, session),))
 
 
 def _choose_summariser(t: Translator) -> Action:
@@ -118,9 +130,9 @@ def session_problems(snapshot: Snapshot, session: Session, now: datetime) -> Ite
         yield _blocked_note(snapshot, session)
     elif not session.started:
         yield Note(t("note.no_turn"))
-    yield from filter(
-        None, (_waiting_note(snapshot, session, now), _failure_note(t, session, now), _dropped_note(t, session, now))
-    )
+    waiting, dropped = _waiting_note(snapshot, session, now), _dropped_note(t, session, now)
+    yield from filter(None, (waiting, _failure_note(snapshot, session), _size_note(t, session), dropped))
+    yield from _context_notes(snapshot, session)
     if miss := cache_warning(snapshot, session):
         offer = (Action(t(miss.offer), Intent.COMPACT, CompactRequest(session.id)),) if miss.offer else ()
         yield Note(t(miss.text), "warning", offer)

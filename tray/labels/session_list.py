@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from tray.bridge.wire import Session
-from tray.labels.activity import attention_elsewhere, needs_attention, status_of
+from tray.labels.activity import attention_elsewhere, status_of
 from tray.labels.intents import Action, Intent
 from tray.labels.projects import project_of
 from tray.labels.sessions import title_of
@@ -79,7 +79,7 @@ def session_choices(snapshot: Snapshot) -> tuple[Action, ...]:
             depth=depth,
             project="" if depth else project_of(session),
             status=t(status_of(session)),
-            attention=needs_attention(session),
+            attention=session.needs_attention,
             used=used_of(session),
             bar=bar_of(session),
         )

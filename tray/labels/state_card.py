@@ -15,6 +15,7 @@ class StateCard:
     path: str = ""
     choose: Action | None = None
     connect: Action | None = None
+    upgrade: Action | None = None
     offers_autostart: bool = False
     offers_threshold: bool = False
 
@@ -48,6 +49,10 @@ def card_of(snapshot: Snapshot) -> StateCard:
         )
     if connection == Connection.NOT_FOUND:
         return StateCard(t("state.not_found"), t("hint.not_found.app"), str(path), choose)
+    if connection == Connection.OTHER_BRIDGE:
+        return StateCard(
+            t("state.other_bridge"), t("hint.other_bridge"), upgrade=Action(t("action.upgrade"), Intent.UPGRADE)
+        )
     if connection == Connection.UNSUPPORTED:
         return StateCard(t("state.unsupported"), t(why_unsupported(snapshot)))
     return StateCard(t(f"state.{connection}"), t(f"hint.{connection}", path=path))

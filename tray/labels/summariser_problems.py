@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from tray.bridge.wire import Session, Summariser
 from tray.i18n import Message, Translator, message
 from tray.labels.numbers import short_count
+from tray.labels.usage import used_of
 from tray.settings.policy import Policy
 from tray.state import Tone
 from tray.text import one_line
@@ -19,13 +20,13 @@ def _size_problem(session: Session, summariser: Summariser, policy: Policy) -> t
     name, window, used = _name_of(summariser), summariser.window_tokens, session.used_tokens or 0
     is_chosen = summariser.model == policy.summary.model
     if window and used > window:
-        sizes = {"model": name, "used": short_count(used), "window": short_count(window)}
+        sizes = {"model": name, "used": used_of(session), "window": short_count(window)}
         if policy.safeguards:
             return message("note.in_pieces", **sizes), "plain"
         return message("note.too_large", **sizes), "error"
     if session.window_tokens and used > session.window_tokens:
         key = "note.over_window" if is_chosen or policy.safeguards else "note.just_switched"
-        sizes = {"used": short_count(used), "window": short_count(session.window_tokens)}
+        sizes = {"used": used_of(session), "window": short_count(session.window_tokens)}
         return message(key, model=session.model, summariser=name, **sizes), "warning"
     if is_chosen and not policy.safeguards and window and window < (session.trigger_tokens or 0):
         sizes = {"window": short_count(window), "trigger": short_count(session.trigger_tokens or 0)}

@@ -6,7 +6,7 @@ from tray.bridge.wire import Session
 from tray.i18n import Translator
 from tray.labels.activity import ahead_of
 from tray.labels.numbers import full_count, percent_of, short_count
-from tray.labels.sessions import NEAR_SHARE, forecast_of
+from tray.labels.sessions import forecast_of
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ def bar_of(session: Session) -> Bar:
         used=min((session.used_tokens or 0) / window, 1),
         trigger=trigger and trigger / window,
         ceiling=(session.ceiling_tokens or window) / window,
-        near=session.has_reached(NEAR_SHARE),
+        near=session.near,
         estimated=session.estimated,
     )
 
@@ -57,9 +57,11 @@ def _forecast(t: Translator, session: Session) -> tuple[str, str]:
     """What comes next in a few words, and at more length."""
     if ahead := ahead_of(session):
         return t(ahead), t("ahead.detail" if session.draft_origin in (None, "ahead") else "draft.detail")
-    if session.estimated and not session.has_reached():
-        return t("usage.estimate"), t("usage.estimate.compacted" if session.just_compacted else "usage.estimate.guess")
+    if session.just_compacted:
+        return t("usage.estimate"), t("usage.estimate.compacted")
     forecast = forecast_of(session)
+    if forecast is None and session.estimated:
+        return t("usage.estimate"), t("usage.estimate.guess")
     return t(forecast) if forecast else "", ""
 
 

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from tray.bridge.wire import Session
 from tray.i18n import Translator, message
-from tray.labels.activity import has_failed
 from tray.labels.compaction import CompactView, ResultView, compact_view, result_view
 from tray.labels.controls import ControlsView, controls_of
 from tray.labels.effects import Effect, effect_of
@@ -26,6 +25,7 @@ from tray.state import Connection, Snapshot, Tone
 
 _STATUS_TONES: dict[Connection, Tone] = {
     Connection.CONNECTED: "good",
+    Connection.OTHER_BRIDGE: "error",
     Connection.NOT_RESPONDING: "error",
     Connection.UNSUPPORTED: "error",
 }
@@ -49,8 +49,9 @@ class View:
 
 def _notes(snapshot: Snapshot, session: Session | None, target: Target, now: datetime) -> tuple[Note, ...]:
     notes = [*app_notes(snapshot), *(session_problems(snapshot, session, now) if session else ())]
-    # The session's own note says the same, and offers a way out.
-    repeated = session and has_failed(session) and snapshot.notice and snapshot.notice.message.key == "compact.failed"
+    # The session's own note says the same, offers a way out, and goes when the failure is past.
+    has_failed = session and session.last and not session.last.ok
+    repeated = has_failed and snapshot.notice and snapshot.notice.message.key == "compact.failed"
     if not repeated:
         notes[:0] = notice_notes(snapshot)
     still_on = still_on_note(snapshot) if target == Target() else None
@@ -62,7 +63,7 @@ def _notes(snapshot: Snapshot, session: Session | None, target: Target, now: dat
 
 
 def _previewed(t: Translator, session: Session, effect: Effect) -> UsageView:
-    previewed = replace(session, trigger_tokens=effect.trigger_tokens, blocked_by=None)
+    previewed = replace(session, trigger_tokens=effect.trigger_tokens, blocked_by=None, near=effect.compacts)
     forecast = t("forecast.on_release") if effect.compacts else ""
     return dataclasses.replace(usage_of(t, previewed), forecast=forecast, forecast_detail="")
 

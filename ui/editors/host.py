@@ -1,5 +1,7 @@
 """Owns the editor windows: one of each kind for a session."""
 
+from collections.abc import Callable
+
 from tray.controller import Controller
 from tray.labels.intents import Intent, NotesRequest
 from ui.editors.correction import CorrectionWindow
@@ -13,13 +15,14 @@ class Editors:
     def __init__(self, controller: Controller, emit: Emit) -> None:
         self._controller, self._emit = controller, emit
         self.drafts: dict[str, DraftWindow] = {}
-        self.corrections: dict[str, CorrectionWindow] = {}
+        self.corrections: dict[str, EditorWindow] = {}
+        self.handoffs: dict[str, EditorWindow] = {}
         self.notes: dict[str, NotesWindow] = {}
         self._focuses: dict[str, str] = {}  # typed into a window that has closed since
 
     @property
     def windows(self) -> list[EditorWindow]:
-        return [*self.drafts.values(), *self.corrections.values(), *self.notes.values()]
+        return [*self.drafts.values(), *self.corrections.values(), *self.handoffs.values(), *self.notes.values()]
 
     def open(self, intent: Intent, subject: str | NotesRequest) -> None:
         """The subject is a session's id, or a request for its notes."""
@@ -27,8 +30,12 @@ class Editors:
             self._open_notes(subject)
         elif intent == Intent.DRAFT:
             self._open_draft(subject)
+        elif intent == Intent.CORRECT_SUMMARY:
+            self._show(self.corrections, CorrectionWindow, subject)
         else:
-            self._open_correction(subject)
+            from ui.history.handoff import HandoffDialog  # at first use, as with the History window
+
+            self._show(self.handoffs, HandoffDialog, subject)
 
     def close_all(self) -> bool:
         """A window with text that is not saved stays, and comes to the front with its question."""
@@ -44,11 +51,13 @@ class Editors:
             self.drafts[key].closed.connect(lambda: self._focuses.update({key: self.drafts.pop(key).focus.text()}))
         self._controller.tasks.start(self.drafts[key].open())
 
-    def _open_correction(self, key: str) -> None:
-        if key not in self.corrections:
-            self.corrections[key] = CorrectionWindow(self._controller, self._emit, key)
-            self.corrections[key].closed.connect(lambda: self.corrections.pop(key))
-        self.corrections[key].bring_to_front()
+    def _show(
+        self, shown: dict[str, EditorWindow], kind: Callable[[Controller, Emit, str], EditorWindow], key: str
+    ) -> None:
+        if key not in shown:
+            shown[key] = kind(self._controller, self._emit, key)
+            shown[key].closed.connect(lambda: shown.pop(key))
+        shown[key].bring_to_front()
 
     def _open_notes(self, request: NotesRequest) -> None:
         key = request.session_id

@@ -17,12 +17,15 @@ from ui.widgets.copyable_label import CopyableLabel
 from ui.widgets.switch import Switch
 from ui.widgets.tick_box import OptionBox, TickBox
 
+# A longer link beside the text would leave the text too narrow a column.
+_SHORT_LINK = 10
+
 
 def _note_box(note: Note, emit: Emit) -> QFrame:
     role = f"note-{note.tone}"
     text = CopyableLabel(note.text, role)
     links = [action_button(action, "link", emit) for action in note.actions]
-    if len(links) == 1 and note.tone == "plain":
+    if len(links) == 1 and note.tone == "plain" and len(links[0].text()) <= _SHORT_LINK:
         layout = row(text, *links, margins=(10, 7))
         layout.setStretch(0, 1)
     else:
@@ -84,6 +87,8 @@ class StatePanel(QWidget):
             self._autostart = Switch(self._t("setting.autostart"))
             self._autostart.clicked.connect(lambda on: self._emit(Intent.SET_AUTOSTART, on))
             parts.append(box("plain", row(label(self._t("setting.autostart")), STRETCH, self._autostart)))
+        if card.upgrade:
+            parts.append(action_button(card.upgrade, "primary", self._emit))
         if card.connect:
             self.page_pill = TickBox(self._t("offer.page_pill.tick"))
             self.page_pill.setChecked(True)

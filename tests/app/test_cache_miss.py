@@ -34,7 +34,7 @@ def test_the_next_message_and_compacting_first_cost_what_was_said(rig, app, comp
     assert offer in rig.cli("status").stdout
     if compacts_first:
         press(panel, offer)
-        shows(panel, "Restore as copy")
+        shows(panel, "K · manual")
         assert not any("loses the cache" in each for each in texts_of(panel))
     rig.dsh.say(session, "good morning")
     paid = billed([*rig.summaries(session), rig.model.replies(session)[-1]])

@@ -1,13 +1,13 @@
 """Starting, watching and cancelling a compaction from the popover and the menu."""
 
 import pytest
-from PySide6.QtCore import QRect, Qt
+from PySide6.QtCore import QRect
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton
 
-from tests.support.app import choose, click, hover, press, shows, texts_of, type_into, until
-from tests.support.facts import MARKUP
+from tests.support.app import choose, click, hover, press, shows, skip_offers, texts_of, type_into, until
 from tests.support.rig import key_of
+from tray.demo.model import Answer
 from tray.settings.policy import Threshold
 
 READS = "read=9000,700,4000,11000,300"
@@ -16,7 +16,7 @@ READS = "read=9000,700,4000,11000,300"
 @pytest.fixture
 def session(rig, app):
     """Idle at about 80K of file reads, in a window of 200K."""
-    app.controller.files.save_preferences(page_pill_offered=True)
+    skip_offers(app)
     session_id = rig.dsh.new_session(None, "w200k")
     for _ in range(3):
         rig.dsh.say(session_id, READS)
@@ -32,31 +32,6 @@ def buttons_in(window):
     return [each for each in window.findChildren(QAbstractButton) if each.isVisible()]
 
 
-def test_a_focus_survives_a_failure_reaches_the_summariser_and_is_used_once(rig, app, session):
-    panel = app.popover()
-    focus = panel.compact.focus
-    type_into(focus, f"the retry logic {MARKUP}")
-    rig.model.summary_status = 400
-    QTest.keyClick(focus, Qt.Key.Key_Return)
-    shows(panel, "scripted summary failure")
-    assert sum("scripted summary failure" in text for text in texts_of(panel)) == 1
-    rig.model.summary_status = 200
-    press(panel, "Compact now")
-    shows(panel, " → ")
-    assert f"the retry logic {MARKUP}" in rig.summaries(session)[-1].text
-    until(lambda: focus.text() == "", "the focus to go")
-
-
-def test_a_focus_stays_through_a_compaction_that_did_not_use_it(rig, app, session):
-    panel = app.popover()
-    type_into(panel.compact.focus, "the retry logic")
-    rig.model.summary_status = 400
-    press(panel, "Compact now")
-    press(panel, "Compact without a model")
-    shows(panel, " · digest · manual")
-    assert panel.compact.focus.text() == "the retry logic"
-
-
 def test_a_compaction_that_hangs_says_that_a_message_waits_and_ends_without_a_model(rig, app, session):
     panel = app.popover()
     rig.model.summarising.clear()
@@ -65,22 +40,21 @@ def test_a_compaction_that_hangs_says_that_a_message_waits_and_ends_without_a_mo
     rig.dsh.send(session, "are you there?")
     shows(panel, "Your message waits for this compaction")
     assert "Your message waits" in rig.cli("status").stdout
-    press(panel, "Compact without a model")
-    shows(panel, " · digest · manual")
+    press(panel, "Compact with the outline alone")
+    shows(panel, " · outline · manual")
     until(lambda: "are you there?" in rig.model.replies(session)[-1].text, "the message to go out")
 
 
 def test_a_running_compaction_counts_can_be_cancelled_and_leaves_cancels_place_empty(rig, app, session):
     panel = app.popover()
     press(panel, "Compact now")
-    shows(panel, "Restore as copy")
+    shows(panel, "K · manual")
     rig.dsh.say(session, READS)
     rig.model.summarising.clear()
     press(panel, "Compact now")
     until(lambda: panel.result.text.text().startswith("Compacting 0:0"))
     started = panel.result.text.text()
     until(lambda: panel.result.text.text() != started, "the timer to move")
-    assert "Restore as copy" not in texts_of(panel)
     (cancel,) = (each for each in buttons_in(panel) if each.text() == "Cancel")
     place = place_of(cancel)
     click(cancel)
@@ -89,14 +63,14 @@ def test_a_running_compaction_counts_can_be_cancelled_and_leaves_cancels_place_e
     assert [each.text() for each in buttons_in(panel) if place_of(each).intersects(place)] == []
 
 
-def test_when_every_summary_fails_a_digest_needs_no_model(rig, app, session):
+def test_when_every_summary_fails_the_outline_needs_no_model(rig, app, session):
     rig.model.summary_status = 400
     panel = app.popover()
     press(panel, "Compact now")
-    shows(panel, "Compact without a model")
+    shows(panel, "Compact with the outline alone")
     calls = len(rig.summaries(session))
-    press(panel, "Compact without a model")
-    shows(panel, " · digest · manual")
+    press(panel, "Compact with the outline alone")
+    shows(panel, " · outline · manual")
     assert (len(rig.summaries(session)), panel.notes.notes) == (calls, ())
 
 
@@ -113,8 +87,7 @@ def test_hovering_a_preset_warns_and_advises_and_moves_nothing(rig, app, session
     assert [place_of(each) for each in buttons_in(panel)] == places
     assert (rig.summaries(session), rig.home.policy_file.exists()) == ([], False)
     hover(high, False)
-    press(panel, "Tokens")
-    QTest.keyClicks(panel.threshold.field, "50k")
+    type_into(panel.threshold.field, "50k")
     shows(panel, "Compacts now")
     panel.threshold.field.revert()
 
@@ -156,15 +129,37 @@ def test_a_failure_opens_the_popover_only_where_no_notification_tells_of_it(rig,
 
 def test_a_summary_ahead_shows_as_preparing_then_ready_and_raises_no_alert(rig, app, session):
     panel = app.popover()
-    rig.write_policy(safeguards=False)  # or a trim of the large reads would be enough, and need no summary
     rig.model.summarising.clear()
     rig.cli("set", str(app.snapshot.current.used_tokens + 7000))
     rig.dsh.say(session, "read=500,500")
     shows(panel, "preparing summary")
     rig.model.summarising.set()
     shows(panel, "summary ready")
-    assert app.snapshot.current.has_reached(0.9)
+    assert app.snapshot.current.near
     assert app.snapshot.alerts == ()
+
+
+def test_a_summary_that_fails_in_the_background_is_a_quiet_note_and_pauses_nothing(rig, app, session):
+    panel = app.popover()
+    rig.model.summary_status = 400
+    rig.cli("set", str(app.snapshot.current.used_tokens + 7000))
+    rig.dsh.say(session, "read=500,500")
+    shows(panel, "No new summary: the provider refused the request")
+    rig.dsh.say(session, READS)
+    shows(panel, " · outline · automatic")
+    assert ([note.tone for note in panel.notes.notes], app.snapshot.alerts) == (["plain"], ())
+
+
+def test_refused_turns_offer_to_put_the_last_results_away_which_can_be_taken_back(rig, app, session):
+    rig.model.answer_for = lambda _: Answer.error(400, "Content Exists Risk")
+    for _ in range(2):
+        rig.dsh.say(session)
+    panel = app.popover()
+    shows(panel, "The provider has refused the last 2 turns")
+    press(panel, "Put away the last step's results")
+    until(lambda: app.snapshot.current.put_away_waiting)
+    press(panel, "Take back")
+    until(lambda: not app.snapshot.current.put_away_waiting)
 
 
 def test_a_providers_refusal_offers_a_threshold_for_that_model(rig, app):

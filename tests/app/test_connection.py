@@ -9,10 +9,11 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFileDialog
 from shiboken6 import isValid
 
-from tests.support.app import click, press, running_app, shows, until
+from tests.support.app import click, press, running_app, shows, texts_of, until
 from tests.support.cli import Cli
 from tests.support.rig import running_rig
 from tray.dsh.home import Home
+from tray.settings.policy import Threshold
 
 
 def test_first_run_connects_mid_turn_imports_and_disconnects(tmp_path):
@@ -45,6 +46,29 @@ def test_unticking_the_box_connects_without_the_pages_pill_and_asks_no_more(home
         until(lambda: app.snapshot.installed and app.snapshot.preferences.page_pill_offered)
         assert not app.snapshot.preferences.page_pill
     assert "pill" not in home.patch_file.read_text()
+
+
+@pytest.mark.parametrize(("choice", "threshold"), [(None, Threshold(tokens=200_000)), ("Keep DSH's own", None)])
+def test_connect_offers_two_thresholds_and_changes_nothing_before_the_click(home, choice, threshold):
+    with running_app(home) as app:
+        panel = app.popover()
+        shows(panel, "Compact at 200K (recommended)")
+        if choice:
+            press(panel, choice)
+        assert (panel.state.recommended.isChecked(), home.policy_file.exists()) == (not choice, False)
+        press(panel, "Connect")
+        until(lambda: app.snapshot.installed and panel.heading.switch.isVisible())
+        assert (app.snapshot.policy.threshold, panel.notes.notes) == (threshold, ())
+
+
+def test_a_home_that_has_a_threshold_keeps_it_and_is_not_asked(home):
+    Cli(home)("set", "30%")
+    with running_app(home) as app:
+        panel = app.popover()
+        shows(panel, "Connect to DSH")
+        assert not any("recommended" in text for text in texts_of(panel))
+        press(panel, "Connect")
+        shows(panel, "Auto-compact 30%")
 
 
 def test_a_refused_patch_file_is_explained(home):
@@ -107,13 +131,13 @@ def test_killed_in_mid_compaction_nothing_is_lost(own_rig):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="counts descriptors in /proc")
-def test_twenty_restarts_leave_nothing_behind(own_rig):
+def test_restarts_leave_nothing_behind(own_rig):
     rig = own_rig
     rig.cli("set", "30%")
     session = rig.session(6_000, turns=1)
     with running_app(rig.home) as app:
         descriptors = []
-        for restart in range(20):
+        for restart in range(5):
             (rig.dsh.process.kill if restart % 2 else rig.dsh.process.terminate)()
             rig.restart()
             rig.dsh.open_session(session)

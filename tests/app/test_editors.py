@@ -1,8 +1,8 @@
-"""Reading, editing and using a summary before it takes effect, and the notes that correct one afterwards."""
+"""Reading, editing and using a summary before it takes effect, correcting one afterwards, and the notes."""
 
 import pytest
 
-from tests.support.app import press, shows, texts_of, type_into, until
+from tests.support.app import more, press, shows, skip_offers, type_into, until
 from tests.support.facts import MARKUP
 from tests.support.rig import key_of
 
@@ -13,7 +13,7 @@ CORRECTION = f"We chose Postgres. 不是 MySQL {MARKUP}"
 @pytest.fixture
 def session(rig, app):
     """Idle at about 60K of small file reads, in a window of 200K."""
-    app.controller.files.save_preferences(page_pill_offered=True)
+    skip_offers(app)
     session_id = rig.dsh.new_session("Storage", "w200k")
     for _ in range(4):
         rig.dsh.say(session_id, READS)
@@ -27,18 +27,18 @@ def draft_window(app, session):
     return window
 
 
-def preview(app, session):
-    press(app.popover(), "Preview")
+def preview(app, session, focus=""):
+    more(app.popover(), "Preview")
+    window = app.shell.editors.drafts[session]
+    type_into(window.focus, focus)
+    press(window, "Write the summary")
     return draft_window(app, session)
 
 
 def test_a_preview_compacts_nothing_and_what_the_user_saves_is_what_the_agent_gets(rig, app, session):
-    panel = app.popover()
-    type_into(panel.compact.focus, "the schema")
-    window = preview(app, session)
+    window = preview(app, session, "the schema")
     assert "the schema" in rig.summaries(session)[-1].text
     assert rig.report(session)["last"] is None
-    until(lambda: panel.compact.focus.text() == "", "the focus to go")
     assert "How to look things up" in window.rest.toPlainText()
 
     type_into(window.editor, " ")
@@ -59,9 +59,10 @@ def test_a_preview_compacts_nothing_and_what_the_user_saves_is_what_the_agent_ge
     shows(window, "Saved.")
     window.close()
 
-    press(app.popover(), "summary edited")
+    shows(app.popover(), "summary edited")
+    more(app.popover(), "Preview")
     window = draft_window(app, session)
-    assert window.editor.toPlainText() == CORRECTION
+    assert (window.editor.toPlainText(), window.focus.text()) == (CORRECTION, "the migration")
     promised = window.edit.base.left_tokens
     press(window, "Use it now")
     shows(window, "Compacted: ")
@@ -69,11 +70,11 @@ def test_a_preview_compacts_nothing_and_what_the_user_saves_is_what_the_agent_ge
     request = rig.model.replies(session)[-1]
     assert (request.text.count(CORRECTION), len(rig.summaries(session))) == (1, 2)
     assert request.input_tokens == pytest.approx(promised, rel=0.1)
-    press(app.popover(), "Search")
+    more(app.popover(), "Search")
     assert app.shell.windows["history"].page_name == "search"
 
 
-def test_two_editors_do_not_overwrite_each_other_and_a_dropped_draft_is_told_of(rig, app, session, tmp_path):
+def test_two_editors_do_not_overwrite_each_other(rig, app, session, tmp_path):
     window = preview(app, session)
     file = tmp_path / "summary.md"
     for text, choice, kept in (("First", "Take the other one", "First"), ("Second", "Save mine over it", CORRECTION)):
@@ -86,18 +87,12 @@ def test_two_editors_do_not_overwrite_each_other_and_a_dropped_draft_is_told_of(
         assert window.editor.toPlainText() == kept
         assert rig.bridge("GET", f"/v1/sessions/{session}/draft")["draft"]["text"] == kept
 
-    rig.cli("now", "--session", session, "--focus", "the tests")
-    assert "We chose Postgres" in rig.summaries(session)[-1].text
-    shows(window, "needed a newer summary")
-    assert "Add my changes to the notes" in texts_of(window)
-    shows(app.popover(), "needed a newer summary")
-    assert [alert.heading.key for alert in app.snapshot.alerts] == ["alert.draft"]
 
-
-def test_the_trigger_does_not_wait_for_someone_who_is_typing_and_their_text_becomes_a_note(rig, app, session):
+def test_the_trigger_does_not_wait_for_someone_who_is_typing_and_their_text_becomes_the_summary(rig, app, session):
     rig.write_policy(models={key_of("w200k"): {"tokens": app.snapshot.current.used_tokens + 7000}})
     rig.dsh.say(session, "read=500")
-    press(app.popover(), "summary ready")
+    shows(app.popover(), "summary ready")
+    more(app.popover(), "Preview")
     window = draft_window(app, session)
     window.editor.appendPlainText(CORRECTION)
     rig.dsh.say(session, READS)
@@ -105,18 +100,44 @@ def test_the_trigger_does_not_wait_for_someone_who_is_typing_and_their_text_beco
     shows(window, "compacted while you were editing")
     assert window.editor.toPlainText().endswith(CORRECTION)
 
-    press(window, "Add my changes to the notes")
-    notes = app.shell.editors.notes[session]
-    assert notes.editor.toPlainText() == CORRECTION
-    press(notes, "Save")
-    shows(notes, "Your notes reach the agent at its next step")
+    press(window, "Use my text as its summary")
+    shows(window, "Compacted: ")
     rig.dsh.say(session)
     assert rig.model.replies(session)[-1].text.count(CORRECTION) == 1
-    shows(notes, "Saved.")
+
+
+def test_a_committed_summary_is_replaced_dropped_and_put_back_with_no_model(rig, app, session):
+    rig.cli("now", "--session", session)
+    more(app.popover(), "Correct the last summary")
+    window = app.shell.editors.corrections[session]
+    wrong = until(window.editor.toPlainText, "the summary")
+    type_into(window.editor, CORRECTION)
+    window.close()
+    press(window, "Keep editing")
+    for step, answer, count in (("Replace", "Replaced.", 1), ("Drop", "Dropped.", 0), ("Replace", "Replaced.", 1)):
+        press(window, f"{step} the summary")
+        shows(window, answer)
+        rig.dsh.say(session)
+        request = rig.model.replies(session)[-1].text
+        assert (request.count(CORRECTION), wrong in request) == (count, False)
+    assert (len(rig.summaries(session)), window.close()) == (1, True)
+
+
+def test_a_projects_notes_are_edited_beside_the_sessions_and_turning_to_them_loses_nothing(rig, app, session):
+    more(app.popover(), "Notes to keep")
+    window = app.shell.editors.notes[session]
+    type_into(window.editor, "For this session")
+    window.tabs.setCurrentIndex(1)
+    assert window.tabs.tabText(1) == f"Every session in {rig.dsh.workspace.name}"
+    type_into(window.sheets[1].editor, CORRECTION)
+    press(window, "Save")
+    until(lambda: not window.has_unsaved_text())
+    policy = app.snapshot.policy
+    assert (policy.notes, policy.project_notes) == ({session: "For this session"}, {str(rig.dsh.workspace): CORRECTION})
 
 
 def test_notes_are_saved_on_request_follow_other_editors_and_are_never_lost(rig, app, session):
-    press(app.popover(), "Add notes to keep")
+    more(app.popover(), "Notes to keep")
     window = app.shell.editors.notes[session]
     type_into(window.editor, CORRECTION)
     window.close()
@@ -126,30 +147,27 @@ def test_notes_are_saved_on_request_follow_other_editors_and_are_never_lost(rig,
     until(lambda: app.snapshot.policy.notes == {session: CORRECTION})
     panel = app.popover()
     shows(panel, "Your notes reach the agent at its next step")
-    press(panel, "Edit kept notes")
+    more(panel, "Edit the notes")
 
-    rig.cli("keep", "--session", session, "From the command line")
+    rig.cli("keep", "--session", session, "--replace", "From the command line")
     until(lambda: window.editor.toPlainText() == "From the command line")
     type_into(window.editor, "x" * 20_001)
-    rig.cli("keep", "--session", session, "Again")
+    rig.cli("keep", "--session", session, "--replace", "Again")
     shows(window, "changed elsewhere")
     press(window, "Save")
     shows(window, "Not saved")
     assert (len(window.editor.toPlainText()), app.snapshot.policy.notes) == (20_001, {session: "Again"})
 
 
-def test_a_saved_summary_that_goes_when_dsh_stops_is_told_of_and_offered_as_a_note(rig, app, session):
+def test_a_saved_summary_outlasts_a_restart_of_dsh_and_raises_no_alarm(rig, app, session):
     window = preview(app, session)
     window.editor.appendPlainText(CORRECTION)
     press(window, "Save")
     until(lambda: app.snapshot.session(session).draft_origin == "edited")
     rig.dsh.stop()
-    shows(window, "not open in DSH any more")
-    assert until(lambda: [each.body.key for each in app.snapshot.alerts if each.session_id == session]) == [
-        "draft.lost"
-    ]
+    shows(window, "not open in DSH now")
     assert window.editor.toPlainText().endswith(CORRECTION)
     rig.start()
     rig.dsh.open_session(session)
-    press(window, "Add my changes to the notes")
-    assert app.shell.editors.notes[session].editor.toPlainText() == CORRECTION
+    shows(window, "Saved. The next compaction uses your text")
+    assert (window.editor.toPlainText().endswith(CORRECTION), app.snapshot.alerts) == (True, ())

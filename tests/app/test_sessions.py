@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from tests.support.app import click, hover, pick, press, shows, texts_of, until
+from tests.support.app import click, hover, more, pick, press, shows, texts_of, until
 from tray.labels.icon import icon_of
 
 
@@ -59,8 +59,8 @@ def test_picking_pins_in_plain_sight_and_unpin_follows_again(app, pair):
     pick(panel.picker, title)
     shows(panel, "pinned")
     assert (panel.picker.title.text(), panel.picker.list.isVisible()) == (title, False)
-    press(panel, "Unpin")
-    until(lambda: "Unpin" not in texts_of(panel))
+    more(panel, "Unpin")
+    until(lambda: not any("pinned" in text for text in texts_of(panel)))
     assert app.snapshot.current.id == second
 
 
@@ -109,8 +109,19 @@ def test_a_click_in_dshs_page_opens_the_popover_on_that_session_without_pinning(
 
 @pytest.mark.parametrize(("answer", "wanted"), [("No thanks", False), ("Add it", True)])
 def test_those_already_connected_are_offered_the_pages_pill_once(app, answer, wanted):
+    app.controller.files.save_preferences(threshold_offered=True)
     panel = app.popover()
     shows(panel, "to your model provider")
     press(panel, answer)
     until(lambda: answer not in texts_of(panel))
     assert (app.snapshot.preferences.page_pill, app.snapshot.preferences.page_pill_offered) == (wanted, True)
+
+
+@pytest.mark.parametrize(("answer", "tokens"), [("Keep DSH's own", None), ("Compact at 200K (recommended)", 200_000)])
+def test_those_already_connected_are_offered_a_threshold_once(rig, app, answer, tokens):
+    panel = app.popover()
+    shows(panel, answer)
+    assert not rig.home.policy_file.exists()
+    press(panel, answer)
+    until(lambda: answer not in texts_of(panel) and app.snapshot.preferences.threshold_offered)
+    assert (app.snapshot.policy.threshold and app.snapshot.policy.threshold.tokens) == tokens

@@ -15,7 +15,7 @@ from tray.settings.keys import RULES
 from tray.settings.rules import FLAG
 from tray.state import Snapshot
 
-PAGES = ("threshold", "summary", "overrides", "guard", "alerts", "general", "connection")
+PAGES = ("compaction", "overrides", "general", "connection")
 
 
 @pytest.fixture(scope="module")
@@ -45,15 +45,15 @@ def stored(rig):
     return json.loads(rig.home.policy_file.read_bytes())
 
 
-@pytest.fixture
-def guard(app):
-    page = app.page("settings", "guard")
+def advanced(app):
+    page = app.page("settings", "compaction")
     press(page, "Advanced")
     return page
 
 
 def test_every_setting_has_a_row(app):
     rows = [key for name in PAGES for key in app.page("settings", name).rows]
+    assert tuple(app.shell.windows["settings"].pages) == PAGES
     assert sorted(rows) == sorted(set(RULES) - {"home"})
 
 
@@ -62,19 +62,20 @@ def test_a_new_setting_needs_only_its_rule_and_its_words(app, monkeypatch):
     monkeypatch.setitem(RULES, "summary.novel", FLAG)
     monkeypatch.setitem(i18n._sentences("en"), "setting.summary.novel", "Something new")
     monkeypatch.setattr(Snapshot, "setting", lambda self, key: key == "summary.novel" or setting(self, key))
-    page = app.page("settings", "summary")
+    page = advanced(app)
     shows(page, "Something new")
     assert page.rows["summary.novel"].control.isChecked()
 
 
-def test_the_guard_page_leads_with_two_switches(app):
-    page = app.page("settings", "guard")
-    assert [key for key, row in page.rows.items() if row.isVisible()] == ["guard.enabled", "guard.prewarm"]
+def test_the_expert_settings_lie_under_one_closed_fold(app):
+    page = app.page("settings", "compaction")
+    assert [key for key, row in page.rows.items() if row.isVisible()] == ["summary.ahead", "summary.model"]
     press(page, "Advanced")
     assert all(row.isVisible() for row in page.rows.values())
 
 
-def test_a_refused_number_gives_the_range_and_keeps_the_old_one(rig, guard):
+def test_a_refused_number_gives_the_range_and_keeps_the_old_one(rig, app):
+    guard = advanced(app)
     row = guard.rows["guard.warn_seq"]
     enter(row, "9万")
     shows(guard, 'must be at most "Very long from (events)" (80,000)')
@@ -86,10 +87,10 @@ def test_a_refused_number_gives_the_range_and_keeps_the_old_one(rig, guard):
     assert not any("must be" in text for text in texts_of(guard))
 
 
-def test_times_are_shown_and_typed_in_seconds_or_minutes(rig, app, guard):
-    page = app.page("settings", "threshold")
+def test_times_are_shown_and_typed_in_seconds_or_minutes(rig, app):
+    page = advanced(app)
     row = page.rows["guard.compaction_timeout_ms"]
-    assert (row.control.text(), guard.rows["guard.poll_ms"].control.text()) == ("10 min", "30 s")
+    assert (row.control.text(), page.rows["guard.poll_ms"].control.text()) == ("10 min", "30 s")
     for typed, shown, milliseconds in (("5", "5 min", 300_000), ("1.5分钟", "90 s", 90_000)):
         enter(row, typed)
         until(lambda: row.control.text() == shown)  # noqa: B023
@@ -101,7 +102,7 @@ def test_times_are_shown_and_typed_in_seconds_or_minutes(rig, app, guard):
 
 def test_the_tail_shows_its_effective_value(rig, app):
     app.follow(rig.session(6_000, turns=1))
-    page = app.page("settings", "threshold")
+    page = advanced(app)
     pick(page.threshold.control, "20%")
     enter(page.rows["retain_tokens"], "100k")
     shows(page, "trigger 200,000 · tail 66,666")
@@ -110,7 +111,7 @@ def test_the_tail_shows_its_effective_value(rig, app):
 def test_a_value_is_set_at_the_chosen_scope_and_says_where_it_comes_from(rig, app):
     session, project = rig.session(300_000, turns=3), str(rig.dsh.workspace)
     app.follow(session)
-    page = app.page("settings", "threshold")
+    page = advanced(app)
     tail = page.rows["retain_tokens"]
     pick(page.picker.choice, f"project {project}")
     shows(tail, "From all sessions")
@@ -164,7 +165,7 @@ def test_one_click_keeps_a_models_text_with_its_provider(rig, app):
     app.follow(session)
     rig.write_policy(summary={"fallbacks": ["elsewhere/big", key_of("w200k")]})
     shows(app.popover(), "can go to another provider: elsewhere/big")
-    page = app.page("settings", "summary")
+    page = advanced(app)
     press(page, "Let deepseek-flash write its own summaries")
     own = key_of("deepseek-flash")
     until(lambda: not app.snapshot.current.other_providers)
@@ -172,7 +173,7 @@ def test_one_click_keeps_a_models_text_with_its_provider(rig, app):
 
 
 def test_the_near_notification_shows_as_on_only_where_it_can_fire(rig, app):
-    switch = app.page("settings", "alerts").rows["notify.near"].control
+    switch = app.page("settings", "general").rows["notify.near"].control
     assert (switch.isChecked(), switch.isEnabled()) == (False, False)
     rig.write_policy(overrides={"models": {"local/small": {"summary": {"ahead": False}}}})
     until(lambda: switch.isChecked() and switch.isEnabled())
@@ -181,7 +182,7 @@ def test_the_near_notification_shows_as_on_only_where_it_can_fire(rig, app):
 def test_the_chosen_model_and_what_was_being_typed_reach_the_summariser(rig, app):
     session = rig.session(30_000, turns=3)
     app.follow(session)
-    page = app.page("settings", "summary")
+    page = advanced(app)
     pick(page.rows["summary.model"].control, key_of("w200k"))
     shows(page, "has a 200K window")
     assert page.rows["summary.template"].control.currentText() == "DSH's own"
@@ -193,14 +194,14 @@ def test_the_chosen_model_and_what_was_being_typed_reach_the_summariser(rig, app
     (call,) = rig.summaries(session)
     assert call.model == "w200k"
     assert "Keep 接口 names" in call.last_text
-    page = app.page("settings", "summary")
+    page = advanced(app)
     assert page.rows["summary.template"].control.currentText() == "DSH's own plus your text"
     pick(page.rows["summary.template"].control, "terse")
     shows(page, "This template does not use your text")
 
 
 def test_each_template_can_be_read_without_choosing_it(rig, app):
-    page = app.page("settings", "summary")
+    page = advanced(app)
     press(page, "Read the templates")
     openings = ["[DSH's own instruction", "[DSH's own instruction", "Stop working", "Stop working", "[Your text"]
     texts = []
@@ -216,14 +217,14 @@ def test_a_template_shows_the_users_text_as_typed(rig, app):
     text = "# one\n* two *three*\n```\n    four"
     rig.write_policy(summary={"template": "custom", "prompt": text})
     until(lambda: app.snapshot.policy.summary.prompt)
-    page = app.page("settings", "summary")
+    page = advanced(app)
     press(page, "Read the templates")
     assert page.reader.view.toPlainText() == text
 
 
 def test_fallbacks_are_added_in_order_and_removed(rig, app):
     rig.write_policy(summary={"fallbacks": ["gone/model"]})
-    page = app.page("settings", "summary")
+    page = advanced(app)
     shows(page, "so they are skipped: gone/model")
     for count, model in enumerate(("w500k", "w200k"), 2):
         pick(page.rows["summary.fallbacks"].control.adder, key_of(model))
@@ -234,7 +235,7 @@ def test_fallbacks_are_added_in_order_and_removed(rig, app):
 
 
 def test_the_test_button_gives_the_verdict_on_a_real_summary(rig, app):
-    page = app.page("settings", "summary")
+    page = advanced(app)
     pick(page.rows["summary.model"].control, key_of("w200k"))
     until(lambda: app.snapshot.policy.summary.model)
     click(page.test)
@@ -243,21 +244,6 @@ def test_the_test_button_gives_the_verdict_on_a_real_summary(rig, app):
     rig.model.answer_for = lambda call: Answer.refusal()
     click(page.test)
     shows(page, f"{key_of('w200k')} failed after")
-
-
-def test_notes_go_to_the_session_that_they_were_typed_for(rig, app):
-    first, second = rig.session(title="First"), rig.session(title="Second")
-    app.follow(first)
-    page = app.page("settings", "summary")
-    shows(page, 'For session "First"')
-    type_into(page.session_notes.control, MARKUP)
-    app.follow(second)
-    until(lambda: app.snapshot.current.id == second)
-    page.session_notes.control.clearFocus()
-    shows(page, 'For session "Second"')
-    assert (stored(rig)["notes"], page.session_notes.control.toPlainText()) == ({first: MARKUP}, "")
-    enter(page.rows["summary.keep_user_tokens"], "0")
-    shows(page, "Notes are left out")
 
 
 def test_the_overrides_of_closed_sessions_are_counted_and_cleared_at_once(rig, app):
@@ -284,20 +270,25 @@ def test_the_pill_in_the_page_says_what_it_discloses(rig, app):
         until(lambda: installer.has_page_pill(rig.home) == on)  # noqa: B023
 
 
-def test_reset_asks_first_and_has_a_way_back(rig, app):
-    rig.cli("set", "30%", "--no-compact")
+def test_off_and_restore_defaults_do_what_their_sentences_say(rig, app):
+    rig.write_policy(retain_tokens=5, safeguards=False, threshold={"percent": 30})
     page = app.page("settings", "connection")
     until(lambda: app.snapshot.policy.threshold)
-    for reply, left in (("Cancel", 30), ("Reset", None)):
-        click(page.reset)
+    press(page, "Switch off")
+    shows(page, "Switch on again")
+    assert stored(rig)["threshold"] == {"enabled": False, "percent": 30}
+    press(page, "Switch on again")
+    shows(page, "Switch off")
+    for reply, safeguards in (("Cancel", False), ("Restore", True)):
+        click(page.restore)
         answer(page, reply)
-        assert stored(rig).get("threshold", {}).get("percent") == left
+        until(lambda: app.snapshot.policy.safeguards == safeguards)  # noqa: B023
+    assert stored(rig) == {"version": 1, "threshold": {"enabled": True, "percent": 30}}
+
+
+def test_a_reset_from_the_command_line_has_a_way_back(rig, app):
+    rig.cli("reset")
     panel = app.popover()
     shows(panel, "so DSH compacts in its own way")
-    press(panel, "Restore recommended settings")
+    press(panel, "Restore defaults")
     until(lambda: app.snapshot.policy.safeguards and app.snapshot.policy.summary.ahead)
-
-    rig.write_policy(retain_tokens=5, safeguards=False, threshold={"percent": 30})
-    click(app.page("settings", "connection").restore)
-    answer(page, "Restore")
-    until(lambda: stored(rig) == {"version": 1, "threshold": {"percent": 30}})

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QComboBox, QSlider
 from tests.support.app import click, press, shows, until
 
 PAGES = {
-    "settings": ("threshold", "summary", "overrides", "guard", "alerts", "general", "connection"),
+    "settings": ("compaction", "overrides", "general", "connection"),
     "history": ("compactions", "search", "advice", "context", "diagnostics"),
 }
 LEFT = Qt.MouseButton.LeftButton
@@ -23,6 +23,8 @@ def test_every_page_fits_its_window_and_names_its_controls(rig, app, language):
     for window, names in PAGES.items():
         for name in names:
             page = app.page(window, name)
+            if name == "compaction":
+                click(page.advanced.toggle)
             assert page.minimumSizeHint().width() <= page.parentWidget().width(), name
             controls = [each for each in page.findChildren(QWidget) if each.focusPolicy() & Qt.FocusPolicy.TabFocus]
             for control in filter(QWidget.isVisible, controls):

@@ -9,7 +9,8 @@ from tests.support.app import running_app, until
 from tests.support.cli import finish
 from tests.support.rig import MODELS
 from tray.demo.harness import Harness, wait_for
-from tray.storage import locked, write_atomically
+from tray.lock import locked
+from tray.storage import write_atomically
 
 ROUNDS = 40
 

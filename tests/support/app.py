@@ -9,7 +9,7 @@ import qasync
 from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QEnterEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QLineEdit, QMenu
 
 from tray import APP_NAME
 from tray.desktop.instance import Instance
@@ -31,7 +31,7 @@ def until(probe, what="the condition", seconds=60):
 
 def texts_of(window):
     """What can be read in a window now."""
-    widgets = [*window.findChildren(QLabel), *window.findChildren(QAbstractButton)]
+    widgets = [*window.findChildren(QLabel), *window.findChildren(QAbstractButton), *window.findChildren(QLineEdit)]
     return [each.text().replace("\u200b", "") for each in widgets if each.isVisible() and each.text()]
 
 
@@ -72,6 +72,21 @@ def choose(menu, text):
     (item,) = (each for each in menu.actions() if each.text().startswith(text))
     item.trigger()
     menu.close()
+
+
+def more(panel, text):
+    """Chooses a row of the menu beside Compact now, once it is there and enabled."""
+
+    def offered():
+        return any(row.label.startswith(text) and row.intent for group in panel.compact.groups for row in group)
+
+    until(offered, f"a row named {text}", 30)
+    click(panel.compact.more)
+    choose(until(lambda: next(filter(QMenu.isVisible, panel.findChildren(QMenu)), None), "the menu"), text)
+
+
+def skip_offers(app):
+    app.controller.files.save_preferences(page_pill_offered=True, threshold_offered=True)
 
 
 def pick(picker, text):

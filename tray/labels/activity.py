@@ -1,17 +1,20 @@
 """What a session is doing, in a word, and whether it needs the user."""
 
 from datetime import datetime
+from typing import Literal, get_args
 
 from tray.bridge.wire import DroppedDraft, Session
 from tray.i18n import Message, message
 from tray.state import Snapshot
+
+Trouble = Literal["blocked", "paused", "failed"]
 
 _DROP_SHOWN_SECONDS = 600
 
 
 def trouble_of(session: Session) -> Message | None:
     """The bridge chooses a session's condition. These are the words for those in which compaction does not work."""
-    return message(f"trouble.{session.condition}") if session.condition in ("blocked", "paused", "failed") else None
+    return message(f"trouble.{session.condition}") if session.condition in get_args(Trouble) else None
 
 
 def attention_elsewhere(snapshot: Snapshot, session: Session | None) -> str:

@@ -45,10 +45,6 @@ def _used_tokens(session: Session) -> str:
     return ("≈" if session.estimated else "") + full_count(session.used_tokens)
 
 
-def usage_of(t: Translator, session: Session) -> str:
-    return t("history.in_use", tokens=_used_tokens(session))
-
-
 def size_of(t: Translator, session: Session) -> str:
     return t("size.total", nodes=full_count(session.nodes), tokens=_used_tokens(session))
 

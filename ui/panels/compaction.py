@@ -16,16 +16,16 @@ _LINK_HEIGHT = 22
 class CompactRow(QWidget):
     def __init__(self, t: Translator, emit: Emit) -> None:
         super().__init__()
-        self._more: Sequence[Sequence[Action]] = ()
+        self.groups: Sequence[Sequence[Action]] = ()
         self.button = changing_button("primary", emit)
-        self.more = button(t("action.more"), "more", lambda: drop_menu(self.more, self._more, emit), DropButton)
+        self.more = button(t("action.more"), "more", lambda: drop_menu(self.more, self.groups, emit), DropButton)
         buttons = row(self.button, self.more, spacing=6)
         buttons.setStretch(0, 1)
         self.setLayout(buttons)
 
     def show_view(self, view: CompactView | None, more: Sequence[Sequence[Action]]) -> None:
         self.setVisible(view is not None)
-        self._more = more
+        self.groups = more
         if view is None:
             return
         if view.action.intent is None and self.button.hasFocus():

@@ -17,7 +17,7 @@ import { planInForce, STATE_PREFACE, writeState } from './work-state.mjs'
 
 export { carriedSummary, splitCheckpoint, summaryBlocks, withoutRecords } from './summary.mjs'
 
-const OUTLINE = { share: 1 / 8, least: 300, most: 60_000 }
+export const OUTLINE_ROOM = { share: 1 / 8, least: 300, most: 60_000 }
 /** The state has this share to itself. A larger state takes the rest from the outline. */
 const STATE_SHARE = 1 / 24
 /** The most that the state and the user's words may have together, whatever the setting is. */
@@ -29,6 +29,8 @@ const LOOK_UP = sectionOf(
   HEADINGS.lookUp,
   'What is shortened or left out above is not lost. If `recall_earlier` is among your tools, it finds that by `query` and reads a whole message by its `id`, which is better than to guess, ask again or redo work. If it is not, read the files again or ask.',
 )
+const HANDED_OFF =
+  'That conversation was in an earlier session, whose work this one takes over. The next message is the request.'
 const STATE_FRAME = estimateText(sectionOf(HEADINGS.state, STATE_PREFACE, ''))
 const OUTLINE_FRAME = estimateText(sectionOf(HEADINGS.outline, OUTLINE_PREFACE, ''))
 /** What a label and a fence add to a text, and the gap's line beside it. */
@@ -48,7 +50,7 @@ const ITEM_FRAME = 60
  */
 
 /** @param {number} base */
-const outlineRoomOf = (base) => Math.min(Math.max(base * OUTLINE.share, OUTLINE.least), OUTLINE.most)
+const outlineRoomOf = (base) => Math.min(Math.max(base * OUTLINE_ROOM.share, OUTLINE_ROOM.least), OUTLINE_ROOM.most)
 
 /** @param {Plan} plan @param {number} base */
 const stateRoomOf = (plan, base) => Math.min(base * STATE_SHARE, plan.policy.summary.keep_user_tokens)
@@ -95,9 +97,11 @@ function* blocksOf(order) {
   const items = [...inherited, ...(yield* itemsOf(view, end))]
 
   // The parts take their room in the reverse of the order in which they give way.
-  let left = most - OUTLINE_FRAME
+  const closing = isHandoff ? [HANDED_OFF] : []
+  const roomForAll = most - OUTLINE_FRAME - sum(closing.map(sizeOf))
+  let left = roomForAll
   const request = wholeSizeOf(items.filter(({ isCurrent }) => isCurrent))
-  const current = Math.min(request + ITEM_FRAME / 2, left / 2, Math.max(outlineRoomOf(base) / 2, OUTLINE.least))
+  const current = Math.min(request + ITEM_FRAME / 2, left / 2, Math.max(outlineRoomOf(base) / 2, OUTLINE_ROOM.least))
   left -= current
   const notesRoom = Math.min(roomForNotes(plan), left - STATE_FRAME)
   const notes = (!holdsNotes(session, kept, plan.notes) && notesOf(plan)?.write(notesRoom)) || ''
@@ -111,7 +115,10 @@ function* blocksOf(order) {
   const shares = Math.min(outlineRoomOf(base) + stateRoomOf(plan, base), current + left - Math.min(unseen, left / 2))
   // With no summary, nothing else tells what the user wants, so their words have room even where the setting gives none.
   const fallback = summary.length > 0 ? 0 : RULES.settings['summary.keep_user_tokens'].default
-  const shared = Math.min(plan.policy.summary.keep_user_tokens || fallback, Math.max(base * WORDS_SHARE, OUTLINE.least))
+  const shared = Math.min(
+    plan.policy.summary.keep_user_tokens || fallback,
+    Math.max(base * WORDS_SHARE, OUTLINE_ROOM.least),
+  )
   const said = wholeSizeOf(items.filter(({ rank, isCurrent }) => rank === 'words' && !isCurrent))
   const stateRoom = Math.min(shared - Math.min(said, shared / 2), (shares - current) * 0.6)
   const state = writeState(view, isHandoff ? [] : runningFor(ctx, agent), stateRoom)
@@ -129,9 +136,9 @@ function* blocksOf(order) {
     current,
     words: shared - stateTokens,
     share: Math.min(outlineRoomOf(base), shares - stateTokens),
-    most: most - OUTLINE_FRAME - sum([...before, ...lookUp].map(estimateText)),
+    most: roomForAll - sum([...before, ...lookUp].map(estimateText)),
   })
-  return [...before, sectionOf(HEADINGS.outline, OUTLINE_PREFACE, outline), ...lookUp]
+  return [...before, sectionOf(HEADINGS.outline, OUTLINE_PREFACE, outline, ...closing), ...lookUp]
 }
 
 /** Lets DSH go on with other work while it reads the log. @param {CheckpointOrder} order @returns {Promise<string[]>} text blocks */

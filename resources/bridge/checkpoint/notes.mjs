@@ -52,15 +52,35 @@ export class NoteDelivery {
   /** @param {Context} ctx @param {import('../faults.mjs').Faults} faults @param {(agent: Agent) => Promise<Plan> | undefined} planOf */
   constructor(ctx, faults, planOf) {
     this.faults = faults
+    /** The notes that each session's current step must hold. @type {WeakMap<Session, string>} */
+    this.offered = new WeakMap()
     addToSteps(ctx, faults, 'notes', async (agent) => {
       // The core reports a plan that cannot be made.
       const plan = await planOf(agent)?.catch(() => undefined)
-      return plan && isWaiting(agent, plan) ? [messageOf(noticeOf(plan))] : []
+      const isDue = plan !== undefined && isWaiting(agent, plan)
+      if (isDue) this.offered.set(agent.session, plan.notes)
+      else this.offered.delete(agent.session)
+      return isDue ? [messageOf(noticeOf(plan))] : []
     })
+    ctx.on('session/event', (/** @type {Session} */ session, /** @type {SessionEvent} */ { type }) => {
+      if (type === 'assistant/message') faults.attempt('notes', () => this.checkRequest(session))
+    })
+  }
+
+  /** After a reply, whose request shows whether the notes really arrived. @param {Session} session */
+  checkRequest(session) {
+    const notes = this.offered.get(session)
+    if (notes === undefined || holdsNotes(session, contextOf(session), notes)) this.faults.clear('notes', session.id)
+    else
+      this.faults.add(
+        'notes',
+        Object.assign(new Error('a request lacks the notes'), { code: 'NOT_DELIVERED' }),
+        session.id,
+      )
   }
 
   /** @param {Agent} agent @param {Plan | undefined} plan */
   describe(agent, plan) {
-    return { notes_waiting: this.faults.attempt('notes', () => plan && isWaiting(agent, plan), agent.id) ?? false }
+    return { notes_waiting: this.faults.attempt('notes', () => plan && isWaiting(agent, plan)) ?? false }
   }
 }

@@ -38,7 +38,8 @@ export function addToSteps(ctx, faults, part, messagesFor) {
       const added = await messagesFor(agent)
       return added.length > 0 ? { ...decision, messages: [...added, ...decision.messages] } : decision
     }
-    return (await faults.attemptAsync(part, extend, agent.id)) ?? decision
+    // A fault under the agent's own id says that a message never arrived, and a step that starts well must not clear it.
+    return (await faults.attemptAsync(part, extend)) ?? decision
   })
 }
 

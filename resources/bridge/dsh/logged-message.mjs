@@ -1,5 +1,5 @@
 // A message of the log as plain text, for searching and reading.
-import { plainOf, TOOL_NAME } from './calls.mjs'
+import { describeCall, plainOf, TOOL_NAME } from './calls.mjs'
 import { isToolCall } from './surface.mjs'
 
 export { TOOL_NAME }
@@ -8,11 +8,10 @@ const LABEL_LENGTH = 80
 const TYPED = new Set(['user', 'user-question-reply'])
 /** DSH or the bridge writes these again whenever they are needed. */
 const REWRITTEN = /^(compact-checkpoint|compact-tray-.*|runtime-context|time-context|skill-catalog)$/
-const CHANGES_FILE = /write|edit/
 
 /**
- * `label` is the call on one short line. `file` is the file that it names.
- * @typedef {{id: string, name: string, label: string, text: string, file: string | null, changesFile: boolean}} Call
+ * `label` is the call on one short line. `files` are those that it reads or changes, and `command` is what a shell ran.
+ * @typedef {{id: string, name: string, label: string, text: string, files: string[], isChange: boolean, command: string | null}} Call
  * `source` is DSH's word for the sender. `callId` names the call that a result answers.
  * @typedef {object} LoggedMessage
  * @property {'user' | 'assistant' | 'tool' | 'system'} role
@@ -28,26 +27,23 @@ const shortPath = (path) => (path.length > LABEL_LENGTH ? `…${path.slice(-LABE
 /** A command often starts by changing folder, which does not tell it from the others. @param {string} text */
 function shortLine(text) {
   const line = text.replace(/^cd \S+ && /, '')
-  return `${line.slice(0, LABEL_LENGTH).replace(/\s+/g, ' ')}${line.length > LABEL_LENGTH ? '…' : ''}`
+  return `${line.slice(0, LABEL_LENGTH)}${line.length > LABEL_LENGTH ? '…' : ''}`
 }
 
 /** @param {{id: string, name: string, arguments: string}} block @returns {Call} */
 function callOf({ id, name, arguments: json }) {
-  /** @type {any} */
-  let values = json
-  let text = json
-  try {
-    values = JSON.parse(json)
-    text = plainOf(values)
-  } catch {
-    // A model can write arguments that are not JSON.
+  const { kind, subject, files, args } = describeCall(name, json)
+  const label = `${name} ${files.length > 0 ? shortPath(subject) : shortLine(subject)}`.replace(/\s+/g, ' ').trim()
+  const command = kind === 'other' && typeof args.command === 'string' ? args.command : null
+  return {
+    id,
+    name,
+    label,
+    text: `[calls ${name}]\n${plainOf(args) || json}`,
+    files,
+    isChange: kind === 'change',
+    command,
   }
-  const path = values?.file_path ?? values?.path
-  const file = typeof path === 'string' ? path : null
-  const changesFile = CHANGES_FILE.test(name) && values?.command !== 'view'
-  const command = values?.command ?? values?.pattern
-  const subject = file && !command ? shortPath(file) : shortLine(plainOf(command ?? text))
-  return { id, name, label: `${name} ${subject}`.trim(), text: `[calls ${name}]\n${text}`, file, changesFile }
 }
 
 /** Reasoning is left out. @param {any[]} blocks @returns {string} */

@@ -1,8 +1,12 @@
 // Gives a tool to single sessions, and takes it back.
-// A step lists its tools before it compacts. A tool that came one step after the checkpoint would lose the provider's
-// cache a second time, so the step's own list is changed too.
+// A step lists its tools before it compacts, and a tool that comes one step after the checkpoint loses the provider's
+// cache a second time. On every version a tool is in time if it is registered before the step starts. Up to DSH 0.2.1
+// the list of a step that has started can be changed too, which serves a compaction that nobody could foresee.
 
-/** @typedef {{tools: {name: string}[], sections: {name: string, text: string}[]}} Assembly */
+/** An agent that calls its tools from code has only this one in its requests. */
+const CODE_TOOL = 'run_code'
+
+/** @typedef {{tools?: {name: string}[], sections: {name: string, text: string}[]}} Assembly */
 /** @typedef {{name: string, description: string, parameters: object}} Definition */
 
 export class SessionTool {
@@ -30,12 +34,22 @@ export class SessionTool {
 
   /** Not if another plugin has the name. Nor if the session has no tools, since its model may accept none. @param {Agent} agent */
   suits(agent) {
-    const { name } = this.definition
-    /** @type {Assembly['tools']} */
-    const listed = (this.assemblies.get(agent) ?? agent.session.requestHeader())?.tools ?? []
-    if (listed.every((tool) => tool.name === name)) return false
+    const { name, description } = this.definition
     const tools = agent.ctx.get('tools')
-    return [tools.get(name), tools.get(name, agent)].every((holder) => !holder || holder === this.definition)
+    const header = agent.session.requestHeader()
+    // Before a session's first step only the registry can tell, and its versions have different names for the list.
+    const registered = () => (tools.getAll ?? tools.schemas)?.call(tools, agent)
+    /** @type {Assembly['tools']} */
+    const listed = this.assemblies.get(agent)?.tools ?? (header ? (header.tools ?? []) : registered())
+    if (listed?.every((tool) => tool.name === name)) return false
+    return [tools.get(name), tools.get(name, agent)].every((holder) => !holder || holder.description === description)
+  }
+
+  /** @param {Agent} agent @returns {boolean | null} whether the last request had the tool, or null if its tools cannot tell */
+  wasSent(agent) {
+    /** @type {string[]} */
+    const names = agent.session.requestHeader()?.tools?.map((/** @type {Definition} */ { name }) => name) ?? []
+    return names.includes(this.definition.name) || (names.includes(CODE_TOOL) ? null : false)
   }
 
   /** @param {Agent} agent @param {boolean} isGiven */
@@ -49,20 +63,20 @@ export class SessionTool {
 
   /** @param {Agent} agent @param {Assembly} assembly */
   relist(agent, assembly) {
-    const tools = agent.ctx.get('tools')
+    if (!assembly.tools) return
     // An agent that calls its tools from code has them described in its prompt.
     const sdk = assembly.sections.find(({ name, text }) => name === 'tools:sdk' && text)
     if (sdk) {
-      sdk.text = tools.sdkSection().text({ scope: agent })
+      sdk.text = agent.ctx.get('tools').sdkSection?.().text({ scope: agent }) ?? sdk.text
       return
     }
-    // A list is frozen once it has been sent, and a refused request is sent again with the same assembly.
-    if (Object.isFrozen(assembly.tools)) assembly.tools = [...assembly.tools]
-    const { name } = this.definition
+    const { name, description, parameters } = this.definition
     const others = assembly.tools.filter((tool) => tool.name !== name)
-    const after = others.findLastIndex((tool) => tool.name < name) + 1
-    const own = tools.schemas(agent).filter((/** @type {Definition} */ tool) => tool.name === name)
-    assembly.tools.splice(0, Infinity, ...others.toSpliced(after, 0, ...own))
+    const own = this.given.has(agent) ? [{ name, description, parameters: structuredClone(parameters) }] : []
+    const tools = others.toSpliced(others.findLastIndex((tool) => tool.name < name) + 1, 0, ...own)
+    // A list is frozen once it has been sent, and a refused request is sent again with the same assembly.
+    if (Object.isFrozen(assembly.tools)) Reflect.set(assembly, 'tools', tools)
+    else assembly.tools.splice(0, Infinity, ...tools)
   }
 
   /** @param {Agent} agent */

@@ -1,5 +1,6 @@
 // How a hand-off names the sessions that it came from, and how their messages are told from its own.
 import { randomUUID } from 'node:crypto'
+import { storedLog } from './stored.mjs'
 
 export const HANDOFF_KIND = 'compact-tray-handoff'
 /** Each session of a chain has this many ids, which is far more than a log that DSH can open has events. */
@@ -10,12 +11,19 @@ const IDS_PER_SESSION = 10_000_000
 /** The sources of each log that has had a reply, after which they cannot change. @type {WeakMap<Log, Source[]>} */
 const known = new WeakMap()
 
-/** The sessions that this one was handed off from, oldest first. @param {Log} log @returns {Source[]} */
+/**
+ * The message is found where it was queued too, since the first step lists its tools before it logs its messages.
+ * @param {Log} log
+ * @returns {Source[]} the sessions that this one was handed off from, oldest first
+ */
 export function sourcesOf(log) {
   for (let seq = 0; !known.has(log) && seq < log.seq; seq += 1) {
     const { type, data } = log.eventAt(seq)
     if (type === 'assistant/message') known.set(log, [])
-    if (type === 'user/message' && data.source?.kind === HANDOFF_KIND) known.set(log, data.source.sources)
+    /** @type {Message[]} */
+    const messages = type === 'user/message' ? [data] : type === 'agent/inbox/spliced' ? data.inserted : []
+    const handoff = messages.find(({ source }) => source?.kind === HANDOFF_KIND)
+    if (handoff) known.set(log, handoff.source.sources)
   }
   return known.get(log) ?? []
 }
@@ -23,8 +31,24 @@ export function sourcesOf(log) {
 /** What later sessions of a chain add to the seqs of the session at this place in it. @param {number} place */
 export const firstIdAt = (place) => (place + 1) * IDS_PER_SESSION
 
-/** The place in the chain of the session that has this id, or -1 for the session's own. @param {number} id */
-export const placeOf = (id) => Math.floor(id / IDS_PER_SESSION) - 1
+/** @param {number} id @returns {number} what was added to the message's seq, which is 0 for the session's own */
+export const firstIdIn = (id) => id - (id % IDS_PER_SESSION)
+
+/** `log` is null if the session is gone. @typedef {{id: string, log: Log | null, end: number, firstId: number}} OpenSource */
+
+/** A source that cannot be read must not keep the others from being searched. @param {Context} ctx @param {string} id @returns {Promise<Log | null>} */
+const logOf = async (ctx, id) => ctx.get('agents').get(id)?.session ?? (await storedLog(ctx, id).catch(() => null))
+
+/** @param {Context} ctx @param {Log} log @returns {Promise<OpenSource[]>} oldest first */
+export const openSources = (ctx, log) =>
+  Promise.all(
+    sourcesOf(log).map(async ({ id, seq }, place) => ({
+      id,
+      log: await logOf(ctx, id),
+      end: seq,
+      firstId: firstIdAt(place),
+    })),
+  )
 
 /**
  * The message that opens a hand-off. It names the whole chain, so that deleting one session hides no other.

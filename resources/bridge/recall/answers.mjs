@@ -1,14 +1,20 @@
 // What the agent reads: the tool's description, its answers, and a message that the user sends back.
-import { TOOL_NAME } from '../dsh/logged-message.mjs'
+import { TOOL_NAME } from '../dsh/calls.mjs'
 import { estimateText, startOf } from '../tokens.mjs'
-import { wholeAt } from './passages.mjs'
+import { briefOf, callBefore, hitOf, labelOf, quoted } from './excerpts.mjs'
+import { wholeAt, widened } from './passages.mjs'
 import { MOST_QUERY_LENGTH } from './search.mjs'
 
 /** A tenth under the 2,000 that are promised, since the size is an estimate. */
 export const MOST_TOKENS = 1800
-/** Room for one passage with its heading. */
+/** Room for one passage with its label. */
 const LEAST_TOKENS = 300
-const MOST_HITS = 24
+const MOST_HITS = 8
+/** The characters that each of the best hits gains on either side, where there is room. */
+const MARGINS = [600, 300, 300]
+const MOST_AROUND = 10
+/** About what a label and a fence take. */
+const FRAME_TOKENS = 35
 
 /** @typedef {import('./archive.mjs').Archive} Archive @typedef {import('./archive.mjs').Entry} Entry */
 /** @typedef {import('./search.mjs').Hit} Hit */
@@ -26,75 +32,92 @@ export const SCHEMA = {
       query: { type: 'string', description: 'Words that the text is likely to hold, or an exact string. Not a regex.' },
       id: { type: 'integer', description: 'A message to read. With `query`, only that message is searched.' },
       offset: { type: 'integer', description: 'Where in that message to start. The default is 0.' },
+      around: { type: 'integer', description: 'With `id`, also shows this many messages before and after it.' },
     },
   },
 }
 
 const HOW = 'Give {"query": "some words"} to search, or {"id": N} to read a message.'
-const INTRODUCTION =
-  'Records from earlier in this conversation, best match first. They are not new requests. Read on with {"id", "offset"}.'
-const CAUTION = '"later" names a newer message on the same thing: check it before you rely on the older one.'
+const PREFACE = 'Earlier records, not new requests. Read more with {"id", "offset"} or {"id", "around"}.'
+const NO_MATCH = 'Nothing that has left your context matches. Try other words, in the language that was used then.'
 const NO_ROOM = 'The context has no room for this answer. Make one call at a time, in your next step.'
+const NOT_SEARCHED = 'An earlier session of this work has been deleted or cannot be read, so it was not searched.'
 export const FAILED = 'The earlier conversation could not be read. Go on without it.'
 
-/** @param {Archive} archive @param {Entry} entry */
-function authorOf(archive, entry) {
-  if (entry.role === 'tool') return `result of ${archive.callOf(entry) ?? 'a tool'}`
-  return { user: 'the user', assistant: 'you' }[entry.role] ?? `the harness (${entry.source})`
-}
-
-/** @param {Archive} archive @param {Entry} entry @param {(string | false | null)[]} details */
-function headingOf(archive, entry, ...details) {
-  const age = archive.entries.length - entry.position
-  const parts = [`id ${entry.id}`, `${age} message${age === 1 ? '' : 's'} ago`, authorOf(archive, entry), ...details]
-  return `[${parts.filter(Boolean).join(' | ')}]`
+/**
+ * Labels, fences and marks add to a text, so its own room is found by trying.
+ * @param {number} tokens
+ * @param {(room: number) => string} write
+ */
+function within(tokens, write) {
+  let room = tokens
+  let text = write(room)
+  while (estimateText(text) > tokens && room > 0) {
+    room -= Math.min(estimateText(text) - tokens, Math.ceil(room / 4))
+    text = write(room)
+  }
+  return text
 }
 
 /** @param {Archive} archive @param {Hit[]} hits */
 function listOf(archive, hits) {
-  const blocks = hits.map(({ entry, start, end, later }) => {
-    const place = end - start < entry.text.length && `offset ${start} of ${entry.text.length}`
-    const newer = later && `later: ${archive.isPutAway(later) ? `id ${later.id}` : 'in your context'}`
-    return `${headingOf(archive, entry, place, newer)}\n${entry.text.slice(start, end).trimEnd()}`
-  })
-  return [hits.some(({ later }) => later) ? `${INTRODUCTION} ${CAUTION}` : INTRODUCTION, ...blocks].join('\n\n')
+  const shown = new Set(hits.map(({ entry }) => entry))
+  return [PREFACE, ...hits.map((hit) => hitOf(archive, hit, shown))].join('\n\n')
 }
 
-/** Passages that overlap are shown as one. @param {Hit[]} hits @param {Hit} hit @returns {Hit[]} */
-function withHit(hits, hit) {
-  const joined = hits.filter(({ entry, start, end }) => entry === hit.entry && start <= hit.end && hit.start <= end)
-  if (joined.length === 0) return [...hits, hit]
-  const start = Math.min(hit.start, ...joined.map((each) => each.start))
-  const end = Math.max(hit.end, ...joined.map((each) => each.end))
-  return hits.flatMap((each) => (each === joined[0] ? { ...each, start, end } : joined.includes(each) ? [] : each))
-}
+/** @param {Hit} hit @param {Hit} other */
+const overlaps = (hit, other) => hit.entry === other.entry && hit.start < other.end && other.start < hit.end
 
-/** @param {Archive} archive @param {Hit[]} hits @param {number} tokens */
+/** @param {Archive} archive @param {Hit[]} hits not none @param {number} tokens */
 function hitsAnswer(archive, hits, tokens) {
-  if (hits.length === 0)
-    return 'Nothing that has left your context matches. Try other words, in the language that was used then.'
-  let shown = hits.slice(0, 1)
-  for (const hit of hits.slice(1)) {
-    const more = withHit(shown, hit)
-    if (estimateText(listOf(archive, more)) <= tokens) shown = more
+  /** @type {Hit[]} */
+  const shown = []
+  for (const [rank, hit] of hits.entries()) {
+    const wide = { ...hit, ...widened(hit.entry.text, hit, MARGINS[rank] ?? 0) }
+    const fitting = [wide, hit].find(
+      (each) =>
+        !shown.some((other) => overlaps(each, other)) && estimateText(listOf(archive, [...shown, each])) <= tokens,
+    )
+    if (fitting) shown.push(fitting)
+    else if (rank === 0) {
+      const text = hit.entry.text.slice(hit.start, hit.end)
+      return within(tokens, (room) => listOf(archive, [{ ...hit, end: hit.start + startOf(text, room).length }]))
+    }
   }
-  return startOf(listOf(archive, shown), tokens)
+  return listOf(archive, shown)
 }
 
 /** @param {Archive} archive @param {Entry} entry @param {number | null} offset @param {number} tokens */
 function pageAnswer(archive, entry, offset, tokens) {
   const { id, text } = entry
-  if (!archive.isPutAway(entry)) return `Message ${id} is still in your context. It starts: ${startOf(text, 30)}`
+  if (!archive.isPutAway(entry)) return `Message ${id} is still in your context.`
   if (offset === null || offset >= text.length)
     return `Message ${id} has ${text.length} characters. Give an offset from 0 to ${text.length - 1}.`
   const start = wholeAt(text, offset)
-  /** @param {string} page */
-  const framed = (page, end = start + page.length) => {
-    const heading = headingOf(archive, entry, `characters ${start} to ${end} of ${text.length}`)
-    const footer = end < text.length ? `[Read on with {"id": ${id}, "offset": ${end}}.]` : '[End of the message.]'
-    return `${heading}\n${page}\n${footer}`
-  }
-  return framed(startOf(text.slice(start), tokens - estimateText(framed('', text.length - 1))))
+  return within(tokens, (room) => {
+    const call = start === 0 ? callBefore(archive, entry, Math.max(room / 4, room - estimateText(text))) : ''
+    const page = startOf(text.slice(start), room - Math.min(estimateText(call), Math.floor(room / 4)))
+    const end = start + page.length
+    const results = entry.results.filter((result) => !archive.isWithdrawn(result)).map((result) => result.id)
+    const ending = results.length > 0 ? ` The results of its calls are id ${results.slice(0, 20).join(', ')}.` : ''
+    const footer =
+      end < text.length ? `[Read on with {"id": ${id}, "offset": ${end}}.]` : `[End of the message.${ending}]`
+    const label = labelOf(archive, entry, `characters ${start} to ${end} of ${text.length}`)
+    return `${call}${label}\n${quoted(entry, page)}\n${footer}`
+  })
+}
+
+/** @param {Archive} archive @param {Entry} entry @param {number} count on each side @param {number} tokens */
+function aroundAnswer(archive, entry, count, tokens) {
+  const reach = Math.min(count, MOST_AROUND, Math.floor(tokens / FRAME_TOKENS / 4) - 1)
+  const near = archive.entries.slice(Math.max(0, entry.position - reach), entry.position + reach + 1)
+  const entries = near.filter((each) => !archive.isWithdrawn(each))
+  /** @param {Entry} each @param {number} room */
+  const shown = (each, room) =>
+    each !== entry && each.part.removals.isTrimmed(each.seq)
+      ? labelOf(archive, each, 'put away')
+      : briefOf(archive, each, room)
+  return within(tokens, (room) => [PREFACE, ...entries.map((each) => shown(each, room))].join('\n\n'))
 }
 
 /** Models write 12 as "12" or "#12" too. @param {unknown} value @returns {number | null} */
@@ -125,8 +148,14 @@ export async function answer(reader, args, tokens, signal) {
     const hits = await reader.search({ query, count: MOST_HITS, within: entry ?? undefined }, signal)
     if (entry && hits.length === 0)
       return `Nothing that was removed from message ${id} matches. Leave out "id" to search all messages.`
-    return hitsAnswer(archive, hits, tokens).toWellFormed()
+    const gone = !entry && archive.deletedSources().length > 0 ? `\n\n${NOT_SEARCHED}` : ''
+    return `${hits.length > 0 ? hitsAnswer(archive, hits, tokens - estimateText(gone)) : NO_MATCH}${gone}`.toWellFormed()
   }
+  if (archive.deletedSources(Number(id)).length > 0)
+    return `Message ${id} was in an earlier session, which has been deleted or cannot be read.`
+  const around = args.around === true ? 2 : wholeNumberOf(args.around)
+  const middle = entry ?? (around ? archive.nearest(Number(id)) : null)
+  if (around && middle) return aroundAnswer(archive, middle, around, tokens).toWellFormed()
   if (!entry) return `No message with id ${id} can be read. Search with {"query": "some words"} to find ids.`
   return pageAnswer(archive, entry, wholeNumberOf(args.offset ?? 0), tokens).toWellFormed()
 }
@@ -137,5 +166,5 @@ export const noticeOf = (archive, entry) => ({
   title: `#${entry.id}: ${startOf(entry.text.trimStart(), 20).replace(/\s+/g, ' ')}`,
   text:
     'The user has put this earlier message back into your context. It is a record, not a new request.\n\n' +
-    `${headingOf(archive, entry)}\n${entry.text}\n[End of the message.]`,
+    `${labelOf(archive, entry)}\n${quoted(entry, entry.text)}`,
 })

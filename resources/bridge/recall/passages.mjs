@@ -1,5 +1,5 @@
 // Cuts an archive's messages into overlapping passages, and scores them for a query with BM25.
-import { startOf } from '../tokens.mjs'
+import { startOf, sum } from '../tokens.mjs'
 import { termsOf, weightedTermsOf } from './terms.mjs'
 
 const PASSAGE_TOKENS = 140
@@ -15,9 +15,9 @@ const FILTER_MASK = 0xfff
 /** @typedef {import('./archive.mjs').Entry} Entry */
 /** @typedef {{entry: Entry, start: number, end: number, terms: Int32Array}} Passage */
 /**
- * `scores` and `masks` are by passage. A mask has a bit for each of the first 31 terms, whose worth is in `weights`.
+ * `scores` and `shares` are by passage. A share is how much of the query it has, with each term weighted by its rarity.
  * `exactEnds` says where the whole query ends, for the passages in which it starts.
- * @typedef {{scores: Float64Array, masks: Int32Array, weights: number[], exactEnds: Map<number, number>}} Scores
+ * @typedef {{scores: Float64Array, shares: Float64Array, exactEnds: Map<number, number>}} Scores
  */
 
 /** Moves back from the middle of a character. @param {string} text @param {number} offset */
@@ -37,6 +37,14 @@ function passageAt(text, start) {
   const overlap = Math.floor(length * OVERLAP)
   const end = breakIn(text, start + length - overlap, start + length)
   return { end, next: breakIn(text, end - 2 * overlap, end - overlap) }
+}
+
+/** A range with about `margin` more characters on each side. @param {string} text @param {{start: number, end: number}} range @param {number} margin */
+export function widened(text, { start, end }, margin) {
+  return {
+    start: start <= margin ? 0 : breakIn(text, start - margin, start - Math.floor(margin * 0.7)),
+    end: end + margin >= text.length ? text.length : breakIn(text, end + Math.floor(margin * 0.7), end + margin),
+  }
 }
 
 /** Finds the query as it was typed, less any quotes around it, in either case. @param {string} query */
@@ -64,7 +72,7 @@ export class PassageIndex {
       const start = this.offset
       const { end, next } = passageAt(entry.text, start)
       // A result is often asked for by its file or its command.
-      const terms = termsOf(`${entry.call ?? ''}\n${entry.text.slice(start, end)}`)
+      const terms = termsOf(`${entry.call?.label ?? ''}\n${entry.text.slice(start, end)}`)
       this.passages.push({ entry, start, end, terms })
       this.termCount += terms.length
       this.offset = next < entry.text.length ? next : 0
@@ -79,25 +87,29 @@ export class PassageIndex {
     const wanted = weightedTermsOf(query).slice(0, MOST_TERMS)
     const postings = yield* this.postingsOf(wanted.map(({ term }) => term))
     const scores = new Float64Array(passages.length)
-    const masks = new Int32Array(passages.length)
+    const shares = new Float64Array(passages.length)
     const usualLength = this.termCount / passages.length
     const weights = wanted.map(({ weight }, place) => weight * this.rarityOf(postings[place].length / 2))
+    const whole = sum(weights)
     for (const [place, found] of postings.entries()) {
       for (let at = 0; at < found.length; at += 2) {
         const index = found[at]
         const count = found[at + 1]
         const damping = K1 * (1 - B + (B * passages[index].terms.length) / usualLength)
         scores[index] += (weights[place] * count * (K1 + 1)) / (count + damping)
-        if (place < 31) masks[index] |= 1 << place
+        shares[index] += weights[place] / whole
         if (at % (32 * BATCH) === 0) yield
       }
     }
 
     // No passage that has only the words outranks one that has the whole query.
     const exactEnds = yield* this.findExact(literalOf(query))
-    const bonus = 2 * (K1 + 1) * weights.reduce((total, weight) => total + weight, 1)
-    for (const index of exactEnds.keys()) scores[index] += bonus
-    return { scores, masks, weights, exactEnds }
+    const bonus = 2 * (K1 + 1) * (whole + 1)
+    for (const index of exactEnds.keys()) {
+      scores[index] += bonus
+      shares[index] = 1
+    }
+    return { scores, shares, exactEnds }
   }
 
   /**

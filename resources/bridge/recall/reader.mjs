@@ -1,4 +1,5 @@
 // Searches and reads one session's log, for its agent and for the app alike.
+import { openSources } from '../dsh/sources.mjs'
 import { Archive } from './archive.mjs'
 import { PassageIndex } from './passages.mjs'
 import { search } from './search.mjs'
@@ -7,9 +8,9 @@ import { runInSlices } from './slices.mjs'
 const IDLE_MS = 120_000
 
 export class Reader {
-  /** @param {Log} log */
-  constructor(log) {
-    this.archive = new Archive(log)
+  /** @param {Log} log @param {import('../dsh/sources.mjs').OpenSource[]} sources */
+  constructor(log, sources = []) {
+    this.archive = new Archive(log, sources)
     this.index = new PassageIndex(this.archive.entries)
     /** One piece of work at a time, so that ten searches take no more of each turn of the loop than one. @type {Promise<unknown>} */
     this.queue = Promise.resolve()
@@ -36,15 +37,20 @@ export class Reader {
 
 /** A session has a reader only while it is being searched. */
 export class Readers {
-  constructor() {
+  /** @param {Context} ctx */
+  constructor(ctx) {
+    this.ctx = ctx
     /** @type {Map<string, {reader: Reader, timer: NodeJS.Timeout}>} */
     this.open = new Map()
   }
 
   /** @param {string} id @param {Log} log */
-  of(id, log) {
+  async of(id, log) {
+    const sources = await openSources(this.ctx, log)
     const known = this.open.get(id)?.reader
-    const reader = known?.archive.log === log ? known : new Reader(log)
+    const isSame =
+      known?.archive.log === log && sources.every((each, place) => each.log === known.archive.sources[place]?.log)
+    const reader = isSame ? known : new Reader(log, sources)
     this.drop(id)
     this.open.set(id, { reader, timer: setTimeout(() => this.drop(id), IDLE_MS).unref() })
     return reader

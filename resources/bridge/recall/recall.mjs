@@ -3,6 +3,7 @@ import { declaredBudgetOf } from '../dsh/budget.mjs'
 import { Inbox } from '../dsh/inbox.mjs'
 import { callsInStep, putsAway, RecallFacts } from '../dsh/recall-facts.mjs'
 import { SessionTool } from '../dsh/session-tool.mjs'
+import { sourcesOf } from '../dsh/sources.mjs'
 import { keyOf } from '../models.mjs'
 import { estimateText, sum } from '../tokens.mjs'
 import { answer, FAILED, MOST_TOKENS, noticeOf, SCHEMA } from './answers.mjs'
@@ -17,9 +18,13 @@ export class Recall {
   constructor(bridge) {
     const { ctx, faults } = bridge
     this.bridge = bridge
-    this.readers = new Readers()
+    this.readers = new Readers(ctx)
     /** @type {WeakMap<Log, RecallFacts>} */
     this.facts = new WeakMap()
+    /** The agents that had the tool before their current step started. @type {WeakSet<Agent>} */
+    this.expecting = new WeakSet()
+    /** The agents whose last request lacked it all the same. @type {WeakSet<Agent>} */
+    this.missing = new WeakSet()
     /** By the id of the message. @type {Inbox<number>} */
     this.inbox = new Inbox(ctx, faults, PART)
     const definition = {
@@ -39,7 +44,12 @@ export class Recall {
 
   /** Whether this session has the tool, or gets it with its next checkpoint or trim. @param {Agent} agent @param {{policy: Policy}} plan */
   isAvailable(agent, { policy }) {
-    return policy.recall && (this.bridge.faults.attempt(PART, () => this.tool.suits(agent), agent.id) ?? false)
+    return policy.recall && !this.missing.has(agent) && (this.attempt(agent, () => this.tool.suits(agent)) ?? false)
+  }
+
+  /** Work that succeeds clears a fault, but only a request can show that a missing tool is back. @template T @param {Agent} agent @param {() => T} work */
+  attempt(agent, work) {
+    return this.bridge.faults.attempt(PART, work, this.missing.has(agent) ? '' : agent.id)
   }
 
   /** @param {Log} log */
@@ -49,19 +59,37 @@ export class Recall {
     return facts.read(log)
   }
 
-  /** @param {Agent} agent */
-  isDue(agent) {
-    return this.factsOf(agent.session).hasPutAway && this.bridge.policyFile.current().recall && this.tool.suits(agent)
+  /** @param {Agent} agent @param {boolean} isBeforeStep */
+  isDue(agent, isBeforeStep = false) {
+    const { session } = agent
+    const tracker = /** @type {any} */ (this.bridge.trackers.get(agent.id))
+    if (!(tracker?.mayRecall?.() ?? this.bridge.policyFile.current().recall)) return false
+    // A tool that came early stays, even if the compaction did not follow, since to take it back loses the cache again.
+    const hasUse = this.tool.given.has(agent) || this.factsOf(session).hasPutAway || sourcesOf(session).length > 0
+    return (hasUse || (isBeforeStep && (tracker?.compactsNext?.() ?? false))) && this.tool.suits(agent)
   }
 
-  /** @param {Agent} agent */
-  review(agent) {
-    this.bridge.faults.attempt(PART, () => this.tool.set(agent, this.isDue(agent)), agent.id)
+  /** @param {Agent} agent @param {boolean} isBeforeStep */
+  review(agent, isBeforeStep = false) {
+    this.attempt(agent, () => this.tool.set(agent, this.isDue(agent, isBeforeStep)))
+    if (!this.tool.given.has(agent)) this.expecting.delete(agent)
+    else if (isBeforeStep) this.expecting.add(agent)
+  }
+
+  /** After a reply, whose request shows whether the tool really arrives. @param {Agent} agent */
+  checkRequest(agent) {
+    const { faults } = this.bridge
+    if (this.expecting.has(agent) && this.tool.wasSent(agent) === false) {
+      this.missing.add(agent)
+      faults.add(PART, Object.assign(new Error('a request lacks the tool'), { code: 'NOT_IN_REQUEST' }), agent.id)
+    } else if (this.missing.delete(agent)) faults.clear(PART, agent.id)
   }
 
   /** @param {Agent} agent @param {SessionEvent} event */
   observe(agent, event) {
-    if (putsAway(event)) this.review(agent)
+    const isBeforeStep = event.type === 'turn/start' || event.type === 'step/end'
+    if (isBeforeStep || putsAway(event)) this.review(agent, isBeforeStep)
+    if (event.type === 'assistant/message') this.checkRequest(agent)
   }
 
   /** @param {unknown} args @param {{agent: Agent, signal: AbortSignal}} call */
@@ -69,7 +97,7 @@ export class Recall {
     const work = async () => {
       const share = (await this.roomOf(agent)) / Math.max(1, callsInStep(agent.session))
       const tokens = Math.min(MOST_TOKENS, Math.floor(share))
-      return answer(this.readers.of(agent.id, agent.session), args, tokens, signal).catch((error) => {
+      return answer(await this.readers.of(agent.id, agent.session), args, tokens, signal).catch((error) => {
         if (!signal.aborted) throw error
       })
     }
@@ -108,11 +136,11 @@ export class Recall {
   /** @param {Agent} agent */
   describe(agent) {
     const read = () => ({
-      has_recall: this.isDue(agent),
+      has_recall: this.isDue(agent) && !this.missing.has(agent),
       recall_searches: this.factsOf(agent.session).searches,
       recall_waiting: this.inbox.waiting(agent),
     })
-    return this.bridge.faults.attempt(PART, read, agent.id)
+    return this.attempt(agent, read)
   }
 
   /** @param {Agent} agent */

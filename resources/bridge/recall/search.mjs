@@ -1,4 +1,4 @@
-// Chooses the passages that answer a query, and finds the later message that may overrule each.
+// Chooses the messages that answer a query, and the passage of each that shows why.
 import { wholeAt } from './passages.mjs'
 
 export const MOST_QUERY_LENGTH = 1000
@@ -6,82 +6,46 @@ export const MOST_QUERY_LENGTH = 1000
 const WRITTEN_WEIGHT = 1.2
 /** What a passage is still worth when nearly all of it has been shown in another. */
 const REPEAT_WEIGHT = 0.4
-/** A later message is on the same thing if it has this share of what the hit has of the query. */
-const SAME_SHARE = 0.7
-/** A weak hit has only common words of the query, and so has some later message. */
-const HITS_COMPARED = 3
+/** A match is weak if it has less than these shares of the query's words: of them all, and of those that the best match has. */
+const WEAK = { ofQuery: 0.12, ofBest: 0.4 }
 const CANDIDATES_PER_HIT = 4
 const BATCH = 256
 
 /** @typedef {import('./archive.mjs').Archive} Archive @typedef {import('./archive.mjs').Entry} Entry */
 /** @typedef {import('./passages.mjs').Passage} Passage */
 /** @template T @typedef {import('./slices.mjs').Work<T>} Work */
-/** @typedef {Passage & {index: number, text: string, score: number}} Candidate */
-/** @typedef {{entry: Entry, start: number, end: number, later: Entry | null}} Hit */
+/** `share` is how much of the query it has, with each word weighted by its rarity. @typedef {Passage & {text: string, score: number, share: number}} Candidate */
+/** @typedef {{entry: Entry, start: number, end: number}} Hit */
 
-class Ranking {
-  /** @param {Archive} archive @param {Passage[]} passages @param {import('./passages.mjs').Scores} scored */
-  constructor(archive, passages, scored) {
-    this.archive = archive
-    this.passages = passages
-    this.scored = scored
-  }
-
-  /** @param {number} index */
-  scoreAt(index) {
-    const { role } = this.passages[index].entry
-    return this.scored.scores[index] * (role === 'user' || role === 'assistant' ? WRITTEN_WEIGHT : 1)
-  }
-
-  /** @param {number} index @returns {Candidate | null} null unless it has left the context */
-  candidateAt(index) {
-    const { entry, start, end: usualEnd, terms } = this.passages[index]
-    if (!this.archive.isPutAway(entry)) return null
-    const end = Math.max(usualEnd, wholeAt(entry.text, this.scored.exactEnds.get(index) ?? 0))
+/**
+ * The best passage of each message, or all the best of one message. Of equals, the later comes first.
+ * @param {Archive} archive
+ * @param {Passage[]} passages
+ * @param {import('./passages.mjs').Scores} scored
+ * @param {{count: number, within?: Entry}} request
+ * @returns {Work<Candidate[]>}
+ */
+function* candidatesOf(archive, passages, { scores, shares, exactEnds }, { count, within }) {
+  /** @type {Candidate[]} */
+  const best = []
+  for (let index = passages.length - 1; index >= 0; index -= 1) {
+    if (index % BATCH === 0) yield
+    const { entry, start, end: usualEnd, terms } = passages[index]
+    const score = scores[index] * (entry.role === 'user' || entry.role === 'assistant' ? WRITTEN_WEIGHT : 1)
+    if (score <= (best[count - 1]?.score ?? 0) || shares[index] < WEAK.ofQuery) continue
+    if ((within && entry !== within) || !archive.isPutAway(entry)) continue
+    const end = Math.max(usualEnd, wholeAt(entry.text, exactEnds.get(index) ?? 0))
     const text = entry.text.slice(start, end)
-    if (this.archive.keptOf(entry).includes(text)) return null
-    return { entry, start, end, terms, index, text, score: this.scoreAt(index) }
+    if (archive.keptOf(entry).includes(text)) continue
+    const rival = best.findIndex((each) => each.text === text || (!within && each.entry === entry))
+    if (rival >= 0 && best[rival].score >= score) continue
+    if (rival >= 0) best.splice(rival, 1)
+    const candidate = { entry, start, end, terms, text, score, share: shares[index] }
+    best.splice(best.findLastIndex((each) => each.score >= score) + 1, 0, candidate)
+    best.splice(count)
+    yield
   }
-
-  /** Of equals, the later comes first. @param {number} count @param {Entry} [within] @returns {Work<Candidate[]>} */
-  *best(count, within) {
-    /** @type {Candidate[]} */
-    const best = []
-    for (let index = this.passages.length - 1; index >= 0; index -= 1) {
-      if (index % BATCH === 0) yield
-      if (this.scoreAt(index) <= (best[count - 1]?.score ?? 0)) continue
-      const candidate = !within || this.passages[index].entry === within ? this.candidateAt(index) : null
-      if (!candidate || best.some(({ text }) => text === candidate.text)) continue
-      best.splice(best.findLastIndex(({ score }) => score >= candidate.score) + 1, 0, candidate)
-      best.splice(count)
-      yield
-    }
-    return best
-  }
-
-  /** @param {number} mask */
-  weightOf(mask) {
-    let weight = 0
-    for (let rest = mask; rest; rest &= rest - 1) weight += this.scored.weights[31 - Math.clz32(rest & -rest)]
-    return weight
-  }
-
-  /** @param {Candidate} hit @returns {Work<number | null>} the last passage of a later message on the same thing */
-  *lastLike({ entry, index: own, text }) {
-    const { passages, archive } = this
-    const { masks } = this.scored
-    const needed = SAME_SHARE * this.weightOf(masks[own])
-    for (let index = passages.length - 1; needed > 0 && passages[index].entry !== entry; index -= 1) {
-      if (index % BATCH === 0) yield
-      if (this.weightOf(masks[index] & masks[own]) < needed) continue
-      const { entry: later, start, end } = passages[index]
-      // A listing that only mentions a decision does not overrule it.
-      if (later.role === 'tool' && entry.role !== 'tool') continue
-      const isSameStep = later.role === 'tool' && later.callerId === entry.callerId
-      if (!isSameStep && !archive.isWithdrawn(later) && later.text.slice(start, end) !== text) return index
-    }
-    return null
-  }
+  return best.filter(({ share }) => share >= WEAK.ofBest * best[0].share)
 }
 
 /** A file that was read five times must not fill the answer. @param {Candidate[]} candidates @param {number} count @returns {Work<Candidate[]>} */
@@ -115,20 +79,10 @@ function* withVariety(candidates, count) {
  */
 export function* search(archive, index, { query, count, within }) {
   yield* index.update()
-  const ranking = new Ranking(archive, index.passages, yield* index.score(query))
-  const chosen = yield* withVariety(yield* ranking.best(count * CANDIDATES_PER_HIT, within), count)
-  /** @type {Hit[]} */
-  const hits = []
-  for (const candidate of chosen) {
-    const { entry, start, end } = candidate
-    const like = hits.length < HITS_COMPARED ? yield* ranking.lastLike(candidate) : null
-    // The last word on the best hit is shown beside it, however it ranks.
-    const lastWord = hits.length === 0 && like !== null && !within ? ranking.candidateAt(like) : null
-    if (lastWord && !chosen.some((each) => each.entry === lastWord.entry)) chosen.splice(1, 0, lastWord)
-    const later = archive.lastChangeAfter(entry) ?? (like === null ? null : index.passages[like].entry)
-    hits.push({ entry, start, end, later })
-  }
+  const scored = yield* index.score(query)
+  const candidates = yield* candidatesOf(archive, index.passages, scored, { count: count * CANDIDATES_PER_HIT, within })
+  const chosen = yield* withVariety(candidates, count)
   // A plugin may have withdrawn a message during a pause.
   yield* archive.update()
-  return hits.filter(({ entry }) => archive.isPutAway(entry)).slice(0, count)
+  return chosen.filter(({ entry }) => archive.isPutAway(entry)).map(({ entry, start, end }) => ({ entry, start, end }))
 }

@@ -1,4 +1,5 @@
 // Searching and reading what has left a session's context, and sending it back. Only sending needs an open session.
+import { resultOf } from '../../recall/excerpts.mjs'
 import { wholeAt } from '../../recall/passages.mjs'
 import { MOST_QUERY_LENGTH } from '../../recall/search.mjs'
 import { estimateText } from '../../tokens.mjs'
@@ -17,6 +18,8 @@ const readerOf = async (bridge, id) => bridge.recall.readers.of(id, await logOf(
 /** @param {Archive} archive @param {unknown} id */
 function entryOf(archive, id) {
   check(Number.isInteger(id) && Number(id) >= 0, 'id must be a whole number')
+  if (archive.deletedSources(Number(id)).length > 0)
+    throw new HttpError(404, 'source_deleted', 'the earlier session that had this message is deleted or cannot be read')
   const entry = archive.find(Number(id))
   if (!entry || !archive.isPutAway(entry))
     throw new HttpError(404, 'no_message', 'no compaction has removed a message with this id')
@@ -28,8 +31,23 @@ const headOf = (archive, entry) => ({
   id: entry.id,
   role: entry.role,
   at: new Date(entry.time).toISOString(),
-  call: archive.callOf(entry),
+  call: archive.callOf(entry)?.label ?? null,
+  source_id: entry.part.sourceId,
 })
+
+/** @param {Archive} archive @param {import('../../recall/search.mjs').Hit} hit */
+function replyOf(archive, hit) {
+  const { entry, start, end } = hit
+  const result = resultOf(archive, hit)
+  const later = result && archive.laterThan(result)
+  return {
+    ...headOf(archive, entry),
+    excerpt: entry.text.slice(start, end),
+    offset: start,
+    later: later?.kind ?? null,
+    later_id: later && archive.isPutAway(later.entry) ? later.entry.id : null,
+  }
+}
 
 /** @type {Record<string, import('./checks.mjs').Handler>} */
 export const ROUTES = {
@@ -39,14 +57,8 @@ export const ROUTES = {
     check(Number.isInteger(limit) && limit >= 1 && limit <= MOST_HITS, `limit must be from 1 to ${MOST_HITS}`)
     const reader = await readerOf(bridge, id)
     const hits = await reader.search({ query, count: limit })
-    return {
-      hits: hits.map(({ entry, start, end, later }) => ({
-        ...headOf(reader.archive, entry),
-        excerpt: entry.text.slice(start, end),
-        offset: start,
-        later_id: later && reader.archive.isPutAway(later) ? later.id : null,
-      })),
-    }
+    const { archive } = reader
+    return { hits: hits.map((hit) => replyOf(archive, hit)), deleted_sources: archive.deletedSources() }
   },
 
   'GET /v1/sessions/:id/recall/messages': async (bridge, { query }, id) => {
@@ -62,7 +74,11 @@ export const ROUTES = {
       ...headOf(archive, entry),
       preview: entry.text.slice(0, wholeAt(entry.text, PREVIEW_LENGTH)),
     }))
-    return { messages, searches: bridge.recall.factsOf(archive.log).searches }
+    return {
+      messages,
+      searches: bridge.recall.factsOf(archive.log).searches,
+      deleted_sources: archive.deletedSources(),
+    }
   },
 
   'GET /v1/sessions/:id/recall/message': async (bridge, { query }, id) => {

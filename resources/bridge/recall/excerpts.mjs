@@ -1,0 +1,55 @@
+// How recall shows a message or a part of one: under a label like the outline's, in a fence, and a call with its result.
+import { disarmed } from '../checkpoint/sections.mjs'
+import { excerptOf, fenced } from '../checkpoint/text.mjs'
+
+/** What a hit in a call shows of that call's result. */
+const RESULT_TOKENS = 50
+
+/** @typedef {import('./archive.mjs').Archive} Archive @typedef {import('./archive.mjs').Entry} Entry */
+
+/** @param {Archive} archive @param {Entry} entry */
+function authorOf(archive, entry) {
+  if (entry.role === 'tool') return `result of ${archive.callOf(entry)?.label.replaceAll('|', '¦') ?? 'a tool'}`
+  return { user: 'user', assistant: 'agent' }[entry.role] ?? `harness (${entry.source})`
+}
+
+/** @param {Archive} archive @param {Entry} entry @param {(string | false | null)[]} details */
+export function labelOf(archive, entry, ...details) {
+  const parts = [`id ${entry.id}`, authorOf(archive, entry), entry.part.sourceId && 'in an earlier session', ...details]
+  return `[${parts.filter(Boolean).join(' | ')}]`
+}
+
+/** @param {Entry} entry @param {string} text a part of it */
+export const quoted = ({ role }, text) => fenced(role === 'user' ? text : disarmed(text))
+
+/** A result that is still in the context is only named. @param {Archive} archive @param {Entry} entry @param {number} tokens */
+export const briefOf = (archive, entry, tokens) =>
+  archive.isPutAway(entry)
+    ? `${labelOf(archive, entry)}\n${quoted(entry, excerptOf(entry.text.trim(), tokens))}`
+    : labelOf(archive, entry, 'still in your context')
+
+/** @param {Archive} archive @param {Entry} result @param {number} tokens @returns {string} empty if its label says all */
+export function callBefore(archive, result, tokens) {
+  const call = archive.callOf(result)
+  if (!call) return ''
+  const values = call.text.slice(call.text.indexOf('\n') + 1)
+  if (call.label.endsWith(values.replace(/^\w+: /, ''))) return ''
+  return `${labelOf(archive, call.reply, `its call, at offset ${call.start}`)}\n${quoted(call.reply, excerptOf(values, tokens))}\n`
+}
+
+/** @param {Archive} archive @param {import('./search.mjs').Hit} hit @returns {Entry | null} the result that it is in, or whose call it is in */
+export const resultOf = (archive, { entry, end }) => (entry.role === 'tool' ? entry : archive.resultBefore(entry, end))
+
+/** @param {Archive} archive @param {import('./search.mjs').Hit} hit @param {Set<Entry>} shown all the messages that have a hit */
+export function hitOf(archive, hit, shown) {
+  const { entry, start, end } = hit
+  const result = resultOf(archive, hit)
+  const later = result && archive.laterThan(result)
+  const what = later?.kind === 'file' ? 'changed this file' : 'ran this command again'
+  const place = end - start < entry.text.length && `offset ${start} of ${entry.text.length}`
+  const label = labelOf(archive, entry, place, later && `later, id ${later.entry.id} ${what}`)
+  // A result that was put away by itself may be one that the provider refuses, so it is shown only when it is asked for.
+  const isWanted = result && !shown.has(result) && !result.part.removals.isTrimmed(result.seq)
+  const after = isWanted ? `\n${briefOf(archive, result, RESULT_TOKENS)}` : ''
+  return `${label}\n${quoted(entry, entry.text.slice(start, end).trimEnd())}${after}`
+}

@@ -10,8 +10,9 @@ export const MOST_TOKENS = 1800
 /** Room for one passage with its label. */
 const LEAST_TOKENS = 300
 const MOST_HITS = 8
-/** The characters that each of the best hits gains on either side, where there is room. */
-const MARGINS = [600, 300, 300]
+/** The characters that a hit gains on either side in one round. */
+const MARGIN = 300
+const MARGIN_ROUNDS = 3
 const MOST_AROUND = 10
 /** About what a label and a fence take. */
 const FRAME_TOKENS = 35
@@ -69,21 +70,22 @@ function listOf(archive, hits) {
 const overlaps = (hit, other) => hit.entry === other.entry && hit.start < other.end && other.start < hit.end
 
 /** @param {Archive} archive @param {Hit[]} hits not none @param {number} tokens */
-function hitsAnswer(archive, hits, tokens) {
-  /** @type {Hit[]} */
-  const shown = []
-  for (const [rank, hit] of hits.entries()) {
-    const wide = { ...hit, ...widened(hit.entry.text, hit, MARGINS[rank] ?? 0) }
-    const fitting = [wide, hit].find(
-      (each) =>
-        !shown.some((other) => overlaps(each, other)) && estimateText(listOf(archive, [...shown, each])) <= tokens,
-    )
-    if (fitting) shown.push(fitting)
-    else if (rank === 0) {
-      const text = hit.entry.text.slice(hit.start, hit.end)
-      return within(tokens, (room) => listOf(archive, [{ ...hit, end: hit.start + startOf(text, room).length }]))
-    }
+function hitsAnswer(archive, [best, ...others], tokens) {
+  /** @param {Hit[]} hits @param {Hit} hit one of them */
+  const fit = (hits, hit) =>
+    !hits.some((other) => other !== hit && overlaps(hit, other)) && estimateText(listOf(archive, hits)) <= tokens
+  if (!fit([best], best)) {
+    const text = best.entry.text.slice(best.start, best.end)
+    return within(tokens, (room) => listOf(archive, [{ ...best, end: best.start + startOf(text, room).length }]))
   }
+  let shown = [best]
+  for (const hit of others) if (fit([...shown, hit], hit)) shown.push(hit)
+  // The answer is often a few lines from the words that were asked for, so what room is left goes to the hits' margins.
+  for (let round = 0; round < MARGIN_ROUNDS; round += 1)
+    for (const [rank, hit] of shown.entries()) {
+      const wide = { ...hit, ...widened(hit.entry.text, hit, MARGIN) }
+      if (fit(shown.with(rank, wide), wide)) shown = shown.with(rank, wide)
+    }
   return listOf(archive, shown)
 }
 

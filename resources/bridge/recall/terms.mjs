@@ -7,8 +7,9 @@ const WORD = new RegExp(String.raw`([${UNSPACED}])|(?:[A-Za-z0-9]|(?![\0-\x7f${U
 const HAS_PARTS = /.[A-Z]|\D\d|\d\D/
 const BETWEEN_PARTS = /(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=\D)(?=\d)|(?<=\d)(?=\D)/
 const ENDING = /(?<=[a-z]{3})(?:ing|ed|es|e|(?<!s)s)$/
-/** The weight of a pair of words, and of a single Chinese character. */
+/** The weight of a single Chinese character, and of a pair of words that are not parts of one name or path. */
 const WEAK = 0.3
+const JOINERS = ['_', '-', '.', '/', '\\']
 
 /** FNV-1a, of the word without its case or its English ending. @param {string} word */
 function hashOf(word) {
@@ -21,14 +22,17 @@ function hashOf(word) {
 /** @param {string} text @param {(term: number, weight: number) => void} take */
 function readTerms(text, take) {
   let previous = 0
-  for (const [word, character] of text.normalize('NFKC').matchAll(WORD)) {
+  const plain = text.normalize('NFKC')
+  for (const { 0: word, 1: character, index } of plain.matchAll(WORD)) {
+    let isJoined = JOINERS.includes(plain[index - 1])
     const parts = HAS_PARTS.test(word) ? word.split(BETWEEN_PARTS) : [word]
     if (parts.length > 1) take(hashOf(word), 1)
     for (const part of parts) {
       const term = hashOf(part)
       take(term, character ? WEAK : 1)
-      if (previous) take(Math.imul(previous ^ (previous >>> 15), 0x2c1b3c6d) ^ term, character ? 1 : WEAK)
+      if (previous) take(Math.imul(previous ^ (previous >>> 15), 0x2c1b3c6d) ^ term, character || isJoined ? 1 : WEAK)
       previous = term
+      isJoined = true
     }
   }
 }

@@ -5,6 +5,17 @@ export const PRESETS = [20, 30, 40, 50, 60, 70, 80]
 export const TAIL = { share: 1 / 10, most: 40_000 }
 
 /**
+ * The tail is `share` of the trigger, up to `most`.
+ * @param {StockConfig} stock
+ * @param {{retain_tokens: number | null, safeguards: boolean}} policy
+ * @param {number} budget the window less the reserve
+ */
+export function tailRule(stock, { retain_tokens, safeguards }, budget) {
+  if (retain_tokens === null && safeguards) return TAIL
+  return { share: 1 / 3, most: retain_tokens ?? stock.retainTokens ?? Math.floor(budget * (stock.retainRatio ?? 0)) }
+}
+
+/**
  * @param {{window: number, reserve: number}} capacity
  * @param {{percent: number | null, tokens: number | null}} threshold both null: DSH's own ratio
  * @param {StockConfig} stock
@@ -21,13 +32,12 @@ export function limitsFor({ window, reserve }, threshold, stock, policy) {
   const wanted = threshold.tokens ?? Math.floor(share)
   const trigger = Math.min(wanted, ceiling)
   if (trigger <= 0) return null
-  const stockTail = stock.retainTokens ?? Math.floor(budget * (stock.retainRatio ?? 0))
-  const usualTail = policy.safeguards ? Math.min(Math.floor(trigger * TAIL.share), TAIL.most) : stockTail
+  const { share: tailShare, most } = tailRule(stock, policy, budget)
   return {
     trigger,
     ceiling,
     headroom,
-    tail: Math.min(policy.retain_tokens ?? usualTail, Math.floor(trigger / 3)),
+    tail: Math.min(most, Math.floor(trigger * tailShare)),
     limitedBy: wanted > ceiling ? 'window' : 'setting',
   }
 }

@@ -30,6 +30,8 @@ export class Tracker {
     if (origin !== 'earlier') this.facts.activeAt = Date.now()
     /** What the last step ran under. @type {{plan: Plan, revision: number} | null} */
     this.enforced = null
+    /** @type {Plan | null} */
+    this.latestPlan = null
     /** The guard's memory, kept here so that it lasts as long as this DSH process. @type {{attempts?: number}} */
     this.guard = {}
     /** @type {NodeJS.Timeout | undefined} */
@@ -100,6 +102,12 @@ export class Tracker {
       throw codedError('NOT_FIRED', "DSH's engine did not come to the bridge at the trigger")
   }
 
+  /** Whether the next step will find the session past its trigger, by the latest plan. */
+  compactsNext() {
+    const { latestPlan: plan, usage } = this
+    return Boolean(plan?.control?.isDriven && triggerOf(plan) < Infinity && (usage.measure() ?? 0) >= triggerOf(plan))
+  }
+
   /** Whether the session may have the tool that searches what has left its context. */
   mayRecall() {
     const { ctx, policyFile } = this.bridge
@@ -121,7 +129,8 @@ export class Tracker {
     const engine = bridge.faults.has('events', agent.id) ? 'fault' : bridge.engines.adopt(agent)
     if (!switchTo && enforced?.revision === bridge.revision && enforced.plan.control?.engine === engine)
       return enforced.plan
-    return planFor({ ctx: bridge.ctx, catalogue: bridge.catalogue, policy }, agent, engine, switchTo)
+    this.latestPlan = await planFor({ ctx: bridge.ctx, catalogue: bridge.catalogue, policy }, agent, engine, switchTo)
+    return this.latestPlan
   }
 
   /** @param {EngineCall} call */

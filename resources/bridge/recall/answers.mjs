@@ -9,16 +9,18 @@ import { MOST_QUERY_LENGTH } from './search.mjs'
 export const MOST_TOKENS = 1800
 /** Room for one passage with its label. */
 const LEAST_TOKENS = 300
-const MOST_HITS = 8
+const MOST_HITS = 6
 /** The characters that a hit gains on either side in one round. */
 const MARGIN = 300
 const MARGIN_ROUNDS = 3
+/** What a hit in a call shows of that call's result, before it has margins. */
+const RESULT_TOKENS = 50
 const MOST_AROUND = 10
 /** About what a label and a fence take. */
 const FRAME_TOKENS = 35
 
 /** @typedef {import('./archive.mjs').Archive} Archive @typedef {import('./archive.mjs').Entry} Entry */
-/** @typedef {import('./search.mjs').Hit} Hit */
+/** @typedef {import('./search.mjs').Hit & {margin?: number}} Hit */
 
 export const SCHEMA = {
   name: TOOL_NAME,
@@ -63,7 +65,7 @@ function within(tokens, write) {
 /** @param {Archive} archive @param {Hit[]} hits */
 function listOf(archive, hits) {
   const shown = new Set(hits.map(({ entry }) => entry))
-  return [PREFACE, ...hits.map((hit) => hitOf(archive, hit, shown))].join('\n\n')
+  return [PREFACE, ...hits.map((hit) => hitOf(archive, hit, shown, RESULT_TOKENS + (hit.margin ?? 0) / 2))].join('\n\n')
 }
 
 /** @param {Hit} hit @param {Hit} other */
@@ -83,7 +85,7 @@ function hitsAnswer(archive, [best, ...others], tokens) {
   // The answer is often a few lines from the words that were asked for, so what room is left goes to the hits' margins.
   for (let round = 0; round < MARGIN_ROUNDS; round += 1)
     for (const [rank, hit] of shown.entries()) {
-      const wide = { ...hit, ...widened(hit.entry.text, hit, MARGIN) }
+      const wide = { ...hit, ...widened(hit.entry.text, hit, MARGIN), margin: (hit.margin ?? 0) + MARGIN }
       if (fit(shown.with(rank, wide), wide)) shown = shown.with(rank, wide)
     }
   return listOf(archive, shown)

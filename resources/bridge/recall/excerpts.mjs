@@ -2,9 +2,6 @@
 import { disarmed } from '../checkpoint/sections.mjs'
 import { excerptOf, fenced } from '../checkpoint/text.mjs'
 
-/** What a hit in a call shows of that call's result. */
-const RESULT_TOKENS = 50
-
 /** @typedef {import('./archive.mjs').Archive} Archive @typedef {import('./archive.mjs').Entry} Entry */
 
 /** @param {Archive} archive @param {Entry} entry */
@@ -40,8 +37,8 @@ export function callBefore(archive, result, tokens) {
 /** @param {Archive} archive @param {import('./search.mjs').Hit} hit @returns {Entry | null} the result that it is in, or whose call it is in */
 export const resultOf = (archive, { entry, end }) => (entry.role === 'tool' ? entry : archive.resultBefore(entry, end))
 
-/** @param {Archive} archive @param {import('./search.mjs').Hit} hit @param {Set<Entry>} shown all the messages that have a hit */
-export function hitOf(archive, hit, shown) {
+/** @param {Archive} archive @param {import('./search.mjs').Hit} hit @param {Set<Entry>} shown all the messages that have a hit @param {number} resultTokens what a hit in a call shows of that call's result */
+export function hitOf(archive, hit, shown, resultTokens) {
   const { entry, start, end } = hit
   const result = resultOf(archive, hit)
   const later = result && archive.laterThan(result)
@@ -50,6 +47,6 @@ export function hitOf(archive, hit, shown) {
   const label = labelOf(archive, entry, place, later && `later, id ${later.entry.id} ${what}`)
   // A result that was put away by itself may be one that the provider refuses, so it is shown only when it is asked for.
   const isWanted = result && !shown.has(result) && !result.part.removals.isTrimmed(result.seq)
-  const after = isWanted ? `\n${briefOf(archive, result, RESULT_TOKENS)}` : ''
+  const after = isWanted ? `\n${briefOf(archive, result, resultTokens)}` : ''
   return `${label}\n${quoted(entry, entry.text.slice(start, end).trimEnd())}${after}`
 }

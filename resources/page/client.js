@@ -6,7 +6,18 @@ window.__ModuleLoader__.load({
     /** @param {Context} root */
     apply(root) {
       const start = async () => {
-        const names = ['pill', 'panel', 'threshold', 'poller', 'style', 'panel-style']
+        const names = [
+          'pill',
+          'panel',
+          'threshold',
+          'pages',
+          'poller',
+          'kept',
+          'double-click',
+          'style',
+          'panel-style',
+          'pages-style',
+        ]
         const loaded = await Promise.all(names.map((name) => require.async(`./client.${name}.js`)))
         const parts = Object.assign({}, ...loaded)
         root.inject(['slots'], (/** @type {Context} */ ctx) => parts.mount(ctx, parts))

@@ -79,7 +79,7 @@ window.__ModuleLoader__.load({
     border-radius: var(--dsw-radius-sm);
     background: var(--dsw-alias-interactive-bg-hover);
   }
-  & label {
+  & [data-part='scopes'] label {
     position: relative;
     flex: auto;
     border-radius: calc(var(--dsw-radius-sm) - 2px);
@@ -94,7 +94,7 @@ window.__ModuleLoader__.load({
     box-shadow: 0 0 0 1px var(--line);
     color: var(--dsw-alias-label-primary);
   }
-  & label:has(:focus-visible) { outline: 2px solid var(--blue); }
+  & label:has(input:focus-visible) { outline: 2px solid var(--blue); }
 
   & > [data-part='slider-row'] { display: flex; align-items: center; gap: 12px; margin-top: 6px; }
   & [data-part='switch'] { position: relative; flex: none; width: 36px; }
@@ -122,8 +122,8 @@ window.__ModuleLoader__.load({
     &::-webkit-slider-thumb { appearance: none; width: 16px; height: 16px; border-radius: 50%; corner-shape: round; background: var(--blue); }
     &::-moz-range-thumb { width: 16px; height: 16px; border: 0; border-radius: 50%; background: var(--blue); }
   }
-  & [data-enabled='false'] [data-part='slider'] { --blue: var(--dsw-alias-label-caption); }
-  & [data-part='setting'] { width: 58px; margin-left: -6px; color: var(--dsw-alias-label-primary); text-align: right; white-space: nowrap; }
+  & [data-in-force='false'] :is([data-part='slider'], [aria-pressed]) { --blue: var(--dsw-alias-label-tertiary); }
+  & [data-part='setting'] { width: 34px; margin-left: -6px; color: var(--dsw-alias-label-primary); text-align: right; white-space: nowrap; }
 
   & > [data-part='presets'] { display: flex; gap: 4px; margin-top: 6px; }
   & [data-part='presets'] button { flex: 1; border: 1px solid var(--line); font-weight: 400; white-space: nowrap; }
@@ -137,7 +137,8 @@ window.__ModuleLoader__.load({
 
   & > [data-part='result'] { margin-top: 12px; padding-top: 10px; border-top: 1px solid var(--line); }
   & > [data-part='compact-row'] { display: flex; gap: 8px; margin-top: 8px; }
-  & [data-part='focus'] {
+  & :where([data-part='focus'], textarea) {
+    box-sizing: border-box;
     flex: 1;
     min-width: 0;
     padding: 0 8px;
@@ -146,24 +147,29 @@ window.__ModuleLoader__.load({
     background: none;
     color: var(--dsw-alias-label-primary);
     font: inherit;
+
+    &::placeholder { color: var(--dsw-alias-label-tertiary); font-size: 12px; }
   }
-  & [data-part='focus']::placeholder { color: var(--dsw-alias-label-tertiary); font-size: 12px; }
-  & [data-part='run'] {
+  & [data-primary] {
     min-width: 80px;
     padding: 0 12px;
-    background: var(--dsw-alias-button-primary-fill);
-    color: var(--dsw-alias-label-primary-foreground);
+    border: 1px solid var(--dsw-alias-border-l3);
+    color: var(--dsw-alias-label-primary);
     white-space: nowrap;
   }
-  & [data-part='run'][data-action='cancel'] { border: 1px solid var(--dsw-alias-border-l3); background: none; color: var(--dsw-alias-label-primary); }
+  & [data-primary='true'] {
+    border-color: transparent;
+    background: var(--dsw-alias-button-primary-fill);
+    color: var(--dsw-alias-label-primary-foreground);
+  }
 
   @media (hover: hover) {
-    & :is(header, [data-part='presets']) button:hover { background: var(--dsw-alias-interactive-bg-hover); }
+    & :is(header, nav, li, [data-part='presets']) button:hover { background: var(--dsw-alias-interactive-bg-hover); }
   }
   @media (pointer: coarse) {
     & { --control-height: 36px; }
     /* An iPhone zooms in on a field with smaller text. */
-    & [data-part='focus'] { font-size: 16px; }
+    & :is([data-part='focus'], textarea) { font-size: 16px; }
   }
 }
 `,

@@ -4,9 +4,8 @@ window.__ModuleLoader__.load({
   id: 'dsh-compact-tray-pill',
   chunk: 'client.panel.js',
   factory(/** @type {(name: string) => any} */ load) {
-    const { createElement: h, useLayoutEffect, useRef } = load('react')
+    const { createElement: h, Fragment, useLayoutEffect, useRef } = load('react')
     const MARGIN = 8
-    const MAX_FOCUS_LENGTH = 20_000
 
     /** Above the pill. A window that is too low for that gets the panel over the pill. @param {any} panel @param {any} pill */
     function place(panel, pill) {
@@ -52,46 +51,63 @@ window.__ModuleLoader__.load({
       return ref
     }
 
-    /** @param {{note: PillNote, press: Function, parts: any}} props */
-    function Note({ note: { tone, text, next, digest }, press, parts }) {
-      const onPress = () => press('compact', { model: false })
-      return h(
+    /** @param {{note: PillNote, poller: any, parts: any}} props */
+    const Note = ({ note: { tone, text, offer }, poller, parts }) =>
+      h(
         'div',
         { 'data-part': 'note', 'data-tone': tone },
         h('p', null, text),
-        next && h('p', null, next),
-        digest && h(parts.Button, { part: 'digest', onPress }, digest.label),
-        digest && h('small', null, digest.hint),
+        offer && h(parts.Offer, { offer, poller }),
+        offer?.hint && h('small', null, offer.hint),
       )
-    }
 
     /** @param {any} props */
-    function CompactRow({ view, run: onPress, focus, setFocus, parts }) {
+    function CompactRow({ view, run: onPress, focus, parts }) {
       const { action, enabled, label, hint, focus: name } = view.buttons
+      const isBusy = action === 'cancel'
       const field = {
         'data-part': 'focus',
-        value: focus,
+        value: focus.text,
         placeholder: name,
         'aria-label': name,
-        maxLength: MAX_FOCUS_LENGTH,
-        readOnly: view.busy,
-        onChange: (/** @type {any} */ event) => setFocus(event.target.value),
+        readOnly: isBusy,
+        onChange: focus.onChange,
         // While an input method is composing, Enter belongs to it. Safari marks that only by the code 229.
         onKeyDown: (/** @type {any} */ { key, keyCode, nativeEvent }) => {
-          if (key === 'Enter' && !nativeEvent.isComposing && keyCode !== 229 && enabled && !view.busy) onPress()
+          if (key === 'Enter' && !nativeEvent.isComposing && keyCode !== 229 && enabled && !isBusy) onPress()
         },
       }
       return h(
         'div',
         { 'data-part': 'compact-row' },
         h('input', field),
-        h(parts.Button, { part: 'run', enabled, title: hint, 'data-action': action, onPress }, label),
+        h(parts.Button, { part: 'run', enabled, title: hint, 'data-primary': !isBusy, onPress }, label),
+      )
+    }
+
+    /** @param {any} props */
+    function FrontPage(props) {
+      const { poller, parts } = props
+      /** @type {Partial<PillView>} */
+      const view = props.view
+      const figures = view.figures?.map(({ label, value }) =>
+        h('div', { key: label }, h('dt', null, label), h('dd', null, value)),
+      )
+      return h(
+        Fragment,
+        null,
+        figures && h('dl', { 'data-part': 'figures' }, figures),
+        figures && h(parts.Bar, { fill: view.fill }),
+        view.controls && h(parts.ThresholdControls, { controls: view.controls, poller, parts }),
+        view.result && h('p', { 'data-part': 'result' }, view.result),
+        view.buttons && h(CompactRow, props),
+        view.rows && h(parts.Rows, props),
       )
     }
 
     /** @param {any} props */
     function Panel(props) {
-      const { anchor, poller, press, close, parts } = props
+      const { anchor, poller, close, parts } = props
       /** @type {Partial<PillView>} */
       const view = props.view
       const dismiss = () => {
@@ -99,27 +115,30 @@ window.__ModuleLoader__.load({
         close()
       }
       const ref = usePopover({ ...props, dismiss })
-      const figures = view.figures?.map(({ label, value }) =>
-        h('div', { key: label }, h('dt', null, label), h('dd', null, value)),
-      )
-      const notes = view.notes?.map((note, key) => h(Note, { key, note, press, parts }))
+      /** @param {string} [name] none for the front page */
+      const turnTo = (name) => {
+        poller.panel = { ...poller.panel, page: name }
+        poller.onChange()
+        poller.send('focus')
+      }
+      // The last answer may be for a page that the user has left.
+      const page = view.page?.name === poller.panel.page ? view.page : undefined
+      const notes = view.notes?.map((note, key) => h(Note, { key, note, poller, parts }))
       const dialog = { role: 'dialog', 'aria-label': view.words?.title, popover: 'manual', tabIndex: -1 }
+      const show = { part: 'show', onPress: () => poller.send('show') }
       return h(
         'div',
         { 'data-part': 'panel', ...dialog, ref },
         h(
           'header',
           null,
-          h('h2', null, view.heading),
-          view.appLink && h(parts.Button, { part: 'show', onPress: () => poller.send('show') }, view.appLink),
+          page && h(parts.Button, { part: 'back', 'aria-label': view.words?.back, onPress: () => turnTo() }),
+          h('h2', null, page?.title ?? view.heading),
+          view.appLink && !page && h(parts.Button, show, view.appLink),
           h(parts.Button, { part: 'close', 'aria-label': view.words?.close, onPress: dismiss }),
         ),
         notes,
-        figures && h('dl', { 'data-part': 'figures' }, figures),
-        figures && h(parts.Bar, { fill: view.fill }),
-        view.controls && h(parts.ThresholdControls, { controls: view.controls, poller, parts }),
-        view.result && h('p', { 'data-part': 'result' }, view.result),
-        view.buttons && h(CompactRow, props),
+        page ? h(parts.pages[page.name], { ...props, page }) : h(FrontPage, { ...props, turnTo }),
       )
     }
 

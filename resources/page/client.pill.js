@@ -4,8 +4,9 @@ window.__ModuleLoader__.load({
   id: 'dsh-compact-tray-pill',
   chunk: 'client.pill.js',
   factory(/** @type {(name: string) => any} */ load) {
-    const { createElement: h, useEffect, useReducer, useRef, useState } = load('react')
+    const { createElement: h, useEffect, useLayoutEffect, useReducer, useRef, useState } = load('react')
     const SLOT = 'conversation.input.left'
+    const MARGIN = 8
 
     /** A click leaves the caret in the input box, as DSH's own controls do. @param {Event} event */
     const keepFocus = (event) => event.preventDefault()
@@ -23,38 +24,53 @@ window.__ModuleLoader__.load({
         ...rest,
       })
 
+    /** @param {{offer: PillOffer, poller: any, subject?: string}} props */
+    function Offer({ offer: { part, label, press }, poller, subject }) {
+      const onPress = () => poller.send(press.action, press)
+      return h(Button, { part, 'aria-label': subject && `${label}: ${subject}`, onPress }, label)
+    }
+
     /** @param {{fill?: number}} props */
     const Bar = ({ fill = 0 }) => h('span', { 'data-part': 'bar' }, h('span', { style: { width: `${fill * 100}%` } }))
 
-    /** @param {{sessionId: string, parts: any}} props */
-    function SessionPill({ sessionId, parts }) {
+    /** The reply in an answer. It speaks of the session as it was then, so it goes when that has changed. @param {any} poller */
+    function useReply(poller) {
+      const [answer, setAnswer] = useState(null)
+      return [answer && answer.moment === poller.answer?.moment ? answer.reply : {}, setAnswer]
+    }
+
+    /** DSH's other controls decide where the pill is, so the line is moved sideways if it would leave the input box. @param {{text?: string}} props */
+    function Status({ text }) {
+      const ref = useRef(null)
+      useLayoutEffect(() => {
+        const line = ref.current
+        line.style.marginLeft = ''
+        if (!text) return
+        const { left, right } = line.getBoundingClientRect()
+        const room = (line.closest('[data-composer-card]') ?? document.body).getBoundingClientRect()
+        line.style.marginLeft = `${Math.max(room.left + MARGIN - left, Math.min(0, room.right - MARGIN - right))}px`
+      })
+      return h('span', { 'data-part': 'status', role: 'status', ref }, text)
+    }
+
+    /** @param {{sessionId: string, openSession: (id: string) => void, parts: any}} props */
+    function SessionPill({ sessionId, openSession, parts }) {
       const [, redraw] = useReducer((/** @type {number} */ count) => count + 1, 0)
-      const [poller] = useState(() => new parts.Poller(sessionId, redraw))
+      const [poller] = useState(() => new parts.Poller(sessionId, redraw, parts.kept(sessionId, 'under-way')))
       const [isOpen, setOpen] = useState(false)
-      const [focus, setFocus] = useState('')
+      const focus = parts.useTyped(poller, 'focus')
+      const goal = parts.useTyped(poller, 'goal')
       const anchor = useRef(null)
-      const sentFocus = useRef('')
       useEffect(() => {
         poller.start()
         return () => poller.close()
       }, [])
       /** @type {Partial<PillView> | null} */
       const view = poller.view()
-      // A focus is for one summary. It stays in its field after a failure, for the next try.
-      useEffect(() => {
-        if (!view?.compactedAt) return
-        if (focus === sentFocus.current) setFocus('')
-        sentFocus.current = ''
-      }, [view?.compactedAt])
       if (!view) return null
       const { heading, value, status, figures, buttons, words } = view
 
-      /** @type {(action?: string, details?: object) => void} */
-      const press = (action, details) => poller.acceptsPress() && poller.send(action, details)
-      const run = () => {
-        sentFocus.current = focus
-        press(buttons?.action, { focus })
-      }
+      const run = () => poller.send(buttons?.action, { focus: focus.text, ticket: focus.ticket })
       const usage = figures?.map((figure) => `${figure.label} ${figure.value}`).join(' · ')
       const opener = {
         part: 'open',
@@ -72,7 +88,7 @@ window.__ModuleLoader__.load({
         onMouseDown: keepFocus,
         onPress: run,
       }
-      const panel = { view, poller, anchor, press, run, focus, setFocus, close: () => setOpen(false) }
+      const panel = { view, poller, anchor, run, focus, goal, openSession, close: () => setOpen(false) }
       return h(
         'span',
         { className: 'compact-tray-pill', 'data-look': view.look, 'data-empty': !words, ref: anchor },
@@ -87,7 +103,7 @@ window.__ModuleLoader__.load({
             h(Bar, { fill: view.fill }),
           ),
           h(Button, compact, buttons?.short ?? words?.compact),
-          h('span', { 'data-part': 'status', role: 'status' }, status),
+          h(Status, { text: status }),
         ),
         isOpen && h(parts.Panel, { ...panel, parts }),
       )
@@ -95,16 +111,19 @@ window.__ModuleLoader__.load({
 
     /** @param {Context} ctx @param {any} parts all that the page's files export */
     function mount(ctx, parts) {
+      /** @param {string} id */
+      const openSession = (id) => ctx.get('uiWorkspace')?.openSession(id)
       /** The key drops one session's figures before the next one's are shown. @param {{sessionId: string}} props */
-      const Pill = ({ sessionId }) => h(SessionPill, { sessionId, parts, key: sessionId })
+      const Pill = ({ sessionId }) => h(SessionPill, { sessionId, openSession, parts, key: sessionId })
+      ctx.effect(parts.guardDoubleClicks)
       ctx.effect(() => {
-        const textContent = parts.style + parts.panelStyle
+        const textContent = parts.style + parts.panelStyle + parts.pagesStyle
         const sheet = document.head.appendChild(Object.assign(document.createElement('style'), { textContent }))
         return () => sheet.remove()
       })
       ctx.slots.inject(SLOT, () => ctx.slots.register({ name: SLOT, id: 'compact-tray-pill', order: 100 }, Pill))
     }
 
-    return { mount, Button, Bar }
+    return { mount, Button, Offer, Bar, useReply }
   },
 })

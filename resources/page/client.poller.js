@@ -9,15 +9,15 @@ window.__ModuleLoader__.load({
     const DEADLINE_MS = 10_000
     /** One lost poll is not worth a word. */
     const LOST_POLLS_BEFORE_OFFLINE = 3
-    /** Compact and Cancel share a button, so the second half of a double click must not count. */
-    const DOUBLE_CLICK_MS = 600
-    const PRESSES = ['compact', 'cancel', 'set', 'show']
+    /** Every other action is a press. */
+    const LOOKS = ['poll', 'focus', 'leave']
     /** @type {Promise<unknown>} */
     let queue = Promise.resolve()
     /** The sentences of the last answer, which fill the pill of the next session until its own answer comes. */
     let words = /** @type {PillView['words'] | undefined} */ (undefined)
     /** DSH keeps the route for its owner, so a guest gets no pill. */
     let isGuest = false
+    let isSignedOut = false
 
     /** Null when there is no answer. @param {object} body @returns {Promise<PillView | null>} */
     function post(body) {
@@ -29,9 +29,10 @@ window.__ModuleLoader__.load({
           body: JSON.stringify(body),
           keepalive: document.hidden, // the last request of a tab that is closing
           signal: AbortSignal.timeout(DEADLINE_MS),
-        })
-        isGuest = response.status === 403 && !words
-        const answer = await response.json()
+        }).catch(() => null)
+        isGuest = response?.status === 403 && !words
+        isSignedOut = response?.status === 401
+        const answer = await response?.json()
         return answer?.words ? answer : null
       }
       const answered = queue.then(send).catch(() => null)
@@ -40,21 +41,19 @@ window.__ModuleLoader__.load({
     }
 
     class Poller {
-      /** @param {string} session @param {() => void} onChange */
-      constructor(session, onChange) {
+      /** @param {string} session @param {() => void} onChange @param {{read: Function, write: Function}} awaited */
+      constructor(session, onChange, awaited) {
         this.session = session
         this.onChange = onChange
         this.viewer = Math.random().toString(36).slice(2)
-        /** The panel's state, which every request carries. @type {{open?: boolean, scope?: string}} */
+        /** The panel's state, which every request carries. @type {{open?: boolean, scope?: string, page?: string}} */
         this.panel = {}
         /** @type {PillView | null} */
         this.answer = null
-        /** @type {PillMishap | null} */
-        this.mishap = null
-        /** Stored under this is the bridge from which a result is due. A restart of DSH often needs a reload. */
-        this.awaitedKey = `compact-tray.awaited.${session}`
+        this.isPressLost = false
+        /** The host half's mark of a compaction under way. It is kept, since a restart of DSH often needs a reload. */
+        this.awaited = awaited
         this.lostPolls = 0
-        this.pressedAt = -Infinity
         this.listening = new AbortController()
         /** @type {ReturnType<typeof setTimeout> | undefined} */
         this.timer = undefined
@@ -72,20 +71,15 @@ window.__ModuleLoader__.load({
         if (isGuest) return null
         const view = this.answer ?? { words, heading: words?.title, look: 'off', notes: [] }
         const isOffline = this.lostPolls >= LOST_POLLS_BEFORE_OFFLINE
-        const mishaps = [this.mishap, isOffline && 'offline'].flatMap(
-          (kind) => (kind && words?.[/** @type {PillMishap} */ (kind)]) || [],
-        )
-        if (mishaps.length === 0) return view
-        /** @type {PillNote[]} */
-        const notes = mishaps.map(({ text }) => ({ tone: 'error', text }))
-        return { ...view, look: 'trouble', status: mishaps.at(-1)?.status, notes: [...notes, ...view.notes] }
-      }
-
-      /** Whether this press is a new one, and not the second half of a double click. */
-      acceptsPress() {
-        if (performance.now() - this.pressedAt < DOUBLE_CLICK_MS) return false
-        this.pressedAt = performance.now()
-        return true
+        const kind = isSignedOut ? 'signedOut' : isOffline ? 'offline' : this.isPressLost && 'lost'
+        const mishap = kind && words?.[kind]
+        if (!mishap) return view
+        return {
+          ...view,
+          look: 'trouble',
+          status: mishap.status,
+          notes: [{ tone: 'error', text: mishap.text }, ...view.notes],
+        }
       }
 
       /** @param {string} action @param {object} [details] @returns {Promise<PillView | null>} */
@@ -96,7 +90,7 @@ window.__ModuleLoader__.load({
           viewer: this.viewer,
           session: this.session,
           language: document.documentElement.lang,
-          utc_offset: -new Date().getTimezoneOffset(),
+          awaited: this.awaited.read(),
           ...this.panel,
           ...details,
         })
@@ -104,34 +98,24 @@ window.__ModuleLoader__.load({
         this.take(action, answer)
         this.onChange()
         clearTimeout(this.timer)
-        const wait = PRESSES.includes(action) ? AFTER_PRESS_MS : POLL_MS
+        const wait = LOOKS.includes(action) ? POLL_MS : AFTER_PRESS_MS
         if (!document.hidden && !isGuest) this.timer = setTimeout(() => this.send('poll'), wait)
         return answer
       }
 
       /** @param {string} action @param {PillView | null} answer */
       take(action, answer) {
-        if (PRESSES.includes(action)) this.mishap = answer ? null : 'lost'
+        if (!LOOKS.includes(action)) this.isPressLost = !answer
         this.lostPolls = answer ? 0 : this.lostPolls + 1
         if (!answer) return
-        const before = this.answer
+        // Once a turn or a compaction starts or ends, the report is newer than the press.
+        if (answer.moment !== this.answer?.moment || answer.awaited) this.isPressLost = false
         this.answer = answer
         words = answer.words
-        if (!answer.bridgeId) return
-        // Once a compaction starts or ends, the report is newer than what went wrong.
-        const hasCompacted = answer.compactedAt && answer.compactedAt !== before?.compactedAt
-        if (hasCompacted || (answer.busy && !before?.busy)) this.mishap = null
-        if (this.mishap === 'lost' && answer.moment !== before?.moment) this.mishap = null
-        const awaited = window.sessionStorage.getItem(this.awaitedKey) ?? answer.bridgeId
-        if (answer.busy || action === 'compact') window.sessionStorage.setItem(this.awaitedKey, answer.bridgeId)
-        else if (awaited !== answer.bridgeId && !answer.compactedAt && !PRESSES.includes(action))
-          this.mishap = 'interrupted'
-        else window.sessionStorage.removeItem(this.awaitedKey)
+        if (answer.awaited !== undefined) this.awaited.write(answer.awaited)
       }
 
       close() {
-        // A compaction that is running well will end unseen, and a later restart is no news about it.
-        if (!this.mishap && !this.lostPolls) window.sessionStorage.removeItem(this.awaitedKey)
         this.listening.abort()
         this.send('leave')
       }

@@ -32,7 +32,7 @@ window.__ModuleLoader__.load({
     cursor: pointer;
     touch-action: manipulation;
   }
-  & :is(button, input):focus-visible { outline: 2px solid var(--dsw-alias-state-business-primary); outline-offset: -1px; }
+  & :is(button, input, textarea):focus-visible { outline: 2px solid var(--dsw-alias-state-business-primary); outline-offset: -1px; }
   & button[aria-disabled='true'] { opacity: 0.5; cursor: default; }
 
   & [data-part='controls'] {
@@ -89,7 +89,8 @@ window.__ModuleLoader__.load({
     & [data-part='status'] { left: 50%; translate: -50%; }
   }
   @container (width < 340px) {
-    & [data-part='open'] { width: 52px; padding: 0 6px; border-radius: 13px; font-size: 11px; }
+    & [data-part='open'] { width: 38px; padding: 0 2px; border-radius: 13px; font-size: 11px; }
+    & [data-part='open'] > [data-part='bar'] { margin: 0 5px; }
     & [data-part='compact'] { display: none; }
   }
 

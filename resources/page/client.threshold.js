@@ -20,6 +20,8 @@ window.__ModuleLoader__.load({
     /** @param {{controls: PillControls, trial: number | null, onMove: Function, onRelease: Function}} props */
     function Slider({ controls, trial, onMove, onRelease }) {
       const { min, max, percent } = controls.slider
+      /** @param {string} value */
+      const allowed = (value) => Math.min(Math.max(Number(value), min), max)
       const ref = useRef(null)
       // The browser moves the thumb as soon as a finger lands, before it knows that the finger came to scroll.
       const isScrolling = useRef(false)
@@ -34,12 +36,14 @@ window.__ModuleLoader__.load({
       // React's onChange comes with each move. The browser's own event comes on release.
       useEffect(() => {
         const slider = ref.current
-        const release = () => isScrolling.current || onRelease(Number(slider.value))
+        const release = () => isScrolling.current || onRelease(allowed(slider.value))
         slider.addEventListener('change', release)
         return () => slider.removeEventListener('change', release)
       })
-      const value = Math.min(Math.max(trial ?? percent, min), max)
-      const text = trial === null ? controls.value : `${trial}%`
+      const value = trial ?? percent
+      const text = `${value}%`
+      // A threshold in tokens can fire outside the range that the slider can set.
+      const ends = { min: Math.min(min, percent), max: Math.max(max, percent) }
       return h(
         Fragment,
         null,
@@ -48,20 +52,23 @@ window.__ModuleLoader__.load({
           'data-part': 'slider',
           'aria-label': controls.names.slider,
           'aria-valuetext': text,
-          style: { '--share': (value - min) / (max - min) },
-          ...{ ref, min, max, value, onPointerCancel, onTouchEnd: endTouch, onTouchCancel: endTouch },
-          onChange: (/** @type {any} */ event) => isScrolling.current || onMove(Number(event.target.value)),
+          style: { '--share': (value - ends.min) / (ends.max - ends.min) },
+          ...ends,
+          ...{ ref, value, onPointerCancel, onTouchEnd: endTouch, onTouchCancel: endTouch },
+          onChange: (/** @type {any} */ event) => isScrolling.current || onMove(allowed(event.target.value)),
         }),
         h('span', { 'data-part': 'setting' }, text),
       )
     }
 
     /** @param {{controls: PillControls, poller: any, parts: any}} props */
-    function ThresholdControls({ controls, poller, parts: { Button } }) {
+    function ThresholdControls({ controls, poller, parts: { Button, useReply } }) {
       const [scope, setScope] = useState(controls.scope)
       /** The percent that the user has chosen and that is not in force yet. */
       const [trial, setTrial] = useState(null)
-      const [reply, setReply] = useState({})
+      const [reply, setReply] = useReply(poller)
+      /** The change that a question is about. */
+      const asking = useRef(null)
       const settling = useRef(undefined)
       const moves = useRef(0)
       const answers = useRef(null)
@@ -74,25 +81,26 @@ window.__ModuleLoader__.load({
       const move = (percent) => {
         clearTimeout(settling.current)
         moves.current += 1
+        asking.current = null
         setTrial(percent)
-        setReply({})
+        setReply(null)
       }
-      // A question names the session's size, so it does not outlast a turn or a compaction.
+      // The slider goes back when a question is out of date.
       useEffect(() => {
-        if (reply.question) move(null)
-      }, [poller.answer?.moment])
+        if (asking.current && !reply.question) setTrial(null)
+      }, [reply.question])
       /** @param {PillChange} wanted @param {boolean} [confirmed] */
       const send = async (wanted, confirmed) => {
         const asked = moves.current
-        const answer = (await poller.send('set', { wanted, confirmed }))?.reply ?? {}
+        const answer = await poller.send('set', { wanted, confirmed })
         if (asked !== moves.current) return
-        if (!answer.question) setTrial(null)
-        setReply({ ...answer, wanted })
+        if (answer?.reply.question) asking.current = wanted
+        else setTrial(null)
+        setReply(answer)
       }
       /** @param {any} change @param {Partial<PillChange>} [place] */
       const set = (change, place) => {
         move(change.percent ?? null)
-        poller.acceptsPress() // so that a double click cannot answer the question that this may bring
         send({ scope, owner: controls.scopes.find(({ kind }) => kind === scope)?.owner, ...place, change })
       }
       /** @param {number} percent */
@@ -109,10 +117,10 @@ window.__ModuleLoader__.load({
       }
       /** @param {boolean} isYes */
       const decide = (isYes) => {
-        if (isYes && !poller.acceptsPress()) return
+        const wanted = asking.current
         answers.current.closest('[role=dialog]').focus({ preventScroll: true })
         move(isYes ? trial : null)
-        if (isYes) send(reply.wanted, true)
+        if (isYes) send(wanted, true)
       }
 
       const { question, refusal } = /** @type {PillReply} */ (reply)
@@ -140,7 +148,7 @@ window.__ModuleLoader__.load({
         h(Scopes, { controls: { ...controls, scope }, choose }),
         h(
           'div',
-          { 'data-part': 'slider-row', 'data-enabled': controls.enabled },
+          { 'data-part': 'slider-row', 'data-in-force': controls.enabled && controls.reaches },
           h(Button, {
             part: 'switch',
             role: 'switch',
@@ -150,7 +158,7 @@ window.__ModuleLoader__.load({
           }),
           h(Slider, { controls, trial, onMove: move, onRelease: release }),
         ),
-        h('div', { 'data-part': 'presets' }, presets),
+        h('div', { 'data-part': 'presets', 'data-in-force': controls.reaches }, presets),
       )
     }
 

@@ -28,7 +28,7 @@ const sentences = JSON.parse(read('sentences.json'))
 export function apply(ctx) {
   // A profile with no page has no such service, and then nothing starts.
   ctx.inject(['connection'], (/** @type {Context} */ web) => {
-    const host = new PillHost(new URL(`../run/${process.pid}.json`, import.meta.url), sentences)
+    const host = new PillHost(sentences)
     web.effect(() => () => host.close())
     // DSH's own sign-in guards a route that is made this way, so the page needs no token of ours.
     // DSH also keeps it for the owner: it answers 403 to every guest, whatever else the guest may do.

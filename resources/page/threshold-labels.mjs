@@ -1,5 +1,5 @@
 // Words for the panel's threshold controls. The bridge says what each choice would do.
-import { firingValueOf, fullCount, settingOf, shortCount } from './words.mjs'
+import { fullCount, settingOf, shortCount } from './words.mjs'
 
 const LOWEST_PERCENT = 20
 const HIGHEST_PERCENT = 80
@@ -21,24 +21,33 @@ const REFUSALS = {
 /** @param {Translate} t @param {PillScope} row */
 const clearOf = (t, { scope, owner }) => ({ label: t('page_pill.clear'), change: { scope, owner, change: 'default' } })
 
-/** @param {Translate} t @param {PillReport} report @param {PillScope} chosen @returns {PillControls['hint']} */
+/** Where a change would apply, or what keeps it from this session. @param {Translate} t @param {PillReport} report @param {PillScope} chosen @returns {PillControls['hint']} */
 function hintOf(t, report, chosen) {
   const ruling = report.threshold_scopes?.find((row) => row.is_set)
+  const value = ruling?.enabled ? settingOf(ruling) || t('title.bare') : t('page_pill.off')
+  // A threshold that comes from a parent session or a fork's source is cleared there.
+  const isInherited = ruling?.scope === 'session' && ruling.owner !== report.id
   if (ruling && !chosen.reaches) {
-    const value = ruling.enabled ? settingOf(ruling) || t('title.bare') : t('page_pill.off')
-    const text = t('page_pill.shielded', { scope: t(SCOPE_NAMES[ruling.scope]), value })
-    // A threshold that comes from a parent session or a fork's source is cleared there.
-    const isOwn = ruling.scope !== 'session' || ruling.owner === report.id
-    return { text, clear: isOwn ? clearOf(t, ruling) : undefined }
+    const scope = t(isInherited ? 'page_pill.scope.source' : SCOPE_NAMES[ruling.scope])
+    return { text: t('page_pill.shielded', { scope, value }), clear: isInherited ? undefined : clearOf(t, ruling) }
   }
   const owner = chosen.scope === 'model' || chosen.scope === 'project' ? chosen.owner : null
-  const applies = owner
-    ? t('page_pill.applies.owner', { owner })
-    : t(chosen.scope === 'global' ? 'page_pill.applies.global' : 'page_pill.applies.session')
+  const here = chosen.scope === 'global' ? 'page_pill.applies.global' : 'page_pill.applies.session'
+  const applies = t(isInherited ? 'page_pill.applies.source' : owner ? 'page_pill.applies.owner' : here, { owner })
   const clear = chosen.is_set && chosen.scope !== 'global' ? clearOf(t, chosen) : undefined
-  if (report.limited_by !== 'window' || !report.trigger_tokens) return { text: applies, clear }
-  const limit = t('page_pill.limited', { value: firingValueOf(report) })
-  return { text: owner ? t('page_pill.hint.both', { first: applies, second: limit }) : limit, clear }
+  const isLimited = report.limited_by === 'window' && report.trigger_tokens
+  const second = isLimited
+    ? t('page_pill.limited', { value: `${report.trigger_percent}%` })
+    : chosen.tokens && t('page_pill.in_tokens', { value: settingOf(chosen) })
+  return { text: second ? t('page_pill.hint.both', { first: applies, second }) : applies, clear }
+}
+
+/** The percent of the window at which this scope's threshold fires, or would if it ruled and were on. @param {PillReport} report @param {PillScope} chosen */
+function firingPercentOf({ trigger_percent, window_tokens, presets }, { reaches, percent, tokens }) {
+  if (reaches && trigger_percent != null) return trigger_percent
+  const wanted = tokens && window_tokens ? Math.round((100 * tokens) / window_tokens) : percent
+  const ceiling = presets?.find((preset) => preset.limited_by === 'window')?.trigger_percent ?? 100
+  return Math.min(wanted ?? HIGHEST_PERCENT, ceiling)
 }
 
 /** One line for each place of the slider. @param {Translate} t @param {PillReport} report */
@@ -55,15 +64,14 @@ export function controlsOf({ t, scope, isPanelOpen }, report) {
   if (!rows?.length) return undefined
   const rowOf = (/** @type {unknown} */ kind) => rows.find((row) => row.scope === kind)
   const chosen = rowOf(scope) ?? rowOf(rows.find((row) => row.is_set)?.scope) ?? rows[rows.length - 1]
-  const share = chosen.tokens && report.window_tokens ? Math.round((100 * chosen.tokens) / report.window_tokens) : null
-  const percent = chosen.percent ?? (chosen.reaches ? report.trigger_percent : null) ?? share ?? HIGHEST_PERCENT
+  const percent = firingPercentOf(report, chosen)
   const presets = (report.presets ?? []).map((preset) => {
     const limited = preset.limited_by === 'window'
     const warns = chosen.reaches && preset.compacts
     const hint = limited
       ? t('page_pill.limited', { value: `${preset.trigger_percent}%` })
       : t(warns ? 'page_pill.stop.compacts' : 'page_pill.stop', { trigger: fullCount(preset.trigger_tokens) })
-    return { percent: preset.percent, chosen: chosen.percent === preset.percent, limited, warns, hint }
+    return { percent: preset.percent, chosen: chosen.enabled && percent === preset.percent, limited, warns, hint }
   })
   return {
     scope: chosen.scope,
@@ -73,7 +81,7 @@ export function controlsOf({ t, scope, isPanelOpen }, report) {
     }),
     names: { scope: t('page_pill.scope'), switch: t('title.bare'), slider: t('page_pill.slider') },
     enabled: chosen.enabled,
-    value: settingOf(chosen) || t('page_pill.dsh_own'),
+    reaches: chosen.reaches,
     slider: { min: LOWEST_PERCENT, max: HIGHEST_PERCENT, percent },
     stops: isPanelOpen && chosen.reaches ? stopsOf(t, report) : undefined,
     presets,
@@ -84,11 +92,12 @@ export function controlsOf({ t, scope, isPanelOpen }, report) {
 /**
  * Asked before a change that compacts this session.
  * @param {Translate} t
- * @param {PillReport | undefined} report
+ * @param {PillReport | null} report
  * @param {{trigger_tokens: number}} effect the bridge's preview
  */
 export function questionOf(t, report, effect) {
-  const sizes = { used: shortCount(report?.used_tokens), trigger: shortCount(effect.trigger_tokens) }
+  const used = `${report?.estimated ? '≈' : ''}${shortCount(report?.used_tokens)}`
+  const sizes = { used, trigger: shortCount(effect.trigger_tokens) }
   return {
     text: t(report?.state === 'idle' ? 'page_pill.warning.now' : 'page_pill.warning.next_step', sizes),
     yes: t('page_pill.warning.yes'),
@@ -96,9 +105,7 @@ export function questionOf(t, report, effect) {
   }
 }
 
-/** Why a change was not made. @param {Translate} t @param {any} reply the bridge's, or null if it gave none */
+/** Why a change was not made. @param {Translate} t @param {any} reply the bridge's */
 export function refusalOf(t, reply) {
-  if (!reply) return t('page_pill.no_bridge')
-  if (reply.code === 'no_route') return t('page_pill.older_bridge')
   return t(REFUSALS[reply.status] ?? 'page_pill.refused', { cause: reply.error })
 }

@@ -1,5 +1,7 @@
 // Sentences from the locale files, and numbers written as the tray writes them.
 
+const MAX_QUOTE_LENGTH = 300
+
 /** An unknown key gives "". @param {PillSentences} sentences @param {unknown} language @returns {Translate} */
 export function translator(sentences, language) {
   const own = sentences[String(language).toLowerCase().startsWith('zh') ? 'zh' : 'en']
@@ -47,19 +49,16 @@ export function ago(t, then, now) {
   return hours < 24 ? t('time.hours_ago', { count: hours }) : t('time.days_ago', { count: Math.floor(hours / 24) })
 }
 
-/** The time on the reader's own clock, since DSH may run in another time zone. @param {number} at @param {Reader} reader */
-export const clockTime = (at, { minutesAheadOfUtc }) =>
-  new Date(at + minutesAheadOfUtc * 60_000).toISOString().slice(11, 19)
-
 /** As on a stopwatch: 75,000 is 1:15. @param {number} milliseconds */
 export function elapsed(milliseconds) {
   const seconds = Math.max(0, Math.floor(milliseconds / 1000))
   return `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`
 }
 
-/** What fires, in the unit that was set. @param {PillReport} report */
-export function firingValueOf({ threshold, limited_by, trigger_percent, trigger_tokens }) {
-  const setting = settingOf(threshold)
-  if (!trigger_tokens || (setting && limited_by !== 'window')) return setting
-  return threshold?.tokens || !trigger_percent ? shortCount(trigger_tokens) : `${trigger_percent}%`
+/** Our words for a failure, followed by DSH's own where the bridge has passed them on. @param {Translate} t @param {PillFailure} failure */
+export function causeOf(t, { kind, text }) {
+  const words = t(`error.${kind}`) || t('error.FAILED')
+  if (!text) return words
+  const quoted = text.length > MAX_QUOTE_LENGTH ? `${text.slice(0, MAX_QUOTE_LENGTH)}…` : text
+  return t('page_pill.cause', { words, text: quoted.replace(/[.。\s]+$/, '') })
 }

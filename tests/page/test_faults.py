@@ -58,7 +58,7 @@ def damaged_copy(folder, file, damage):
     return {"insert": [{"id": folder.name, "name": str(folder / "index.mjs")}]}
 
 
-def test_the_page_boots_with_any_part_damaged(tmp_path):
+def test_the_page_boots_with_any_part_damaged_or_all_of_them_deleted(tmp_path):
     rows = [damaged_copy(tmp_path / f"damaged-{index}", *case) for index, case in enumerate(DAMAGE)]
     with closing(PageRig(tmp_path, patches=rows)) as rig:
         installer.connect(rig.home, page_pill=True)
@@ -69,11 +69,8 @@ def test_the_page_boots_with_any_part_damaged(tmp_path):
         rig.dsh.say(session, "Does the page still follow?")
         wait_for(lambda: "still follow" in tab.evaluate("document.body.innerText"), "the message in the page")
 
-
-def test_the_page_boots_once_the_files_are_deleted(rig):
-    session = rig.listed_session("Deleted", "read=500")
-    shutil.rmtree(next(rig.home.folder.glob("bridge-page-*")))
-    rig.open_tab(session)
-    rig.restart()
-    tab = rig.open_tab(session)
-    assert (tab.query(PILL, "true"), installer.freshness(rig.home)) == (None, "outdated")
+        shutil.rmtree(next(rig.home.folder.glob("bridge-page-*")))
+        rig.open_tab(session)
+        rig.restart()
+        tab = rig.open_tab(session)
+        assert (tab.query(PILL, "true"), installer.freshness(rig.home)) == (None, "outdated")

@@ -2,29 +2,28 @@
 
 import json
 import random
+import re
 import subprocess
 
 import pytest
 
 from resources import PAGE
 from tray.dsh.bundles import pill_files
-from tray.i18n import Translator
 from tray.labels.numbers import short_count
-from tray.labels.sessions import NEAR_SHARE, heading_of
-from tray.settings.policy import Threshold
 
-MODULES = ("labels", "words", "compaction-labels", "threshold-labels")
+MODULES = ("labels", "words", "compaction-labels", "threshold-labels", "page-labels")
 
 
 def mapped(function, values, language="en"):
-    """Applies a JavaScript function, which may use `labels`, `t` and `reader`, to each value."""
+    """Applies a JavaScript function, which may use `labels`, `t` and `viewOf`, to each value."""
     script = f"""
         import {{ json }} from 'node:stream/consumers'
         const files = {json.dumps([(PAGE / f"{name}.mjs").as_uri() for name in MODULES])}
         const labels = Object.assign({{}}, ...(await Promise.all(files.map((file) => import(file)))))
         const {{ sentences, language, values }} = await json(process.stdin)
         const t = labels.translator(sentences, language)
-        const reader = {{ t, now: 0, minutesAheadOfUtc: 480 }}
+        const reader = {{ t, now: 0 }}
+        const viewOf = (report) => labels.viewOf(reader, {{ report, notes: {{}} }})
         console.log(JSON.stringify(values.map({function})))
     """
     given = {"sentences": json.loads(pill_files()["sentences.json"]), "language": language, "values": values}
@@ -40,62 +39,57 @@ def test_counts_are_rounded_as_in_the_tray():
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])
-def test_the_heading_is_the_trays(language):
-    cases = [{"enabled": False}, {"percent": 40}, *({"tokens": n} for n in (20_000, 409_600, 409_650, 1_250_000))]
-    wanted = [Translator(language)(heading_of(Threshold(**case))) for case in cases]
-    assert (
-        mapped("(each) => labels.headingOf(t, { threshold: each, trigger_tokens: 1 }).heading", cases, language)
-        == wanted
-    )
+def test_the_pill_takes_along_every_sentence_that_it_names(language):
+    source = "".join(file.read_text(encoding="utf-8") for file in PAGE.glob("*.mjs"))
+    named = set(re.findall(r"'([a-z_]+(?:\.[a-z_A-Z]+)+)'", source)) - {"package.json", "sentences.json"}
+    assert len(named) > 100
+    assert named - json.loads(pill_files()["sentences.json"])[language].keys() == set()
 
 
-def test_the_look_and_status_of_each_state():
-    near = int(1000 * NEAR_SHARE)
+def test_the_look_and_status_of_each_condition():
     cases = [
-        ({"used_tokens": near - 1}, ["normal", ""]),
-        ({"used_tokens": near}, ["near", ""]),
-        ({"used_tokens": near, "just_compacted": True}, ["normal", ""]),
-        ({"used_tokens": None}, ["normal", ""]),
-        ({"state": "compacting", "ahead": "ready"}, ["compacting", "Compacting…"]),
-        ({"blocked_by": "off", "trigger_tokens": None}, ["off", ""]),
-        ({"blocked_by": "foreign_engine", "trigger_tokens": None}, ["trouble", "Not in force"]),
-        ({"breaker": {"reason": "failed", "retry_at": 0}}, ["trouble", "Paused"]),
+        ({"condition": "normal"}, ["normal", ""]),
+        ({"condition": "due", "near": True}, ["near", ""]),
+        ({"condition": "ready", "near": True}, ["ready", "Summary ready"]),
+        ({"condition": "compacting", "queued": True}, ["compacting", "Compacting…"]),
+        ({"condition": "off", "blocked_by": "off"}, ["off", ""]),
+        ({"condition": "blocked", "blocked_by": "foreign_engine"}, ["trouble", "Not in force"]),
+        ({"condition": "paused"}, ["trouble", "Paused"]),
+        ({"condition": "normal", "state": "idle", "refused_turns": 1}, ["normal", ""]),
     ]
-    reports = [{"state": "idle", "trigger_tokens": 1000, **case} for case, _ in cases]
-    views = mapped("(each) => labels.viewOf(reader, each, null)", reports)
+    views = mapped("viewOf", [case for case, _ in cases])
     assert [[view["look"], view["status"]] for view in views] == [wanted for _, wanted in cases]
 
 
-def test_a_guess_is_marked():
-    report = {"used_tokens": 36_000, "estimated": True, "trigger_tokens": 200_000}
-    [figures] = mapped("(each) => labels.viewOf(reader, each, null).figures", [report])
-    assert [figure["value"] for figure in figures] == ["≈36,000", "200,000", "—"]
+def test_estimates_are_marked():
+    last = {"ok": True, "at": "1970-01-01", "before_tokens": 90_000, "after_tokens": 36_000, "estimated": True}
+    [view] = mapped("viewOf", [{"used_tokens": 36_000, "estimated": True, "trigger_tokens": 200_000, "last": last}])
+    assert [figure["value"] for figure in view["figures"]] == ["≈36,000", "200,000", "—"]
+    assert view["result"] == "Compacted just now: ≈90K → 36K"
 
 
-def test_a_pause_has_its_cause_and_the_time_on_the_readers_clock():
-    last = {"ok": False, "error": "SUMMARY_TOO_SHORT", "error_text": "12 tokens"}
-    reports = [
-        {"breaker": {"reason": "failed", "retry_at": 65_000}, "last": last},
-        {"breaker": {"reason": "ineffective", "retry_at": 0}},
-        {"short_read": {"model": "ollama/qwen", "tokens": 4096}},
-    ]
-    [failed], [ineffective], [short] = mapped("(each) => labels.notesOf(reader, each, null)", reports)
-    assert failed["text"] == f"Compaction failed: {Translator('en')('error.SUMMARY_TOO_SHORT')}. No history was lost."
-    assert "paused until 08:01:05" in failed["next"]
-    assert ineffective["next"] == "Auto-compact tries again at the next step."
-    assert short["text"].startswith("ollama/qwen read only about 4.1K tokens")
+def test_a_pause_names_what_would_help():
+    groups = [{"kind": "mcp", "name": "github", "tokens": 120_000}, {"kind": "system", "name": None, "tokens": 1400}]
+    reports = [{"condition": "paused"}, {"condition": "paused", "fixed_part": {"tokens": 135_000, "groups": groups}}]
+    [plain], [fixed] = mapped("(each) => viewOf(each).notes.map((note) => note.text)", reports)
+    assert "A higher threshold helps." in plain
+    assert re.search(r"≈135K that no compaction can free.*github.* ≈120K · \w.* ≈1.4K", fixed), fixed
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_each_answer_that_leaves_no_record_has_its_own_words(language):
-    outcomes = [None, {"status": "busy"}, {"code": "no_route", "error": "no such route"}]
+    def refusals(*reasons):
+        return [{"status": "refused", "reason": reason, "id": 7} for reason in reasons]
+
+    outcomes = [{"status": "busy"}, {"code": "invalid", "error": "too long"}]
     outcomes += [
         {"status": "nothing", "reason": why} for why in ("just_compacted", "too_small", "unseen", "not_smaller")
     ]
-    replies = [None, {"code": "no_route"}]
-    replies += [{"status": why, "error": "x"} for why in ("broken", "read_only", "locked", "full", "unwritable")]
+    replies = [{"status": why, "error": "x"} for why in ("broken", "read_only", "locked", "full", "unwritable")]
     sentences = mapped("(each) => labels.noticeOf(each).words(t)", outcomes, language)
     sentences += mapped("(each) => labels.refusalOf(t, each)", replies, language)
-    assert len(set(filter(None, sentences))) == len(outcomes) + len(replies)
-    assert "no such route" in sentences[2]
-    assert "undefined" not in "".join(sentences)
+    sentences += mapped("(each) => labels.putAwayNoticeOf(each).words(t)", refusals("unknown", "no_results"), language)
+    sentences += mapped("(each) => labels.handoffNoticeOf(each).words(t)", refusals("empty", "subagent"), language)
+    assert len(set(filter(None, sentences))) == len(outcomes) + len(replies) + 4
+    assert "too long" in sentences[1]
+    assert not re.search("undefined|no_results", "".join(sentences))

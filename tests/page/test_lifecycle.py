@@ -91,6 +91,7 @@ def test_it_says_when_there_is_no_bridge(rig, tab):
     finally:
         rig.home.patch_file.write_bytes(patch)
     tab.wait_for_part("heading", "Auto-compact 40%")
+    wait_for(rig.address, "the bridge to listen")
 
 
 def test_disconnect_takes_it_out_of_an_open_page(rig, tab):
@@ -99,6 +100,7 @@ def test_disconnect_takes_it_out_of_an_open_page(rig, tab):
     assert "compact-tray" not in json.dumps(next_request(rig))
     installer.connect(rig.home, page_pill=True)
     tab.wait_for_part("heading", "Auto-compact 40%")
+    wait_for(rig.address, "the bridge to listen")
 
 
 def test_a_dsh_with_no_page_works_and_exits(tmp_path):

@@ -1,7 +1,5 @@
 """What the pill says when a compaction hangs or fails, or a request is lost, and that it keeps its place."""
 
-import time
-
 from tests.support.page import INPUT_BOX, PILL, WORK, selector_of
 from tray.demo.harness import wait_for
 
@@ -31,7 +29,7 @@ COVERED = f"""(() => {{
 
 def test_a_hanging_summariser_can_be_cancelled_or_done_without(rig):
     session = rig.listed_session("Hanging", *WORK)
-    tab = rig.open_tab(session)
+    tab = rig.show(session)
     tab.wait_for_part("heading", "Auto-compact 40%")
     rig.model.summarising.clear()
 
@@ -55,19 +53,18 @@ def test_a_hanging_summariser_can_be_cancelled_or_done_without(rig):
 
     tab.open_panel()
     tab.wait_for_part("result", "A compaction was cancelled just now.")
-    tab.pause()
     tab.part("run", "e.focus()")
     tab.key("Enter")
     is_answered = hang_with_a_message()
     assert (tab.part("run"), tab.focused_part()) == ("Cancel", "run")
-    tab.press("digest")
+    tab.press("outline")
     wait_for(is_answered, "the message to be answered")
-    tab.wait_for_words("result", "Compacted without a model just now: ")
+    tab.wait_for_words("result", "Compacted with the outline just now: ")
 
 
 def test_the_result_outlasts_a_second_press_at_summary_ready(rig):
     session = rig.listed_session("Ahead", *WORK)
-    tab = rig.open_tab(session)
+    tab = rig.show(session)
     rig.model.summarising.clear()
     rig.write_policy(threshold={"tokens": rig.report(session)["used_tokens"] + 5000})
     rig.dsh.say(session, "read=500")
@@ -75,12 +72,9 @@ def test_the_result_outlasts_a_second_press_at_summary_ready(rig):
     rig.model.summarising.set()
     tab.wait_for_part("status", "Summary ready")
     tab.press("compact")
-    time.sleep(0.3)
-    tab.press("compact")
     result = tab.wait_for_words("status", "Compacted: ")
 
     tab.open_panel()
-    tab.pause()
     tab.press("run")
     tab.wait_for_words("note", "This session was just compacted")
     assert tab.part("status") == result
@@ -88,17 +82,16 @@ def test_the_result_outlasts_a_second_press_at_summary_ready(rig):
     assert (rig.report(session)["last"]["ahead"], len(rig.summaries(session))) == (True, 1)
 
 
-def test_a_failure_stays_as_plain_text_until_the_session_is_compacted(rig):
+def test_a_failure_is_plain_text_and_the_outline_alone_is_offered(rig):
     session, _ = rig.listed_session("Failing", *WORK), rig.listed_session("Elsewhere", "read=500")
-    tab = rig.open_tab(session)
+    tab = rig.show(session)
     rig.model.summary_status, rig.model.summary_error = 400, "<img src=x> costs $& {cause}"
     tab.press("compact")
     tab.wait_for_part("status", "Compaction failed")
     tab.open(rig.dsh.page_url, session)
     tab.open_panel()
     note = tab.wait_for_words("note", "<img src=x> costs $& {cause}")
-    assert "Press Compact to try again." in note
-    assert (tab.part("digest"), tab.part("note", "e.querySelector('img')")) == ("Compact without a model", None)
+    assert tab.part("note", "e.querySelector('img')") is None
     start, end = (tab.point(f"{selector_of('note')} p", across) for across in (0.01, 0.9))
     for kind, point in (("mousePressed", start), ("mouseMoved", end), ("mouseReleased", end)):
         tab.mouse(kind, point)
@@ -109,34 +102,68 @@ def test_a_failure_stays_as_plain_text_until_the_session_is_compacted(rig):
 
     tab.switch_to("Elsewhere")
     tab.wait_for_part("status", "")
-    rig.model.reset()
-    rig.dsh.command(session, "/compact")
     tab.switch_to("Failing")
-    tab.wait_for_words("status", "Compacted: ")
+    tab.open_panel()
+    calls = len(rig.summaries(session))
+    tab.press("outline")
+    tab.wait_for_words("result", "Compacted with the outline just now: ")
+    assert ("Compaction failed" in tab.part("panel"), len(rig.summaries(session))) == (False, calls)
+
+
+def test_an_old_failure_does_not_hide_the_present(rig):
+    session = rig.listed_session("Old news", *WORK)
+    tab = rig.show(session)
+    rig.model.summary_status = 400
+    tab.press("compact")
+    tab.wait_for_part("status", "Compaction failed")
+    rig.model.reset()
+    rig.write_policy(threshold={"tokens": rig.report(session)["used_tokens"] + 5000})
+    rig.dsh.say(session, "read=500")
+    tab.wait_for_part("status", "Summary ready")
     tab.open_panel()
     assert tab.part("note") is None
 
 
-def test_a_paused_or_switched_off_pill_says_so(rig):
-    session = rig.listed_session("Paused", *WORK)
-    tab = rig.open_tab(session)
-    tab.send("Emulation.setTimezoneOverride", timezoneId="Asia/Shanghai")
-    rig.model.summary_status = 400
-    rig.write_policy(threshold={"tokens": 20_000})
-    rig.dsh.say(session, "read=500")
-    tab.wait_for_part("status", "Paused")
+def test_a_failed_summary_is_a_quiet_note_and_pauses_nothing(rig):
+    session = rig.listed_session("No summary", *WORK)
+    tab = rig.show(session)
     tab.open_panel()
-    retry_at = time.gmtime(rig.report(session)["breaker"]["retry_at"] // 1000 + 8 * 3600)
-    note = tab.wait_for_words("note", f"Auto-compact is paused until {time.strftime('%H:%M:%S', retry_at)}.")
-    assert "scripted summary failure" in note
+    rig.model.summary_status = 400
+    rig.write_policy(threshold={"tokens": rig.report(session)["used_tokens"] + 5000})
+    rig.dsh.say(session, "read=500")
+    assert "scripted summary failure" in tab.wait_for_words("note", "No new summary was written")
+    assert (tab.part("note", "e.dataset.tone"), tab.part("status")) == ("plain", "")
+    rig.dsh.say(session, "read=3000,3000,600")
+    tab.wait_for_words("result", "Compacted with the outline just now: ")
+    assert tab.query(PILL, "e.dataset.look") == "normal"
 
     tab.press("switch")
     tab.wait_for_part("heading", "Auto-compact off")
-    text = tab.wait_for_words("panel", "Auto-compact is off.")
-    assert ("paused" in text, rig.report(session)["trigger_tokens"]) == (False, None)
-    tab.pause()
-    tab.press("digest")
-    tab.wait_for_words("result", "Compacted without a model")
+    tab.wait_for_words("panel", "Auto-compact is off.")
+
+
+def test_it_says_when_the_sign_in_is_lost(rig):
+    tab = rig.open_tab(rig.listed_session("Signed out", "read=500"))
+    tab.wait_for_part("heading", "Auto-compact 40%")
+    cookies = tab.send("Network.getCookies")["cookies"]
+    tab.send("Network.clearBrowserCookies")
+    tab.wait_for_part("status", "Sign in to DSH again")
+    tab.send("Network.setCookies", cookies=cookies)
+    tab.wait_for_part("status", "")
+
+
+def test_the_status_line_stays_in_the_input_box_at_320_px_in_plan_mode(rig):
+    session = rig.listed_session("Planning", "read=500")
+    rig.dsh.command(session, "/plan")
+    tab = rig.open_tab(session)
+    tab.resize(320, 568)
+    tab.wait_until_still()
+    tab.open_panel()
+    tab.lose_next("set")
+    tab.press("preset-30")
+    tab.wait_for_part("status", "Your request got no answer")
+    status, box = tab.box(selector_of("status")), tab.box(INPUT_BOX)
+    assert box["left"] <= status["left"] < status["right"] <= box["right"] <= 320
 
 
 def test_it_keeps_its_place_and_covers_nothing_in_a_narrow_window(rig):
@@ -165,6 +192,7 @@ def test_it_keeps_its_place_and_covers_nothing_in_a_narrow_window(rig):
     for width in (320, 360, 420, 700, 900, 500):
         tab.resize(width, 750)
         tab.wait_until_still()
+        tab.wait_for_polls(1)
         assert tab.evaluate(COVERED) == [], width
 
     tab.evaluate("places.clear()")
@@ -176,16 +204,22 @@ def test_it_keeps_its_place_and_covers_nothing_in_a_narrow_window(rig):
     assert len(tab.evaluate("[...places]")) == 1, tab.evaluate("[...places]")
 
 
-def test_it_says_when_dsh_restarts_during_a_compaction_and_a_change_outlasts_that(rig):
-    session = rig.listed_session("Restarted", *WORK)
-    tab = rig.open_tab(session)
-    tab.open_panel()
-    tab.press("preset-30")
-    tab.wait_for_part("heading", "Auto-compact 30%")
+def test_a_restart_interrupts_only_a_compaction_that_had_not_ended(rig):
+    done, session = rig.listed_session("Done unseen", *WORK), rig.listed_session("Restarted", *WORK)
     rig.model.summarising.clear()
-    tab.pause()
+    unseen = rig.open_tab(done)
+    unseen.press("compact")
+    unseen.wait_for_part("status", "Compacting…")
+    tab = rig.open_tab(session)
+    rig.model.summarising.set()
+    rig.wait_for_report(done, just_compacted=True, state="idle")
+
+    tab.open_panel()
+    rig.model.summarising.clear()
+    tab.press("preset-30")
     tab.press("run")
     wait_for(lambda: rig.summaries(session), "the summary call")
+    tab.wait_for_part("status", "Compacting…")
     tab.keep_plugins()
     rig.dsh.kill()
     tab.wait_for_part("status", "DSH does not answer")
@@ -195,5 +229,10 @@ def test_it_says_when_dsh_restarts_during_a_compaction_and_a_change_outlasts_tha
     assert tab.part("heading") == "Auto-compact 30%"
     tab.open(rig.dsh.page_url, session)
     tab.wait_for_part("status", "Compaction interrupted")
-    tab.press("compact")
-    tab.wait_for_words("status", "Compacted: ")
+    rig.dsh.say(session)
+    tab.wait_for_part("status", "")
+
+    unseen.activate()
+    unseen.open(rig.dsh.page_url, done)
+    unseen.open_panel()
+    assert (unseen.part("status"), unseen.part("result")) == ("", "This session was compacted earlier.")

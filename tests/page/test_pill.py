@@ -30,26 +30,18 @@ def app_stream(rig):
 def test_it_shows_the_threshold_and_usage_of_the_session_on_screen(rig):
     large, own = rig.listed_session("Large", *WORK), rig.listed_session("Own threshold", "read=3000")
     rig.write_policy(threshold={"percent": 40}, sessions={own: {"tokens": 409_600}})
-    tab = rig.open_tab(large)
+    tab = rig.show(large)
     tab.wait_for_part("heading", "Auto-compact 40%")
     used = rig.report(large)["used_tokens"]
     assert tab.part("open", "e.title") == f"In use {used:,} · Trigger 400,000 · Window 1,000,000"
     assert tab.part("bar", "e.firstChild.offsetWidth / e.offsetWidth") == pytest.approx(used / 400_000, abs=0.01)
 
     tab.switch_to("Own threshold")
-    tab.wait_for_part("heading", "Auto-compact 409.6K")
-
-    rig.write_policy(threshold={"percent": 80})
-    tab.wait_for_part("heading", "Auto-compact 68%")
-    tab.open_panel()
-    assert (tab.part("setting"), tab.part("hint")) == ("80%", "It fires at 68%, the most that this model allows.")
-    assert [tab.part(f"preset-{each}", "e.dataset.limited") for each in (60, 70, 80)] == ["false", "true", "true"]
-    rig.write_policy(threshold={"tokens": 5_000_000})
-    tab.wait_for_part("heading", "Auto-compact 678K")
+    tab.wait_for_part("heading", "Auto-compact 41%")
 
 
 def test_it_follows_the_language_and_theme_of_dsh(rig):
-    tab = rig.open_tab(rig.listed_session("Looks", "read=500"))
+    tab = rig.show(rig.listed_session("Looks", "read=500"))
     tab.wait_for_part("heading", "Auto-compact 40%")
     in_light = tab.part("heading", "getComputedStyle(e).color")
     try:
@@ -62,7 +54,7 @@ def test_it_follows_the_language_and_theme_of_dsh(rig):
 
 def test_compact_waits_for_the_turn_and_shows_its_result(rig):
     session, other = rig.listed_session("To compact", *WORK), rig.listed_session("Not on screen", *WORK)
-    tab = rig.open_tab(session)
+    tab = rig.show(session)
     rig.model.summarising.clear()
     with rig.mid_turn(session):
         tab.press("compact")
@@ -78,7 +70,7 @@ def test_compact_waits_for_the_turn_and_shows_its_result(rig):
 
 def test_the_panel_links_to_the_app_while_there_is_one(rig):
     session = rig.listed_session("Clicked", "read=500")
-    tab = rig.open_tab(session)
+    tab = rig.show(session)
     tab.open_panel()
     assert tab.part("show") is None
     with app_stream(rig) as frames:
@@ -132,7 +124,6 @@ def test_two_visible_windows_follow_each_other(rig):
     rig.model.summarising.clear()
     second.press("compact")
     first.wait_for_part("run", "Cancel")
-    first.pause()
     first.press("run")
     second.wait_for_part("compact", "Compact")
     assert rig.wait_for_report(shared, state="idle")["last"]["error"] == "CANCELLED"

@@ -6,12 +6,17 @@ import json
 import os
 import shutil
 import subprocess
+import sys
 
 import websocket
 
 from tray.demo.harness import wait_for
 
-CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
+_NAMED = os.environ.get("DSH_COMPACT_BROWSER")
+# Chrome comes first: on Ubuntu, `chromium` is a snap, or a copy whose sandbox the system does not allow.
+_NAMES = [_NAMED] if _NAMED else ["google-chrome", "chromium", "chromium-browser"]
+CHROMIUM = next(filter(None, map(shutil.which, _NAMES)), None)
+MAY_SKIP = CHROMIUM is None and not _NAMED and sys.platform != "linux"
 _FLAGS = [
     "--headless=new",
     "--disable-gpu",
@@ -29,7 +34,7 @@ _SHIFT = 8
 
 class Browser:
     def __init__(self, folder, language="en"):
-        assert CHROMIUM, "these tests need chromium or google-chrome on PATH"
+        assert CHROMIUM, f"these tests need {' or '.join(_NAMES)} on PATH"
         as_root = hasattr(os, "geteuid") and os.geteuid() == 0  # Chromium's sandbox refuses to run as root
         profile = [f"--user-data-dir={folder}", f"--accept-lang={language}"]
         command = [CHROMIUM, *_FLAGS, *["--no-sandbox"] * as_root, *profile, "about:blank"]
@@ -100,14 +105,17 @@ class Tab:
         box = self.box(selector)
         return {"x": box["x"] + box["width"] * across, "y": box["y"] + box["height"] / 2}
 
-    def mouse(self, kind, point):
-        self.send("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **point)
+    def mouse(self, kind, point, count=1):
+        self.send("Input.dispatchMouseEvent", type=kind, button="left", clickCount=count, **point)
 
     def click(self, selector):
         """With the mouse, so that a covered or disabled control gets nothing."""
-        middle = self.point(selector)
+        self.click_at(self.point(selector))
+
+    def click_at(self, point, count=1):
+        """A `count` of 2 is the second click of a double click."""
         for kind in ("mousePressed", "mouseReleased"):
-            self.mouse(kind, middle)
+            self.mouse(kind, point, count)
 
     def touch(self, start, *moves):
         """A finger goes down at `start`, passes each of `moves`, and is lifted. With no move that is a tap."""

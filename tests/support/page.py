@@ -1,6 +1,7 @@
 """DSH's own page in Chromium, and the pill in it."""
 
 import json
+import math
 import time
 from contextlib import closing, contextmanager
 
@@ -16,10 +17,9 @@ from tray.i18n import Translator
 
 PILL = ".compact-tray-pill"
 INPUT_BOX = "[data-composer-card]"
-# Few of these are large enough to be shortened, so that a compaction needs a summary.
 WORK = ["read=1800+1500+1800,600,1700+1800+1200+3000"] * 4
 POLLS = "performance.getEntriesByType('resource').filter(each => each.name.endsWith('/compactTray/pill')).length"
-_DOUBLE_CLICK_SECONDS = 0.7
+_DOUBLE_CLICK_SECONDS = 0.6
 _LOSE_REQUEST = """{
   const real = window.fetch
   window.lost = false
@@ -37,6 +37,8 @@ def selector_of(part):
 
 
 class PageTab(Tab):
+    _pressed = ((0, 0), -math.inf)
+
     def open(self, url, session_id=None):
         if session_id:
             self.send("Page.addScriptToEvaluateOnNewDocument", source=start_script(session_id))
@@ -55,6 +57,7 @@ class PageTab(Tab):
         rows = "[...document.querySelectorAll('[role=treeitem] *')]"
         row = f"{rows}.find(e => !e.children.length && e.textContent == {json.dumps(title)})"
         wait_for(lambda: self.evaluate(f"(e => (e?.click(), !!e))({row})"), f"{title} in the sidebar")
+        wait_for(lambda: title in self.evaluate("document.title"), f"{title} on screen")
 
     def part(self, name, expression="e.textContent"):
         return self.query(selector_of(name), expression)
@@ -72,20 +75,38 @@ class PageTab(Tab):
         except TimeoutError:
             raise AssertionError(f"the pill's {name} is {self.part(name)!r}, without {words!r}") from None
 
-    def press(self, name):
-        self.click(f"{selector_of(name)}:not([aria-disabled=true])")
+    def press(self, name, within=PILL):
+        """A click of its own: one that follows another at the same place waits until it is no double click."""
+        selector = f"{within} [data-part={name}]:not([aria-disabled=true])"
+        place, at = self._pressed
+        if math.dist(place, self.point(selector).values()) < 20:
+            time.sleep(max(0, at + _DOUBLE_CLICK_SECONDS - time.monotonic()))
+        point = self.point(selector)
+        self.click_at(point)
+        self._pressed = (tuple(point.values()), time.monotonic())
+        return point
 
     def tap(self, name):
         self.touch(self.point(selector_of(name)))
 
     def pause(self):
-        """The page takes a press that follows another at once for a double click."""
+        """Long enough for the next key or tap not to count as a double click."""
         time.sleep(_DOUBLE_CLICK_SECONDS)
 
     def open_panel(self):
         wait_for(lambda: self.part("open", "e.title"), "the first answer")
         self.press("open")
         self.box(selector_of("panel"))
+
+    def open_page(self, name):
+        """Opens the panel, and the page behind one of its rows."""
+        self.open_panel()
+        self.press(f"row-{name}")
+        self.box(selector_of("back"))
+
+    def type_into(self, name, text):
+        self.part(name, "e.focus()")
+        self.type(text)
 
     def wait_until_still(self):
         """DSH animates its sidebar after a change of size."""
@@ -121,6 +142,7 @@ class PageRig(Rig):
         super().__init__(folder, **options)
         self.workspace = workspace
         self.tabs = []
+        self._shared_tab = None
         self.browser = None
 
     def start(self):
@@ -139,10 +161,26 @@ class PageRig(Rig):
         self.dsh.call("settings/update", ns="locale", patch={"preference": language})
         self.dsh.call("settings/update", ns="ui-theme", patch={"preference": theme})
 
-    def open_tab(self, session_id, **options):
+    def _new_tab(self, session_id, **options):
         self.browser = self.browser or Browser(self.folder / "chromium")
-        self.tabs.append(PageTab(self.browser, **options))
-        self.tabs[-1].open(self.dsh.page_url, session_id)
+        tab = PageTab(self.browser, **options)
+        tab.open(self.dsh.page_url, session_id)
+        return tab
+
+    def show(self, session_id):
+        """Turns to a listed session in a tab that tests share, which spares each of them the boot of DSH's page."""
+        if self._shared_tab is None:
+            self._shared_tab = self._new_tab(session_id)
+        else:
+            self._shared_tab.switch_to(self.report(session_id)["title"])
+        return self._shared_tab
+
+    def open_tab(self, session_id, **options):
+        """A tab for one test, which may resize it or break it."""
+        if self._shared_tab:
+            self._shared_tab.close()
+            self._shared_tab = None
+        self.tabs.append(self._new_tab(session_id, **options))
         return self.tabs[-1]
 
     def close_tabs(self):

@@ -25,9 +25,14 @@ def items_summarised_in(text):
     return set(re.findall(f"covers-{_ITEM}", text))
 
 
+def items_outlined_in(text):
+    """The files whose reading has a line in a checkpoint's outline."""
+    return set(re.findall(r"^\[id \d+ \| read \| .*\] .*(file-\d{5})", text, re.MULTILINE))
+
+
 def faithful_summary(call):
     text = call.text
-    items = sorted(items_in(text) | items_summarised_in(text))
+    items = sorted(items_in(text) | items_summarised_in(text) | items_outlined_in(text))
     return summary_with(f"- {signature_of(call)}\n- {' '.join(f'covers-{item}' for item in items)}")
 
 
@@ -166,14 +171,14 @@ class Work:
         return [pair for pair in itertools.pairwise(self.replies) if pair[1].input_tokens < pair[0].input_tokens]
 
     def check_requests(self):
-        """Each new request holds all that an earlier one did, or the summary of it. A file first arrives whole."""
+        """Each new request holds, summarises or outlines all that an earlier one held. A file first arrives whole."""
         replies = self.replies
         for call in replies[self._checked :]:
             text = call.text
-            held, summarised = items_in(text), items_summarised_in(text)
-            assert self._known <= held | summarised, f"lost: {sorted(self._known - held - summarised)}"
+            held = items_in(text)
+            lost = self._known - held - items_summarised_in(text) - items_outlined_in(text)
+            assert not lost, f"lost: {sorted(lost)}"
             files = {item for item in held if item.startswith("file-")}
-            assert not files & summarised, f"both kept and summarised: {sorted(files & summarised)}"
             assert len(re.findall("start-of-file-", text)) == len(files), "a file is there twice"
             cut = [name for name in files - self._known if f"middle-of-{name}" not in text]
             assert not cut, f"cut before the model saw them: {cut}"

@@ -11,7 +11,7 @@ import { readHandoff } from './lines.mjs'
 import { holdsNotes, notesEntry, roomForNotes } from './notes.mjs'
 import { OUTLINE_PREFACE, writeOutline } from './outline.mjs'
 import { HEADINGS, sectionOf } from './sections.mjs'
-import { carriedSummary, summaryBlocks } from './summary.mjs'
+import { summaryBlocks } from './summary.mjs'
 import { excerptOf } from './text.mjs'
 import { planInForce, STATE_PREFACE, writeState } from './work-state.mjs'
 
@@ -132,29 +132,15 @@ function* blocksOf(order) {
   const shownPlan = state.hasPlan ? planInForce(view) : undefined
   const planItem = shownPlan && items.findLast(({ text }) => text === shownPlan.text)
   if (planItem) planItem.text = `It is under "${HEADINGS.state}".`
+  const share = Math.max(current, Math.min(outlineRoomOf(base), shares - stateTokens))
   const outline = yield* writeOutline(items, {
     current,
     words: shared - stateTokens,
-    share: Math.min(outlineRoomOf(base), shares - stateTokens),
-    most: roomForAll - sum([...before, ...lookUp].map(estimateText)),
+    share,
+    most: Math.min(share + unseen, roomForAll - sum([...before, ...lookUp].map(estimateText))),
   })
   return [...before, sectionOf(HEADINGS.outline, OUTLINE_PREFACE, outline, ...closing), ...lookUp]
 }
 
 /** Lets DSH go on with other work while it reads the log. @param {CheckpointOrder} order @returns {Promise<string[]>} text blocks */
 export const writeCheckpoint = (order) => runInSlices(blocksOf(order), undefined, SLICE_MS)
-
-/** @param {any} span @param {any} summary */
-function writeNow({ ctx, agent, plan, surface, cut, room, canRecall }, summary) {
-  const kept = surface.nodes.slice(cut).map((/** @type {any} */ { seq }) => seq)
-  const base = Math.min(surface.tokens, plan.limits?.trigger ?? Infinity)
-  const work = blocksOf({ ctx, agent, plan, kept, summary, base, most: Math.min(room, base / 3), canRecall })
-  for (;;) {
-    const { done, value } = work.next()
-    if (done) return value
-  }
-}
-/** @param {any} span */
-export const recordsOf = (span) => writeNow(span, null)
-/** @param {any} span */
-export const digestOf = (span) => writeNow(span, carriedSummary(span.agent.session))

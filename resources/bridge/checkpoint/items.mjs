@@ -61,7 +61,7 @@ function callItemOf(view, call, isUnseen) {
 
 /** @param {View} view @param {import('../dsh/work-log.mjs').Happening} happening @param {boolean} isUnseen @returns {Omit<Item, 'id'> | null} */
 function itemOf(view, happening, isUnseen) {
-  const { id, turn, text } = happening
+  const { id, at = id, turn, text } = happening
   if (happening.kind === 'call') return callItemOf(view, happening, isUnseen)
   if (happening.kind === 'ending') return { rank: 'outcome', label: [`turn ${turn} ${text}`], text: '' }
   if (happening.kind === 'reply') return { rank: happening.isLast ? 'outcome' : 'reply', label: ['agent'], text }
@@ -77,7 +77,7 @@ function itemOf(view, happening, isUnseen) {
   const place = opens ? `turn ${turn}` : kind === 'words' && replyId === undefined && 'sent while the agent worked'
   const label = [lineOf(author, 30), place, remark].filter((part) => typeof part === 'string')
   const rank = kind === 'message' ? 'outcome' : kind
-  const isCurrent = opens && id > view.log.finishedAt
+  const isCurrent = opens && at > view.log.finishedAt
   if (view.log.removals.isTrimmed(id)) return { rank, label: [...label, 'put away'], text: '' }
   return { rank, label, text, isCurrent }
 }
@@ -95,16 +95,16 @@ export function* itemsOf(view, end) {
   let tailStart = Infinity
   for (const [index, happening] of log.happenings.entries()) {
     if (index % 64 === 0) yield
-    const { id, kind } = happening
-    if (view.isKept(id)) tailStart = Math.min(tailStart, id)
+    const { id, at = id, kind } = happening
+    if (view.isKept(id)) tailStart = Math.min(tailStart, at)
     if (id >= end || view.isKept(id) || !log.stands(happening) || (kind === 'ending' && id > tailStart)) continue
-    const isUnseen = id > log.replyId && kind !== 'ending'
+    const isUnseen = at > log.replyId && kind !== 'ending'
     const item = itemOf(view, happening, isUnseen)
     if (item) items.push({ id: view.idOf(id), isUnseen, ...item })
   }
   // A notice only joins a turn, unless nothing else has started it.
   const hasRequest = log.happenings.some(
-    (each) => each.id > log.finishedAt && (each.kind === 'words' || each.kind === 'message') && each.opens,
+    (each) => (each.at ?? each.id) > log.finishedAt && (each.kind === 'words' || each.kind === 'message') && each.opens,
   )
   for (const item of items.filter(({ isCurrent }) => isCurrent)) {
     item.isCurrent = item.rank !== 'notice' || !hasRequest

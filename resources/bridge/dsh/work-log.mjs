@@ -17,7 +17,8 @@ const TURN_ENDINGS = /** @type {Record<string, string>} */ ({
 
 /**
  * `id` is the seq of the message that holds a fact, and `replyId` that of the reply which made the call.
- * @typedef {{id: number, turn: number, replyId?: number}} Fact
+ * A message that a plugin has edited has a new id, and `at` is its first.
+ * @typedef {{id: number, turn: number, replyId?: number, at?: number}} Fact
  * A message that `opens` came when the agent had no work in hand. A reply that `isLast` made no call.
  * @typedef {Fact & import('./senders.mjs').Sent & {opens?: boolean}} Said
  * @typedef {Fact & {kind: 'reply', text: string, isLast: boolean}} Reply
@@ -132,13 +133,13 @@ export class WorkLog {
     const old = this.happenings[place]
     if (type === 'user/message' && data.source?.kind === 'user') {
       const sent = /** @type {Said} */ (sentOf(this.ctx, this.session, event))
-      if (old?.kind === 'words') this.happenings[place] = { ...old, id, text: sent.text }
+      if (old?.kind === 'words') this.happenings[place] = { at: old.id, ...old, id, text: sent.text }
       else this.happenings.push({ ...sent, id, turn: this.turn })
     } else if (
       (type === 'tool/result' && old?.kind === 'call') ||
       (type === 'assistant/message' && old?.kind === 'reply')
     ) {
-      this.happenings[place] = { ...old, id, text: plainTextOf(data.message.content) }
+      this.happenings[place] = { at: old.id, ...old, id, text: plainTextOf(data.message.content) }
     }
   }
 

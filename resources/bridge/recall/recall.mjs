@@ -62,11 +62,11 @@ export class Recall {
   /** @param {Agent} agent @param {boolean} isBeforeStep */
   isDue(agent, isBeforeStep = false) {
     const { session } = agent
-    const tracker = /** @type {any} */ (this.bridge.trackers.get(agent.id))
-    if (!(tracker?.mayRecall?.() ?? this.bridge.policyFile.current().recall)) return false
+    const tracker = this.bridge.trackers.get(agent.id)
+    if (!tracker?.mayRecall()) return false
     // A tool that came early stays, even if the compaction did not follow, since to take it back loses the cache again.
     const hasUse = this.tool.given.has(agent) || this.factsOf(session).hasPutAway || sourcesOf(session).length > 0
-    return (hasUse || (isBeforeStep && (tracker?.compactsNext?.() ?? false))) && this.tool.suits(agent)
+    return (hasUse || (isBeforeStep && tracker.compactsNext())) && this.tool.suits(agent)
   }
 
   /** @param {Agent} agent @param {boolean} isBeforeStep */

@@ -37,7 +37,12 @@ _ROOT = Path(__file__).parents[1]
 def _options() -> argparse.Namespace:
     parser = argparse.ArgumentParser("./dev bench", description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=f"{', '.join(NAMES)}; all of them by default")
-    parser.add_argument("--traces", type=Path, metavar="FILE", help="for wait: a CSV file of real sessions")
+    parser.add_argument(
+        "--traces",
+        type=Path,
+        metavar="FILE",
+        help="for wait: a CSV file of real sessions, replayed after the seeded ones",
+    )
     parser.add_argument(
         "--sessions",
         type=lambda text: int(text) if text.removeprefix("-").isdecimal() else Path(text),

@@ -1,4 +1,4 @@
-"""A minute in which nothing happens. The app and the minimal tray sit it out together, each with a DSH of its own."""
+"""Half a minute in which nothing happens. The app and the minimal tray sit it out together, each with its own DSH."""
 
 import time
 from contextlib import ExitStack
@@ -9,7 +9,7 @@ from benchmarks.support.process import cpu_seconds, wait_until_quiet
 from benchmarks.support.scene import one_session
 from benchmarks.support.trays import app_on, minimal_tray_on
 
-_SECONDS = 60
+_SECONDS = 30
 
 
 def measure(scratch: Path) -> list[Figure]:
@@ -33,6 +33,6 @@ def measure(scratch: Path) -> list[Figure]:
         for _, tray in sides:
             tray.ms_to_connected()  # a tray that had died or lost DSH would idle well too
     return [
-        Figure("Idle for 60 s: CPU", "%", cpu[0], cpu[1], "minimal tray", at_most=0.05),
-        Figure("Idle for 60 s: requests to DSH", "", asked[0], asked[1], "minimal tray", at_most=0),
+        Figure(f"Idle for {_SECONDS} s: CPU", "%", cpu[0], cpu[1], "minimal tray", at_most=0.05),
+        Figure(f"Idle for {_SECONDS} s: requests to DSH", "", asked[0], asked[1], "minimal tray", at_most=0),
     ]

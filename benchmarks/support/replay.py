@@ -6,7 +6,7 @@ import os
 import socket
 from typing import Any
 
-from tray.bridge.wire import PROTOCOL
+from tray.dsh import installer
 from tray.dsh.home import Home
 
 Frame = dict[str, Any]
@@ -18,7 +18,8 @@ class Replay:
         self._server.settimeout(30)
         self._reader: socket.socket | None = None
         self._serials = itertools.count(1)
-        address = {"protocol": PROTOCOL, "pid": os.getpid(), "port": self._server.getsockname()[1], "token": "replay"}
+        port = self._server.getsockname()[1]
+        address = {"bridge": installer.bridge_hash(), "pid": os.getpid(), "port": port, "token": "replay"}
         self._run_file = home.run_folder / f"{os.getpid()}.json"
         home.run_folder.mkdir(parents=True, exist_ok=True)
         self._run_file.write_text(json.dumps(address))

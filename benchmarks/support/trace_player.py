@@ -1,75 +1,119 @@
-"""Plays traces through the real DSH: the model writes what a step wrote, and reads files as large as it grew by."""
+"""Plays a trace through the real DSH, and times how long each of the agent's requests is kept from the model.
 
+A summary takes a minute by the trace's clock, and nobody sits that minute out. The summary is held back until the
+agent's steps have moved the clock on by a minute. If the agent stops for it instead, it is answered, and the rest of
+its minute is put down as waiting. DSH's own work is timed by the real clock.
+"""
+
+import itertools
+import math
 import threading
 import time
+from dataclasses import dataclass, field
 
-from benchmarks.support.traces import Step, Trace
-from tray.demo.harness import Harness, wait_for
+from benchmarks.support.trace_script import Move
+from tray.demo.harness import Harness
 from tray.demo.model import Answer, ModelCall, summary_with
-from tray.demo.model.agent import LARGEST_READ
+from tray.demo.model.answers import ToolCall
 
-SPEED_UP = 15
 SUMMARY_SECONDS = 60
-_SUMMARY = summary_with("".join(f"- fact {number}, which the work needs\n" for number in range(220)))  # 2,000 tokens
-_READ_OVERHEAD = 120
-_SMALL_READ = 1_500
-# Time for a summary call that was sent beside a step's request to arrive.
-_SHORTEST_STEP = 0.05
+_FACTS = 150
+"""With the usual sections, this many lines make a summary of 2,000 tokens."""
+_STOPPED_SECONDS = 1.5
+"""An agent that sends no request for this long, while a summary is held back, has stopped for it."""
+_SETTLING_SECONDS = 0.05
+"""Time for a summary call that was sent beside a request to arrive, and for DSH to take in a summary."""
+_SENTENCE = "The export rounds each total once, so I will check the refund path next. "
+_CODE = "rows = [format_line(order) for order in page]\n"
 
 
-def _sizes(tokens: int, largest: int) -> list[int]:
-    whole, rest = divmod(tokens, largest + _READ_OVERHEAD)
-    return [largest] * whole + [max(rest - _READ_OVERHEAD, 0)]
+def _text(unit: str, tokens: int) -> str:
+    characters = tokens * 4
+    return (unit * (characters // len(unit) + 1))[:characters]
+
+
+@dataclass
+class Gap:
+    """The time before one of the agent's requests, from the last reply or the prompt."""
+
+    began_at: float = field(default_factory=time.monotonic)
+    real_seconds: float = 0
+    """Without the time for which the player held a summary back from an agent that had stopped."""
+    summary_seconds: float = 0
+    """For how long, by the trace's clock, the agent stood still for summaries."""
+    starts_summary: bool = False
 
 
 class Playback:
-    """One session. Its pace matters only while a summary is being written, so at other times it does not wait."""
+    """One session."""
 
-    def __init__(self, harness: Harness, model: str, trace: Trace) -> None:
-        self._harness, self._model = harness, harness.model
+    def __init__(self, harness: Harness, model: str, moves: list[Move]) -> None:
+        self._harness, self._moves = harness, moves
         self.session_id = harness.new_session("Replay", model)
-        # A first step reads what the trace's first request held beyond DSH's own prompt.
-        self._steps = [Step(trace[0].seconds, 0, 0, False), *trace[:-1], trace[-1]._replace(ends_turn=True)]
-        self.files_by_step: list[list[str]] = []
+        self.gaps = [Gap()]
+        """The gap before each request."""
+        self.files_by_move: list[list[str]] = []
+        self.summary_tokens: dict[ModelCall, int] = {}
+        self._due: dict[ModelCall, float] = {}
+        """When each summary that is held back will be written, by the trace's clock."""
+        self._now = 0.0
+        self._is_replying = False
         self._turn_ended = threading.Event()
-        self._writing: tuple[float, float] | None = None
-        """When the running summary began, by the clock and in the trace."""
+        self._numbers = itertools.count()
 
     def play(self) -> None:
-        while (index := len(self.files_by_step)) < len(self._steps):
-            typed = self._steps[index].added_tokens - self._steps[index - 1].output_tokens if index else 0
+        while (index := len(self.files_by_move)) < len(self._moves):
             self._turn_ended.clear()
-            self._keep_pace(index)
-            self._harness.send(self.session_id, f"Request {index} of {self.session_id}:", max(typed, 0))
+            self.gaps[-1].began_at = time.monotonic()
+            prompt = f"Request {index} of {self.session_id}. {_text(_SENTENCE, self._moves[index].typed - 25)}"
+            self._harness.send(self.session_id, prompt)
             if not self._turn_ended.wait(900):
                 raise TimeoutError(f"the turn that began at step {index} did not end")
             self._harness.wait_until_idle(self.session_id)
-        wait_for(lambda: self._writing is None, "the last summary")
 
     def answer(self, call: ModelCall) -> Answer:
-        index = len(self.files_by_step)
-        if call.compaction:
-            self._writing = call.started_at, self._steps[min(index, len(self._steps) - 1)].seconds
-            time.sleep(SUMMARY_SECONDS / SPEED_UP)
-            self._writing = None
-            return Answer(_SUMMARY)
-        step = self._steps[index]
-        time.sleep(_SHORTEST_STEP)
-        if step.ends_turn:
-            self.files_by_step.append([])
-            self._turn_ended.set()
-            return Answer("Done." + " and" * step.output_tokens)
-        self._keep_pace(index + 1)
-        growth = self._steps[index + 1].added_tokens - (step.output_tokens if index else call.input_tokens)
-        sizes = _sizes(max(growth, 0), LARGEST_READ if index else _SMALL_READ)
-        reads = tuple(self._model.agent.read(self.session_id, size) for size in sizes)
-        self.files_by_step.append([read.arguments["file_path"] for read in reads])
-        return Answer(" and" * step.output_tokens, reads)
+        return self._summarise(call) if call.compaction else self._reply(call)
 
-    def _keep_pace(self, index: int) -> None:
-        """Waits until that step is due, or the summary is written."""
-        while writing := self._writing:
-            began, trace_seconds = writing
-            if time.monotonic() >= began + (self._steps[index].seconds - trace_seconds) / SPEED_UP:
-                return
+    def _reply(self, call: ModelCall) -> Answer:
+        self._is_replying = True
+        self.gaps[-1].real_seconds += call.started_at - self.gaps[-1].began_at
+        move, *following = self._moves[len(self.files_by_move) :][:2]
+        time.sleep(_SETTLING_SECONDS)
+        self._move_clock_to(following[0].seconds if following else math.inf)
+        calls = [self._harness.model.agent.read(self.session_id, size) for size in move.reads]
+        self.files_by_move.append([read.arguments["file_path"] for read in calls])
+        if move.written:
+            name = f"{self.session_id[-8:]}/part_{next(self._numbers)}.py"
+            calls.append(ToolCall("write", {"file_path": name, "content": _text(_CODE, move.written)}))
+        self.gaps.append(Gap())
+        self._is_replying = False
+        if move.ends_turn:
+            self._turn_ended.set()
+        return Answer(_text(_SENTENCE, move.said) or ("Done." if move.ends_turn else ""), tuple(calls))
+
+    def _move_clock_to(self, seconds: float) -> None:
+        """Returns once DSH has the summaries that were written by then."""
+        written = [call for call, due in self._due.copy().items() if due <= seconds]
+        self._now = seconds
+        while any(call.ended_at is None for call in written):
+            time.sleep(0.005)
+        time.sleep(_SETTLING_SECONDS * bool(written))
+
+    def _summarise(self, call: ModelCall) -> Answer:
+        # It names the session's own files, and differs from every other summary, or the cache would have it.
+        names = itertools.cycle(self._harness.model.agent.files[self.session_id][-_FACTS:] or ["the export"])
+        facts = "".join(f"- {next(names)} is still needed, for fact {number}\n" for number in range(_FACTS))
+        answer = Answer(f"Written at {call.input_tokens} tokens of {self.session_id}.\n\n{summary_with(facts)}")
+        self.summary_tokens[call] = answer.tokens
+        self.gaps[-1].starts_summary = True
+        due = self._due[call] = self._now + SUMMARY_SECONDS
+        while self._now < due and not call.aborted:
+            gap = self.gaps[-1]
+            silence = time.monotonic() - max(gap.began_at, call.started_at)
+            if silence > _STOPPED_SECONDS and not self._is_replying:
+                gap.real_seconds -= silence
+                gap.summary_seconds += due - self._now
+                break
             time.sleep(0.01)
+        del self._due[call]
+        return answer

@@ -1,6 +1,7 @@
 """Putting the bridge into a DSH home, and taking it out."""
 
 import asyncio
+import time
 from contextlib import suppress
 
 from tray.actions.files import SettingsFiles
@@ -8,7 +9,7 @@ from tray.bridge.link import Link
 from tray.bridge.wire import Activity, SessionActivity
 from tray.desktop.autostart import Autostart
 from tray.dsh import installer
-from tray.dsh.home import home_at
+from tray.dsh.home import Home, home_at
 from tray.i18n import message
 from tray.problems import Problem
 from tray.state import Connection
@@ -17,7 +18,15 @@ from tray.text import one_line, short_id
 
 LOAD_SECONDS = 10.0
 COMPACTION_SECONDS = 600.0
+_UNLOAD_SECONDS = 3.0
 _POLL_SECONDS = 0.25
+
+
+def _is_newly_patched(home: Home) -> bool:
+    """Whether a DSH may be loading the bridge at this moment. None has ever run in a home with no profiles."""
+    with suppress(OSError):
+        return (home.path / "profiles").is_dir() and time.time() - home.patch_file.stat().st_mtime < LOAD_SECONDS
+    return False
 
 
 class ConnectionActions:
@@ -58,10 +67,18 @@ class ConnectionActions:
 
     async def disconnect(self) -> None:
         await self._prepare_to_unload()
-        installer.disconnect(self._store.snapshot.home)
-        self._store.refresh()
-        if not await self._store.until(lambda now: not now.peers, LOAD_SECONDS):
-            self._store.set_notice(message("disconnect.restart"), "warning")
+        home, store = self._store.snapshot.home, self._store
+        may_be_loading = store.snapshot.installed and not store.snapshot.peers and _is_newly_patched(home)
+        installer.disconnect(home)
+        store.refresh()
+        if may_be_loading:
+            await store.until(lambda now: now.peers, _UNLOAD_SECONDS)
+        if await store.until(lambda now: not now.peers, _UNLOAD_SECONDS):
+            return
+        # DSH overlooks a change of the patch file that comes while it is loading the change before.
+        with installer.touched(home):
+            if not await store.until(lambda now: not now.peers, LOAD_SECONDS):
+                raise Problem("disconnect.restart")
 
     async def choose_home(self, path: str | None) -> None:
         """None goes back to finding the home."""

@@ -2,6 +2,8 @@
 
 import re
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -96,7 +98,7 @@ def _install(home: Home, page_pill: bool | None, *, upgrade: bool) -> Message | 
             new = with_bridge(home.patch_file, old, bridge, pill) if bridge else without_bridge(home.patch_file, old)
         if upgrade:
             _copy(home.folder / bridge_folder(bridge_hash()), {**_bundle(), _RELEASE_FILE: __version__.encode()})
-        warning = _make_run_folder(home) if upgrade else message("bridge.newer") if is_newer else None
+        warning = _make_private_folders(home) if upgrade else message("bridge.newer") if is_newer else None
         if pill == pill_hash():
             _copy(home.folder / pill_folder(pill_hash()), _pill_bundle())
         _replace_patch_file(home, old, new)
@@ -104,19 +106,21 @@ def _install(home: Home, page_pill: bool | None, *, upgrade: bool) -> Message | 
     return warning
 
 
-def _make_run_folder(home: Home) -> Message | None:
-    """Its files hold the bridges' tokens. A disk with no permissions must not stop the connection."""
-    with writing(home.run_folder):
-        make_folder(home.run_folder, 0o700)
-    try:
-        system.make_private(home.run_folder)
-    except OSError as error:
-        return message("file.not_private", path=home.run_folder, cause=cause_of(error))
-    return None
+def _make_private_folders(home: Home) -> Message | None:
+    """They hold the bridges' tokens and edited summaries. A disk with no permissions must not stop the connection."""
+    warning = None
+    for folder in (home.run_folder, home.folder / "drafts"):
+        with writing(folder):
+            make_folder(folder, 0o700)
+        try:
+            system.make_private(folder)
+        except OSError as error:
+            warning = warning or message("file.not_private", path=folder, cause=cause_of(error))
+    return warning
 
 
 def disconnect(home: Home) -> None:
-    """The policy and the history stay, for the next connection."""
+    """The policy, the history and edited summaries stay, for the next connection."""
     from tray.dsh.patch import without_bridge
 
     if not home.folder.exists() and not any(_named_hashes(home)):
@@ -125,6 +129,22 @@ def disconnect(home: Home) -> None:
         old = read_bytes(home.patch_file)
         _replace_patch_file(home, old, without_bridge(home.patch_file, old))
         _remove_copies(home, keep=[])
+
+
+@contextmanager
+def touched(home: Home) -> Iterator[None]:
+    """Inside the block the patch file means the same but differs by a line break, so that DSH reads it again."""
+    lock = home.folder / "patch.lock"
+    with locked(home.patch_file, lock):
+        old = read_bytes(home.patch_file)
+        new = (b"[]" if old is None else old) + b"\n"
+        _replace_patch_file(home, old, new)
+    try:
+        yield
+    finally:
+        with locked(home.patch_file, lock):
+            if read_bytes(home.patch_file) == new:
+                _replace_patch_file(home, new, old)
 
 
 def _copy(folder: Path, bundle: Bundle) -> None:

@@ -1,5 +1,6 @@
 // What DSH knows of a live session outside its log: its family, its models, its title, and how to copy it.
 import { keyOf } from '../models.mjs'
+import { originOf } from './forks.mjs'
 import { handoffOf } from './handoff-mark.mjs'
 
 /** @param {Agent} agent @returns {string | null} null for a root session, which a fork is too */
@@ -9,7 +10,13 @@ export function parentOf(agent) {
 }
 
 /** @param {Agent} agent @returns {string | null} the session that this one is a fork of */
-export const sourceOf = (agent) => (parentOf(agent) ? null : (agent.session.header.parentSession ?? null))
+export function sourceOf(agent) {
+  try {
+    return parentOf(agent) ? null : originOf(agent.session.header)
+  } catch {
+    return null // the file may only be locked for a moment, so the next report reads it again
+  }
+}
 
 /** @param {Agent} agent @returns {string | null} the folder that the session was started in */
 export const folderOf = (agent) => agent.session.header.cwd ?? null
@@ -31,11 +38,13 @@ async function ancestorsOf(ctx, agent) {
   /** @type {string[]} */
   const ids = [agent.id]
   try {
-    for (let id = agent.session.header.parentSession; id && !ids.includes(id); ) {
+    for (let id = originOf(agent.session.header); id && !ids.includes(id); ) {
       ids.push(id)
-      id = (await headerOf(ctx, id))?.parentSession
+      const header = await headerOf(ctx, id)
+      id = header ? originOf(header) : null
     }
-    lineages.set(agent, ids)
+    // A fork's source is noted just after the fork is first planned.
+    if (ids.length > 1) lineages.set(agent, ids)
   } catch {
     // The file may only be locked for a moment, so the next plan reads it again.
   }

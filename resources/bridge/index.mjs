@@ -2,6 +2,7 @@
 import { fileURLToPath } from 'node:url'
 import { Bridge } from './bridge.mjs'
 import { listen } from './dsh/events.mjs'
+import { watchForks } from './dsh/forks.mjs'
 import { RescueCommand } from './dsh/rescue-command.mjs'
 import { serve } from './server/http.mjs'
 import { offerToPage } from './server/in-process.mjs'
@@ -25,7 +26,10 @@ function start(ctx) {
   process.on('exit', dispose)
 
   listen(ctx, bridge, rescue)
-  disposers.push(offerToPage(bridge))
+  disposers.push(
+    watchForks(ctx, faults, () => bridge.invalidatePlans()),
+    offerToPage(bridge),
+  )
   bridge.policyFile.watch()
   disposers.push(
     serve(

@@ -1,216 +1,159 @@
 import assert from 'node:assert/strict'
 import test from 'node:test'
-import {
-  cutAhead,
-  decide,
-  decideTrim,
-  isWorthKeeping,
-  leftBy,
-  leftByTrim,
-  sizeToFit,
-} from '../../resources/bridge/compaction/decision.mjs'
-import { chooseCut, tailOf, tokensOf } from '../../resources/bridge/compaction/span.mjs'
+import { isPaused, isSummaryDue, nextStep } from '../../resources/bridge/compaction/decision.mjs'
+import { endOfSeen, tokensOf } from '../../resources/bridge/compaction/span.mjs'
 import { seeded } from './seeded.mjs'
 
-const FIXED = 9_000
-const ROUNDS = 3_000
-const trimmable = ({ kind, tokens }) => (kind === 'result' && tokens > 2_048 ? tokens - 1_300 : 0)
+const STEP = { kind: 'step' }
+const NOW = { kind: 'request', tail: true }
+const REFUSED = { kind: 'refused' }
 
-function factsOf(nodes, limits, more = {}) {
-  const lastReply = nodes.findLastIndex(({ kind }) => kind === 'reply')
-  for (const [seq, node] of nodes.entries())
-    Object.assign(node, {
-      seq,
-      seen: seq <= lastReply,
-      isReply: node.kind === 'reply',
-      opensCalls: node.opensCalls ?? 0,
-    })
-  const surface = { nodes, tokens: FIXED + tokensOf(nodes), fixedTokens: FIXED, scale: 1 }
-  return { surface, limits, safeguards: true, mustFit: null, drafts: [], trimmable, recordTokens: () => 0, ...more }
-}
-
-/** Prompts, replies with up to four calls, results of mixed sizes, and at times an injected message among them. */
-function randomFacts(between, isStuck) {
-  const size = () => between(5, [200, 3_000, 14_000, 60_000][Math.max(0, between(-6, 3))])
-  const nodes = []
-  const add = (kind, more) => nodes.push({ kind, tokens: size(), ...more })
-  if (between(0, 1)) add('user', { isCheckpoint: true })
-  for (let step = between(0, 40); step > 0; step -= 1) {
-    if (between(0, 3) === 0) add('user')
-    const calls = Math.max(0, between(-1, 4))
-    add('reply', { step, opensCalls: calls })
-    for (let call = 0; call < calls; call += 1) {
-      if (between(0, 20) === 0) add('user')
-      add('result', { step, opensCalls: -1 })
-    }
-  }
-  if (between(0, 3) === 0) add('user')
-  const tokens = FIXED + tokensOf(nodes)
-  const trigger = Math.ceil((tokens * between(60, 100)) / 100)
-  const records = between(0, 3) === 0 ? between(0, 6_000) : 100
-  const facts = factsOf(
-    nodes,
-    { trigger, tail: between(0, Math.floor(trigger / 3)) },
-    { mustFit: isStuck ? (tokens * between(30, 90)) / 100 : null, recordTokens: () => records },
-  )
-  // A draft was cut when the session was shorter, for any tail.
-  const cut = chooseCut(nodes.slice(0, between(0, nodes.length)), tailOf(between(0, trigger / 3)))
-  if (cut > 0 && between(0, 1)) facts.drafts = [{ cut, summaryTokens: between(300, 4_000), isUsers: !between(0, 2) }]
-  return facts
-}
-
-/** Where the part begins that may never be taken: the last step, and all that is unseen. */
-function firstProtected(nodes, isStuck) {
-  const unseen = isStuck ? -1 : nodes.findIndex(({ seen }) => !seen)
-  const index = unseen === -1 ? nodes.length - 1 : unseen
-  const result = nodes.slice(index).find(({ kind }) => kind === 'result')
-  const call = result ? nodes.findIndex(({ step }) => step === result.step) : index
-  return Math.max(0, Math.min(index, call))
-}
-
-const CASES = [
-  ['trigger', false, ['draft', 'nothing', 'summarise', 'trim']],
-  ['trigger', true, ['draft', 'nothing', 'summarise', 'trim']],
-  ['request', false, ['draft', 'nothing', 'summarise']],
-  ['request', true, ['draft', 'nothing', 'summarise']],
-  ['noTail', false, ['draft', 'nothing', 'summarise']],
-  ['refusal', true, ['draft', 'nothing', 'summarise']],
+const prompt = (tokens = 20) => [{ tokens, opensCalls: 0, trimmable: 0 }]
+const reply = () => [{ tokens: 20, opensCalls: 0, trimmable: 0, isReply: true }]
+const checkpoint = (tokens) => [{ tokens, opensCalls: 0, trimmable: 0, isCheckpoint: true }]
+const reads = (...sizes) => [
+  { tokens: 20, opensCalls: sizes.length, trimmable: 0, isReply: true },
+  ...sizes.map((tokens) => ({ tokens, opensCalls: -1, trimmable: tokens > 2048 ? tokens - 1300 : 0 })),
 ]
+const work = (tokens) => [prompt(), ...Array.from({ length: tokens / 2000 }, () => reads(1980)), reply()].flat()
 
-for (const [row, isStuck, expected] of CASES) {
-  test(`${row}${isStuck ? ', stuck' : ''}: calls keep their results, unseen messages stay, and it makes room or says why not`, () => {
-    const between = seeded(20_261_226)
-    const actions = new Set()
-    for (let round = 0; round < ROUNDS; round += 1) {
-      const facts = randomFacts(between, isStuck)
-      const { nodes, tokens } = facts.surface
-      const { trigger, tail } = facts.limits
-      const decision = decide(facts, row)
-      const takesUnseen = isStuck && row !== 'trigger'
-      const takeable = firstProtected(nodes, takesUnseen)
-      const [draft] = facts.drafts
-      actions.add(decision.draft ? 'draft' : decision.action)
-      if (decision.action === 'nothing') {
-        const fresh = tokensOf(nodes.slice(0, takeable).filter((node) => !node.isCheckpoint))
-        assert.ok(['unseen', 'too_small', 'not_smaller'].includes(decision.reason))
-        assert.ok(fresh < 1_000 + facts.recordTokens() + tail * 1.25, 'there was more than a tail to take')
-        continue
-      }
-      const cut = decision.cut ?? decision.nodes.length
-      const [taken, kept] = [nodes.slice(0, cut), nodes.slice(cut)]
-      const stepsTaken = new Set(taken.flatMap(({ step }) => step ?? []))
-      assert.ok(!kept.some(({ step }) => stepsTaken.has(step)), 'a call was parted from its result')
-      assert.ok(cut <= takeable || (row === 'request' && isStuck && kept.length === 0))
-      if (draft?.isUsers) assert.ok(decision.action === 'summarise' && cut >= draft.cut, "the user's draft was ignored")
-      if (decision.draft) {
-        const afresh = decide({ ...facts, drafts: [] }, row)
-        const more = tokensOf(nodes.slice(cut, afresh.cut ?? afresh.nodes?.length ?? cut))
-        const room = row === 'refusal' ? facts.mustFit : (trigger * 2) / 3
-        assert.ok(leftBy(facts, draft) <= room || more <= tokens / 10, 'a new summary would have freed much more')
-      } else if (decision.action === 'trim') {
-        assert.ok(leftByTrim(facts, taken) <= (trigger * 2) / 3)
-      } else {
-        assert.ok(tokensOf(taken) - facts.recordTokens() >= 1_000, 'it frees nothing')
-        const most = row === 'request' ? Math.min(tail * 1.25, tokens / 3) : tail * 1.25
-        assert.ok(cut >= takeable || tokensOf(kept) <= most + 1e-6, 'the tail is too large')
-        if (row === 'request' && isStuck) assert.ok(kept.length === 0 || FIXED + tokensOf(kept) <= facts.mustFit)
-      }
+function readingOf(parts, known = {}) {
+  const all = parts.flat()
+  const lastReply = all.findLastIndex((node) => node.isReply)
+  const nodes = all.map((node, index) => ({ ...node, seen: index <= lastReply }))
+  const { fixedTokens = 9000 } = known
+  const usual = { leastTokens: 500, trigger: 100_000, ownTail: null, keepsTail: true, budget: 150_000, isInTurn: true }
+  return { ...usual, nodes, fixedTokens, tokens: fixedTokens + tokensOf(nodes), ...known }
+}
+
+/** Takes the steps for a goal, with each checkpoint as large as its shares allow. */
+function play(reading, goal) {
+  const done = []
+  for (let left = reading; ; ) {
+    const step = nextStep(left, goal, done)
+    if (step.action === 'nothing') return { done, left, reason: step.reason }
+    assert.ok(done.push(step) <= 4, 'the steps end')
+    let { nodes } = left
+    if (step.action === 'trim')
+      nodes = nodes.map((node) =>
+        step.nodes.includes(node) ? { ...node, tokens: node.tokens - node.trimmable, trimmable: 0 } : node,
+      )
+    if (step.action === 'checkpoint') {
+      const unseen = tokensOf(nodes.slice(0, step.cut).filter((node) => !node.seen))
+      const [made] = checkpoint(Math.min(step.most, step.base / 6 + 2000 + unseen))
+      nodes = [{ ...made, seen: true }, ...nodes.slice(step.cut)]
     }
-    assert.deepEqual([...actions].sort(), expected)
+    left = { ...left, nodes, tokens: left.fixedTokens + tokensOf(nodes), isFresh: true }
+  }
+}
+
+// The session, what else is known of it, the goal, and the steps or the reason for none.
+const CASES = {
+  'below the trigger': [[work(90_000)], {}, STEP, 'below_trigger'],
+  'at the trigger': [[work(92_000)], {}, STEP, ['checkpoint']],
+  'large old results at the trigger': [
+    [prompt(), reads(45_000, 45_000), reads(2000), reply()],
+    {},
+    STEP,
+    ['checkpoint'],
+  ],
+  'an estimate just after a checkpoint': [[checkpoint(9000), work(92_000)], { isFresh: true }, STEP, 'just_compacted'],
+  'one large step that fits': [[prompt(), reads(50_000, 50_000)], {}, STEP, 'unseen'],
+  'a large step after history': [[work(60_000), reads(50_000, 50_000)], {}, STEP, ['checkpoint']],
+  'a step that cannot fit': [[work(60_000), reads(90_000, 70_000)], {}, STEP, ['checkpoint', 'trim']],
+  'more results than the model can hold': [[prompt(), reads(...Array(90).fill(2000))], {}, STEP, ['checkpoint']],
+  'a paste is coming, which the provider may take': [[work(60_000)], { budget: 40_000 }, STEP, 'below_trigger'],
+  'a paste would leave no room to answer': [[work(60_000)], { budget: 40_000, isCutOff: true }, STEP, ['checkpoint']],
+  'a paste that fills the model alone': [[work(60_000)], { budget: -1, isCutOff: true }, STEP, 'below_trigger'],
+  'a refusal': [[work(60_000), reads(9000)], {}, REFUSED, ['checkpoint']],
+  'a refusal of one step': [[prompt(), reads(30_000, 30_000)], {}, REFUSED, ['trim']],
+  'a refusal of a paste': [[work(20_000), prompt(900_000)], {}, REFUSED, ['checkpoint', 'checkpoint']],
+  'a refusal with nothing to free': [[prompt()], {}, REFUSED, 'too_small'],
+  "a larger model's checkpoint": [
+    [checkpoint(60_000), reply()],
+    { trigger: 30_000, budget: 40_000 },
+    STEP,
+    ['checkpoint'],
+  ],
+  'a large fixed part, and little new': [[work(20_000)], { fixedTokens: 110_000 }, STEP, 'too_small'],
+  'a large fixed part, and much new': [[work(60_000)], { fixedTokens: 110_000, budget: 900_000 }, STEP, ['checkpoint']],
+  'Compact now': [[work(20_000)], {}, NOW, ['checkpoint']],
+  'Compact now on a new session': [[prompt(), reply()], {}, NOW, 'too_small'],
+  'Compact now twice': [[checkpoint(5000), work(8000)], { isFresh: true }, NOW, 'just_compacted'],
+  'and then with no tail': [[checkpoint(5000), work(8000)], { isFresh: true }, { ...NOW, tail: false }, ['checkpoint']],
+  'and then with an edit': [[checkpoint(5000), work(8000)], { isFresh: true, hasEdit: true }, NOW, ['correct']],
+  'a correction': [[checkpoint(5000), work(50_000)], { hasEdit: true }, { kind: 'correction' }, ['correct']],
+  'no trim between turns': [[prompt(), reads(90_000, 70_000)], { isInTurn: false }, NOW, 'unseen'],
+}
+
+for (const [name, [parts, known, goal, expected]] of Object.entries(CASES)) {
+  test(name, () => {
+    const { done, reason } = play(readingOf(parts, known), goal)
+    assert.deepEqual(done.length > 0 ? done.map(({ action }) => action) : reason, expected)
   })
 }
 
-test('a draft that is started is used, if the session goes on as it has', () => {
-  const between = seeded(20_261_229)
-  let started = 0
-  for (let round = 0; round < ROUNDS; round += 1) {
-    const trigger = between(24_000, 200_000)
-    const limits = { trigger, tail: between(Math.floor(trigger / 10), Math.floor(trigger / 3)) }
-    const step = between(500, 12_000)
-    const nodes = []
-    let draft
-    for (;;) {
-      nodes.push({ kind: 'reply', tokens: 50, opensCalls: 1 }, { kind: 'result', tokens: step, opensCalls: -1 })
-      const facts = factsOf(nodes, limits, { trimmable: () => 0, drafts: draft ? [draft] : [] })
-      if (facts.surface.tokens >= trigger) {
-        assert.equal(decide(facts, 'trigger').draft, draft, JSON.stringify({ limits, step }))
-        break
-      }
-      if (draft) assert.ok(isWorthKeeping(facts, draft))
-      if (draft || facts.surface.tokens < trigger - Math.min(limits.tail, trigger / 5)) continue
-      const cut = cutAhead(facts)
-      if (cut !== null) draft = { cut, summaryTokens: 2_000, isUsers: false }
+test('the tail is a tenth, up to 40,000 tokens, unless it is set or the route can keep none', () => {
+  const tails = [
+    [92_000, {}, 10_000],
+    [700_000, { trigger: 678_464, budget: 744_000 }, 40_000],
+    [92_000, { ownTail: 24_000 }, 24_000],
+    [92_000, { keepsTail: false }, 0],
+  ]
+  for (const [tokens, known, tail] of tails) {
+    const reading = readingOf([work(tokens)], known)
+    assert.ok(Math.abs(tokensOf(reading.nodes.slice(nextStep(reading, STEP).cut)) - tail) <= 100, `${tail}`)
+  }
+})
+
+test('the fewest results are trimmed, and those that the model has not seen last', () => {
+  const reading = readingOf([checkpoint(500), reads(30_000, 20_000), reads(80_000, 40_000)], { isFresh: true })
+  const trimmedFor = (limit) =>
+    nextStep(reading, { kind: 'fit', limit }, [{ action: 'checkpoint' }]).nodes.map(({ tokens }) => tokens)
+  assert.deepEqual(trimmedFor(170_000), [30_000])
+  assert.deepEqual(trimmedFor(100_000), [30_000, 20_000, 80_000])
+})
+
+test('a background summary starts at 80%, where it has enough to add', () => {
+  const isDue = (parts, known) => isSummaryDue(readingOf(parts, known), 100_000)
+  const inherited = work(70_000).map((node) => ({ ...node, isInherited: true }))
+  assert.deepEqual([isDue([work(70_000)]), isDue([work(72_000)])], [false, true])
+  assert.equal(isDue([inherited, work(2000)]), false)
+  assert.equal(isDue([work(20_000)], { fixedTokens: 95_000 }), false)
+})
+
+test('any session: steps keep calls whole, spare what is unseen where that fits, and make the request fit', () => {
+  const random = seeded(24)
+  const size = () => [random(20, 2000), random(20, 2000), random(2000, 15_000), random(10, 90_000)][random(0, 3)]
+  let belowTrigger = 0
+  for (let round = 0; round < 3000; round += 1) {
+    const budget = random(30_000, 300_000)
+    const parts = [random(0, 1) ? checkpoint(random(500, 60_000)) : [], prompt(size())]
+    for (let steps = random(1, 25); steps > 0; steps -= 1)
+      parts.push(random(0, 4) ? reads(...Array.from({ length: random(1, 4) }, size)) : [...reply(), ...prompt(size())])
+    const known = { budget, trigger: random(20_000, budget * 0.75), fixedTokens: random(1000, 20_000) }
+    const reading = readingOf(parts, known)
+    const { done, left } = play(reading, STEP)
+    const context = `round ${round}`
+    if (reading.tokens < reading.trigger) assert.deepEqual(done, [], context)
+    assert.ok(left.tokens <= budget, context)
+    for (const nodes of [left.nodes, reading.nodes.slice(0, endOfSeen(reading.nodes))])
+      assert.equal(
+        nodes.reduce((open, node) => open + node.opensCalls, 0),
+        0,
+        context,
+      )
+    const unseen = reading.nodes.filter((node) => !node.seen)
+    const needed = reading.fixedTokens + tokensOf(unseen)
+    if (needed < budget / 3)
+      assert.ok(
+        unseen.every((node) => left.nodes.includes(node)),
+        context,
+      )
+    if (done.length > 0 && !isPaused(reading) && tokensOf(unseen) < (reading.trigger - reading.fixedTokens) / 5) {
+      assert.ok(left.tokens < reading.trigger, context)
+      belowTrigger += 1
     }
-    started += Number(Boolean(draft))
   }
-  assert.ok(started > ROUNDS * 0.8, `only ${started} were started`)
-})
-
-test('a stuck session loses no more middles than it must, and unseen ones last', () => {
-  const between = seeded(20_261_230)
-  for (let round = 0; round < ROUNDS; round += 1) {
-    const facts = randomFacts(between, true)
-    const { nodes = [] } = decideTrim(facts)
-    const spared = facts.surface.nodes.filter((node) => trimmable(node) && !nodes.includes(node))
-    assert.ok(leftByTrim(facts, nodes) <= facts.mustFit || spared.length === 0)
-    if (nodes.length === 0) continue
-    assert.ok(nodes.some((one) => leftByTrim(facts, nodes) + trimmable(one) > facts.mustFit))
-    assert.ok(nodes.every(({ seen }) => seen) || spared.every(({ seen }) => !seen))
-    for (const node of spared) assert.ok(nodes.every((cut) => cut.seen !== node.seen || cut.tokens >= node.tokens))
-  }
-})
-
-const replies = (sizes) => sizes.map((tokens) => ({ kind: 'reply', tokens }))
-const LIMITS = { trigger: 60_000, tail: 20_000 }
-
-test('the step at the edge of the tail is kept, unless it is huge', () => {
-  const keptOf = (sizes) => sizes.slice(decide(factsOf(replies(sizes), LIMITS), 'trigger').cut)
-  assert.deepEqual(keptOf([30_000, 3_000, 4_000, 9_000, 9_000]), [4_000, 9_000, 9_000])
-  assert.deepEqual(keptOf([3_000, 3_000, 30_000, 9_000, 9_000]), [9_000, 9_000])
-})
-
-test('a draft is used up to two thirds of the trigger, and beyond that only if a new one frees little more', () => {
-  const isUsed = (sizes) => {
-    const drafts = [{ cut: 1, summaryTokens: 1_000, isUsers: false }]
-    return 'draft' in decide(factsOf(replies(sizes), LIMITS, { drafts }), 'trigger')
-  }
-  assert.equal(isUsed([30_000, 10_000, 20_000]), true)
-  assert.equal(isUsed([30_000, 10_001, 20_000]), false)
-  assert.equal(isUsed([30_000, 6_000, 40_000]), true)
-})
-
-test('a second request in a row does nothing, unless it wants no tail or the session is stuck', () => {
-  const facts = factsOf(replies([8_000, 8_000, 100]), LIMITS, { isFresh: true })
-  assert.deepEqual(decide(facts, 'request'), { action: 'nothing', reason: 'just_compacted' })
-  assert.equal(decide(facts, 'noTail').action, 'summarise')
-  assert.equal(decide({ ...facts, mustFit: 20_000 }, 'request').action, 'summarise')
-})
-
-test('a subagent that began nearly full starts a draft only once it has grown by as much as is left', () => {
-  const cutAfter = (own) => {
-    const inherited = replies(Array(41).fill(1_000)).map((node) => ({ ...node, isInherited: true }))
-    return cutAhead(factsOf([...inherited, ...replies(Array(own).fill(1_000))], LIMITS))
-  }
-  assert.equal(cutAfter(4), null)
-  assert.ok(cutAfter(5) > 0)
-})
-
-test('a draft is started where a trim would only just make room', () => {
-  const cutWith = (result) => {
-    const read = [
-      { kind: 'reply', tokens: 0, opensCalls: 1 },
-      { kind: 'result', tokens: result, opensCalls: -1 },
-    ]
-    return cutAhead(factsOf([...read, ...replies(Array((41_000 - result) / 500).fill(500))], LIMITS))
-  }
-  assert.ok(cutWith(26_000) > 0)
-  assert.equal(cutWith(28_000), null)
-})
-
-test('each refusal aims lower than the size that was refused', () => {
-  assert.equal(sizeToFit(100_000), 90_000)
-  assert.equal(sizeToFit(100_000, { tokens: 80_000, accepted: 70_000, isCertain: true }), 63_000)
-  assert.equal(sizeToFit(100_000, { tokens: 80_000, accepted: 10_000, isCertain: true }), 36_000)
-  assert.equal(sizeToFit(100_000, { tokens: 80_000, accepted: 90_000, isCertain: true }), 36_000)
-  assert.equal(sizeToFit(100_000, { tokens: 80_000, accepted: 10_000, isCertain: false }), 9_000)
+  assert.ok(belowTrigger > 300)
 })

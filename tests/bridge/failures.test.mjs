@@ -1,45 +1,48 @@
 import assert from 'node:assert/strict'
 import test from 'node:test'
-import { classify } from '../../resources/bridge/dsh/failures.mjs'
+import { codeOfWords, failureOf, isAboutTokens, isForSize, retryDelayOf } from '../../resources/bridge/dsh/failures.mjs'
 
+// Whether it is for the size, whether it tells a limit in tokens, and the failure.
 const FAILURES = [
-  ['too_large', 'CONTEXT_WINDOW_EXCEEDED', 'maximum context length'],
-  ['too_large', 'INVALID_REQUEST', 'no words at all', 413],
-  ['too_large', 'INVALID_REQUEST', '413 status code (no body)'],
-  ['too_large', 'INVALID_REQUEST', 'prompt is too long: 210000 tokens > 200000 maximum', 400],
-  ['too_large', 'SERVER', '500 the request exceeds the available context size'],
-  ['too_large', 'RATE_LIMIT', '429 Request too large for this model on tokens per min'],
-  ['too_large', 'INVALID_REQUEST', 'The input token count (9) exceeds the maximum number of tokens allowed (8).', 400],
-  ['too_large', 'INVALID_REQUEST', '输入内容过长', 400],
-  ['rate_limit', 'RATE_LIMIT', '429 Too many tokens, please wait before trying again'],
-  ['transient', 'INVALID_REQUEST', 'upstream is busy', 503],
-  ['transient', 'INVALID_REQUEST', '503 {"type":"invalid_request_error"}'],
-  ['transient', 'TRANSPORT', 'other side closed'],
-  ['refused', 'INVALID_REQUEST', 'InvalidParameter', 400],
-  ['transient', 'SERVER', 'context deadline exceeded (Client.Timeout or context cancellation while reading body)', 500],
-  ['refused', 'INVALID_REQUEST', 'max_tokens exceeds the output token limit of this model', 400],
-  ['final', 'INVALID_REQUEST', 'You have exceeded your daily token limit', 400],
-  ['final', 'INVALID_REQUEST', 'Your credit balance is too low to access the API', 400],
-  ['final', 'INVALID_REQUEST', 'You have reached your specified API usage limits', 400],
-  ['transient', 'SERVER', 'The request took too long to complete', 504],
-  ['transient', 'SERVER', '当前模型请求量过大，请稍后再试', 503],
-  ['rate_limit', 'RATE_LIMIT', 'The request queue is too long', 429],
-  ['too_large', 'SERVER', 'prompt too long', 500],
-  ['final', 'QUOTA', 'Usage exceeds the token limit of this key', 429],
-  ['refused', 'HTTP_422', 'cannot process', 422],
-  ['final', 'AUTH', 'bad key', 401],
-  ['final', 'QUOTA', 'insufficient balance', 402],
+  ['yes', true, 'CONTEXT_WINDOW_EXCEEDED', 'maximum context length', 400],
+  ['yes', true, 'CONTEXT_WINDOW_EXCEEDED', '400 prompt is too long'],
+  ['yes', false, 'INVALID_REQUEST', 'no words at all', 413],
+  ['yes', false, 'CONTEXT_WINDOW_EXCEEDED', '413 status code (no body)'],
+  ['maybe', false, 'CONTEXT_WINDOW_EXCEEDED', '429 Too many tokens, please wait'],
+  ['maybe', false, 'CONTEXT_WINDOW_EXCEEDED', 'pi-ai detected context overflow'],
+  ['maybe', false, 'RATE_LIMIT', '429 Request too large for this model on tokens per min'],
+  ['maybe', false, 'INVALID_REQUEST', 'the prompt is too long', 400],
+  ['maybe', false, 'QUOTA', 'upgrade your plan', 402],
+  ['maybe', false, 'SERVER', '500'],
+  ['maybe', false, 'AUTH', '400 the limit is 403 messages'],
+  ['no', false, 'RATE_LIMIT', 'The request queue is too long', 429],
+  ['no', false, 'QUOTA', 'Usage exceeds the token limit of this key', 429],
+  ['no', false, 'AUTH', 'request too large', 403],
+  ['no', false, 'AUTH', 'bad key'],
+  ['no', false, 'ABORTED', 'aborted'],
 ]
 
-test('a failure has the same kind in an error and in the log', () => {
-  for (const [kind, code, message, status] of FAILURES) {
-    const failure = { code, message, status }
-    assert.equal(classify(failure).kind, kind, message)
-    assert.equal(classify(Object.assign(new Error(message), { code, failure })).kind, kind, message)
+test('a failure means the same in an error and in the log', () => {
+  for (const [size, tokens, code, message, status] of FAILURES) {
+    const logged = { code, message, status }
+    for (const error of [logged, Object.assign(new Error(message), { code, failure: logged })])
+      assert.deepEqual([isForSize(failureOf(error)), isAboutTokens(failureOf(error))], [size, tokens], message)
   }
 })
 
-test("the bridge's own errors, and no error, are final", () => {
-  assert.equal(classify(new Error('the prompt is too long')).kind, 'final')
-  assert.deepEqual(classify(undefined), { kind: 'final', code: 'FAILED', status: null, retryAfterMs: 0 })
+test("a summary is sent again by DSH's own policy", () => {
+  const policy = { mode: 'normal', retryableCodes: ['ODD'], maxRetries: 3, initialDelayMs: 100, maxDelayMs: 300 }
+  const delays = (failure, own = policy) =>
+    [0, 1, 2, 3].map((retries) => retryDelayOf(own, failureOf(failure), retries))
+  assert.deepEqual(delays({ code: 'ODD' }), [100, 200, 300, null])
+  assert.deepEqual(delays({ code: 'ODD', providerRetryAfterMs: 250 }), [250, 250, 300, null])
+  assert.deepEqual(delays({ code: 'SERVER' }), [null, null, null, null])
+  assert.deepEqual(delays({ code: 'SERVER' }, { ...policy, mode: 'always' }), [100, 200, 300, 300])
+})
+
+test("a provider's words are never taken for the user's cancel, or for a changed session", () => {
+  for (const words of ['Connection aborted', 'The operation was cancelled upstream', 'This model is no longer offered'])
+    assert.equal(codeOfWords(words), 'FAILED')
+  assert.equal(codeOfWords('DeepSeek Messages request aborted'), 'CANCELLED')
+  assert.equal(codeOfWords('compaction: session surface changed during summarization'), 'CHANGED')
 })

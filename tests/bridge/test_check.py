@@ -13,7 +13,7 @@ JUDGE = """
 import fs from 'node:fs'
 const { judge } = await import(process.argv[1])
 const cases = JSON.parse(fs.readFileSync(0, 'utf8'))
-console.log(JSON.stringify(cases.map(([answer, asked]) => judge(answer, { spanTokens: 15000, ...asked }))))
+console.log(JSON.stringify(cases.map(([answer, asked]) => judge(answer, { spanTokens: 15000, source: '', ...asked }))))
 """
 HANDOFF = {"instruction": (BRIDGE / "prompts" / "handoff.md").read_text(encoding="utf-8"), "isCustom": False}
 FREE = {"instruction": "## Role\nYou sum up.\n## Rules\nOne paragraph.", "isCustom": True}
@@ -27,6 +27,7 @@ STEPS = (
 )
 REPORT = f"## Changes\n{PROSE}\n## Files\n- routes.py\n## Errors fixed\n- Rounding\n## Next steps\n- Deploy"
 QUOTING = f"{SUMMARY}\n- The parser reads `<tool_call>` and `</think>`:\n```\n{CALL}\n</think>\n```"
+NAMES = ", ".join(f"payRoll{number} in ledger_{number}.py" for number in range(12))
 FRENCH = "\n".join(
     f"## {name}\n- Déplacer l'export des factures vers un point d'accès, étape {number}."
     for number, name in enumerate(["Ce que veut l'utilisateur", "État des lieux", "Choix", "Carte", "Suite"])
@@ -76,6 +77,8 @@ CASES = {
     "a report under its own headings": (REPORT, HANDOFF, "SUMMARY_NO_STRUCTURE", None),
     "a summary that ends in an open question": (f"{SUMMARY}\n\nOpen: who owns the job?", HANDOFF, None, None),
     "prose where a custom prompt lists sections": (PROSE, LISTED, "SUMMARY_NO_STRUCTURE", None),
+    "another project's names": (f"{SUMMARY}\n- {NAMES}", HANDOFF, "SUMMARY_OFF_TOPIC", None),
+    "the session's names": (f"{SUMMARY}\n- {NAMES}", HANDOFF | {"source": NAMES}, None, None),
     "prose for an unknown instruction": (PROSE, {"instruction": "", "isCustom": False}, None, None),
 }
 

@@ -1,65 +1,49 @@
 """The bridge or DSH goes away while a summary is on its way or ready."""
 
 import subprocess
+import sys
 
-import pytest
-
-from tests.support.ahead import STATES, TRIGGER, check_dropped, finish, with_summary
+from tests.support.ahead import TRIGGER, check_dropped, finish, with_summary
 from tests.support.bridge_swaps import reconnect, remove_bridge, upgrade_bridge
 from tests.support.work import small_reads
 from tray.demo.harness import runtime_path
 
-in_each_state = pytest.mark.parametrize("state", STATES)
+OWN = "We chose SQLite, not Postgres."
 
 
-@in_each_state
-def test_an_upgrade(rig, state):
-    work = with_summary(rig, state)
+def test_an_upgrade(rig):
+    work = with_summary(rig, "preparing")
     upgrade_bridge(rig)
-    check_dropped(work, state)
+    check_dropped(work, "preparing")
     assert finish(work)[1] == work.summaries[1]
 
 
-@in_each_state
-def test_a_removal(rig, state):
-    work = with_summary(rig, state)
+def test_a_removal(rig):
+    work = with_summary(rig, "ready")
     remove_bridge(rig)
     try:
-        check_dropped(work, state)
+        check_dropped(work, "ready")
         assert work.whole_in(work.grow_to(TRIGGER + 2_000)) == work.files
         assert (len(work.summaries), work.records) == (1, [])
     finally:
         reconnect(rig)
 
 
-def test_a_removal_while_the_turn_waits_lets_it_go_on(rig):
-    work = with_summary(rig, "preparing")
-    work.send(work.reads_to(TRIGGER + 8_000))
-    work.wait_for(state="compacting")
+def test_an_edited_summary_outlasts_an_upgrade_a_removal_and_a_kill(rig):
+    work, other = with_summary(rig, "ready"), with_summary(rig, "preparing")
+    rig.bridge("PUT", f"/v1/sessions/{work.id}/draft", {"text": OWN})
+    (file,) = (rig.home.folder / "drafts").iterdir()
+    assert sys.platform == "win32" or file.stat().st_mode & 0o077 == 0
+    upgrade_bridge(rig)
     remove_bridge(rig)
-    try:
-        rig.model.summarising.set()
-        work.wait_until_idle()
-    finally:
-        reconnect(rig)
-    work.check_nothing_lost()
-    assert len([record for record in work.records if record["ok"]]) == len(work.shrinks())
-
-
-def test_a_kill(rig):
-    ready, preparing, waiting = (with_summary(rig, state) for state in ("ready", "preparing", "preparing"))
-    waiting.send(waiting.reads_to(TRIGGER + 2_000))
-    waiting.wait_for(state="compacting")
+    reconnect(rig)
     rig.dsh.kill()
-    rig.model.agent.drop_work()
     rig.model.summarising.set()
     rig.start()
-    for work in (ready, preparing):
-        assert work.whole_in(work.say()) == work.files
-        finish(work)
-    waiting.say(small_reads(2))
-    waiting.check_requests()
-    assert (len(waiting.shrinks()), waiting.wait_for_records()[0]["ok"]) == (1, True)
+    assert other.whole_in(other.say()) == other.files
+    finish(other)
+    assert OWN in work.grow_to(TRIGGER + 2_000).text
+    assert (work.wait_for_records()[0]["edited"], file.exists()) == (True, False)
 
 
 def test_a_summary_on_its_way_does_not_keep_headless_dsh_alive(rig):

@@ -1,4 +1,4 @@
-"""Compact now, the summariser, the breaker, the result and undo."""
+"""Compact now, the summariser, the pause, the result and undo."""
 
 import signal
 import sys
@@ -8,7 +8,7 @@ import pytest
 from resources import BRIDGE
 from tests.support.cli import finish, next_line
 from tests.support.rig import key_of
-from tests.support.work import Work
+from tests.support.work import Work, edit_policy, small_reads
 from tray.demo.harness import wait_for
 
 NATIVE = "You are now acting as a compaction engine"
@@ -24,7 +24,7 @@ def test_now_prints_before_and_after(rig):
     assert (len(rig.summaries(session)), report["last"]["cause"]) == (1, "manual")
     assert report["nodes"] == 3
     assert report["breakdown"]["tools"] > report["breakdown"]["messages"] > 0
-    assert rig.cli("checkpoint").stdout.startswith(rig.model.summary)
+    assert rig.model.summary in rig.cli("checkpoint").stdout
 
 
 def test_now_twice_in_a_row_makes_one_summary(rig):
@@ -68,22 +68,6 @@ def test_ctrl_c_or_closing_the_terminal_cancels_a_queued_compaction(rig, how):
     assert rig.summaries(session) == []
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
-def test_ctrl_c_leaves_an_automatic_compaction_running(rig):
-    work = Work.start(rig, 40_000)
-    rig.model.summarising.clear()
-    work.send(work.reads_to(50_000))
-    work.wait_for(state="compacting")
-    request = rig.cli.start("now", "--session", work.id)
-    work.wait_for(queued=True)
-    request.send_signal(signal.SIGINT)
-    finish(request, status=1)
-    work.wait_for(queued=False)
-    rig.model.summarising.set()
-    work.wait_until_idle()
-    assert [(each["cause"], each["ok"]) for each in work.records] == [("threshold", True)]
-
-
 @pytest.mark.parametrize("command", ["now", "undo", "checkpoint", "advise"])
 def test_an_empty_session_id_is_not_the_current_session(rig, command):
     session = rig.session(60_000)
@@ -91,61 +75,8 @@ def test_an_empty_session_id_is_not_the_current_session(rig, command):
     assert rig.summaries(session) == []
 
 
-def test_the_size_is_an_estimate_until_the_next_reply_and_fires_nothing(rig):
-    """DSH's meter takes Chinese for a quarter of its real size, so after this compaction it still reads over 150K."""
-    session = rig.session()
-    for _ in range(6):
-        rig.dsh.say(session, "压缩" * 18_000)
-    rig.cli("set", "150k")
-    report = rig.wait_for_report(session, just_compacted=True, state="idle")
-    assert report["estimated"]
-    assert report["used_tokens"] == report["last"]["after_tokens"] < 220_000 < report["last"]["before_tokens"]
-    rig.dsh.say(session)
-    assert report["used_tokens"] == pytest.approx(rig.model.replies(session)[-1].input_tokens, rel=0.1)
-    report = rig.report(session)
-    assert (report["estimated"], report["breaker"], len(rig.summaries(session))) == (False, None, 1)
-
-
-@pytest.mark.parametrize(("status", "calls"), [(400, 1), (413, 5)], ids=["400", "413, and four halvings"])
-def test_the_breaker_holds_a_failing_summariser_back(rig, status, calls):
-    session = rig.session(120_000)
-    rig.model.summary_status = status
-    rig.cli("set", "100k", "--no-compact")
-    rig.dsh.say(session, "steps=20")
-    assert len(rig.summaries(session)) == calls
-    report = rig.cli.session(session)
-    assert (report["last"]["ok"], report["last"]["error_status"], report["breaker"]["failures"]) == (False, status, 1)
-    assert "scripted summary failure" in report["notes"][0]
-
-    failure = rig.cli("now", status=1)
-    assert ("scripted summary failure" in failure.stderr, failure.stdout) == (True, "")
-    assert len(rig.summaries(session)) == calls * 2
-    rig.model.summary_status = 200
-    rig.cli("now")
-    assert rig.report(session)["breaker"] is None
-
-
-def test_a_policy_change_resets_the_breaker(rig):
-    session = rig.session(120_000)
-    rig.model.summary_status = 400
-    rig.cli("set", "100k", "--no-compact")
-    rig.dsh.say(session)
-    rig.model.summary_status = 200
-    rig.cli("set", "110k")
-    rig.dsh.say(session)
-    assert (len(rig.summaries(session)), rig.report(session)["last"]["ok"]) == (2, True)
-
-
-def test_the_breaker_opens_when_compaction_does_not_help(rig):
-    session = rig.session(120_000)
-    rig.cli("set", "100k", "--no-compact")
-    rig.model.reported_total = 100_000
-    rig.dsh.say(session, "steps=10")
-    assert (len(rig.summaries(session)), rig.report(session)["breaker"]["reason"]) == (1, "ineffective")
-
-
 @pytest.mark.parametrize("template", ["native", "default", "terse", "handoff", "custom"])
-def test_templates_reach_every_kind_of_compaction(rig, template):
+def test_templates_reach_every_kind_of_summary(rig, template):
     notes = '- always keep "ports" & <ids> $1 保留'
     rig.cli("config", "summary.prompt", notes)
     rig.cli("config", "summary.template", template)
@@ -155,11 +86,11 @@ def test_templates_reach_every_kind_of_compaction(rig, template):
     rig.dsh.say(session, tokens=20_000)
     assert rig.dsh.command(session, "/compact")["result"]["kind"] == "success"
     rig.cli("set", "60k", "--session", session)
-    for _ in range(5):
-        rig.dsh.say(session, tokens=12_000)
+    while rig.report(session)["used_tokens"] < 48_000:
+        rig.dsh.say(session, tokens=8_000)
+    rig.wait_for_report(session, ahead="ready")
     calls = rig.summaries(session)
-    causes = [record["cause"] for record in rig.cli.json("history") if record["session_id"] == session]
-    assert causes == ["manual", "manual", "threshold"]
+    assert len(calls) == 3
     assert {call.model for call in calls} == {"deepseek-v4-pro"}
     for text in (call.last_text for call in calls):
         assert (NATIVE in text) == (template in ("native", "default"))
@@ -179,28 +110,6 @@ def test_a_summariser_that_has_gone_gives_way_to_the_sessions_own(rig):
 def test_warns_of_a_summariser_too_small_for_the_trigger(rig):
     rig.session()
     assert "200K window" in rig.cli("config", "summary.model", key_of("w200k")).stderr
-
-
-def test_a_session_too_large_for_its_new_model_recovers_in_pieces(rig):
-    session = rig.session(291_000)
-    rig.model.windows = {"w200k": 200_000}
-    rig.cli("set", "off")
-    rig.dsh.select_model(session, "w200k")
-    assert "150% of the window" in rig.cli("status").stdout
-    rig.dsh.say(session)
-    record = rig.report(session)["last"]
-    assert (record["ok"], record["cause"], record["method"]) == (True, "overflow", "pieces")
-    assert rig.model.replies(session)[-1].status == 200
-
-
-def test_the_first_step_after_such_a_switch_still_compacts_with_the_old_model(rig):
-    session = rig.session(291_000)
-    rig.model.windows = {"w200k": 200_000}
-    rig.dsh.select_model(session, "w200k")
-    assert "does not fit the 200K window of w200k" in rig.cli.session(session)["notes"][0]
-    rig.dsh.say(session)
-    assert [call.model for call in rig.summaries(session)] == ["deepseek-flash"]
-    assert rig.model.replies(session)[-1].input_tokens < 200_000
 
 
 @pytest.mark.parametrize("mid_turn", [False, True])
@@ -233,3 +142,39 @@ def test_the_forecast_needs_three_turns_of_growth(rig):
     rig.dsh.say(session, tokens=20_000)
     wait_for(lambda: rig.cli.session(session)["turns_to_go"])
     assert "about 6 turns to go" in rig.cli("status").stdout
+
+
+def test_the_size_is_an_estimate_until_the_next_reply_and_fires_nothing(rig):
+    """DSH's meter takes Chinese for less than half of its real size."""
+    session = rig.session()
+    for _ in range(6):
+        rig.dsh.say(session, "压缩" * 18_000)
+    rig.cli("set", "100k")
+    report = rig.wait_for_report(session, just_compacted=True, state="idle")
+    assert report["estimated"]
+    assert report["used_tokens"] == report["last"]["after_tokens"] < 60_000
+    rig.dsh.say(session)
+    assert report["used_tokens"] == pytest.approx(rig.model.replies(session)[-1].input_tokens, rel=0.1)
+    assert (rig.report(session)["estimated"], len(Work(rig, session).records)) == (False, 1)
+
+
+def test_a_session_that_cannot_get_below_its_trigger_is_not_compacted_at_each_step(rig):
+    work = Work.start(rig, 20_000)
+    edit_policy(rig, notes={work.id: "记住这条规则。" * 2_800})
+    work.say(small_reads(24, files=1))
+    assert (work.report["breaker"]["reason"], work.summaries) == ("ineffective", [])
+    assert 2 <= len(work.records) <= 6
+    work.set_threshold(tokens=100_000)
+    assert work.report["breaker"] is None
+
+
+@pytest.mark.parametrize("threshold", ["on", "off"])
+def test_a_session_too_large_for_its_new_model_goes_on_with_no_summary(rig, threshold):
+    session = rig.session(291_000)
+    rig.model.windows = {"w200k": 200_000}
+    rig.cli("set", threshold)
+    rig.dsh.select_model(session, "w200k")
+    rig.dsh.say(session)
+    record = rig.report(session)["last"]
+    assert (record["cause"], record["method"]) == ("threshold" if threshold == "on" else "overflow", "outline")
+    assert (rig.model.replies(session)[-1].status, rig.summaries(session)) == (200, [])

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support.ahead import START, TRIGGER, with_summary
-from tests.support.work import Work, edit_policy, items_in, items_summarised_in, signature_of
+from tests.support.work import Work, edit_policy, signature_of
 from tray.demo.harness import wait_for
 from tray.demo.model import Answer
 
@@ -33,7 +33,7 @@ def test_a_preview_changes_nothing_and_is_then_used_as_shown(rig):
     assert set(rig.bridge("GET", f"/v1/sessions/{work.id}/ledger")["draft"]) == {"summariser", "attempts", "usage"}
     edit_policy(rig, summary={"template": "terse"})
     record = work.compact()["record"]
-    assert work.checkpoint == f"{shown['text']}\n{shown['rest']}"
+    assert (shown["text"] in work.checkpoint, work.checkpoint.endswith(shown["rest"])) == (True, True)
     assert abs(record["after_tokens"] - shown["left_tokens"]) < 500
     assert (len(work.summaries), work.unused, work.report["draft_dropped"]) == (1, [], None)
 
@@ -51,7 +51,7 @@ def test_an_edit_is_used_at_the_trigger_and_keeps_the_drafts_cost(rig):
     request = work.grow_to(TRIGGER + 2_000)
     assert (OWN in request.text, signature_of(work.summaries[0]) in request.text) == (True, False)
     (record,) = work.wait_for_records()
-    assert (record["attempts"], len(work.summaries), work.unused) == (1, 1, [])
+    assert (record["attempts"], record["edited"], len(work.summaries), work.unused) == (1, True, 1, [])
     assert draft(work, "PUT", text="Too late.", revision=revision)["status"] == "gone"
 
 
@@ -61,64 +61,15 @@ def test_the_largest_size_allowed_can_be_committed_with_no_model(rig):
     assert draft(work, "PUT", text="word" * (most - 5))["status"] == "ready"
     record = work.compact()["record"]
     assert (record["ok"], record["summariser"], record["attempts"], work.summaries) == (True, None, 0, [])
+    assert "word" * (most - 5) in work.checkpoint
 
 
 def test_a_chinese_text_is_refused_at_its_true_size(rig):
     work = grown(rig)
     used = work.report["used_tokens"]
-    refused = draft(work, "PUT", text="字" * used)
+    refused = draft(work, "PUT", text="字" * used * 2)
     assert (refused["status"], refused["max_tokens"] < used) == ("too_large", True)
-    assert draft(work, "PUT", text="字" * refused["max_tokens"])["draft"]["left_tokens"] < used
-
-
-def test_once_outgrown_the_next_summary_starts_from_the_users_text(rig):
-    work = Work.start(rig, TRIGGER)
-    work.grow_to(20_000, files=2)
-    draft(work, "PUT", text=OWN)
-    work.grow_to(START + 2_000)
-    work.wait_for(ahead="ready", draft_origin="ahead")
-    (call,) = work.summaries
-    assert (OWN in call.text, work.files[0] in work.whole_in(call)) == (True, False)
-    work.grow_to(TRIGGER + 2_000)
-    assert (work.wait_for_records()[0]["ahead"], work.report["draft_dropped"]["reason"]) == (True, "passed_over")
-
-
-def test_a_focus_starts_from_the_users_text_though_that_kept_a_shorter_tail(rig):
-    work = Work.start(rig)
-    edit_policy(rig, retain_tokens=0)
-    work.grow_to(30_000, files=2)
-    draft(work, "PUT", text=OWN)
-    edit_policy(rig, retain_tokens=10_000)
-    assert work.compact(focus="the exports")["status"] == "done"
-    assert (OWN in work.summaries[-1].text, "the exports" in work.summaries[-1].last_text) == (True, True)
-
-
-def test_a_text_with_no_revision_stands_for_the_span_that_the_user_read(rig):
-    work = Work.start(rig, TRIGGER)
-    work.grow_to(20_000, files=2)
-    draft(work, "PUT", text="A first try.")
-    covered = len(work.files)
-    work.grow_to(START + 2_000)
-    work.wait_for(ahead="ready", draft_origin="ahead")
-    draft(work, "PUT", text=OWN)
-    work.grow_to(TRIGGER + 2_000)
-    work.wait_for_records()
-    assert OWN in work.summaries[-1].text
-    since = {name.removesuffix(".txt") for name in work.files[covered:]}
-    assert since <= items_in(work.request.text) | items_summarised_in(work.request.text)
-
-
-@pytest.mark.parametrize("wish", [{"method": "PUT", "text": OWN}, {"method": "POST"}], ids=["an edit", "a preview"])
-def test_the_users_finished_draft_ends_a_pause(rig, wish):
-    edit_policy(rig, summary={"ahead": False})
-    work = Work.start(rig, TRIGGER)
-    rig.model.next_summaries = [Answer.error(401)]
-    work.grow_to(TRIGGER + 2_000)
-    work.say()
-    assert (work.report["breaker"]["reason"], work.shrinks()) == ("failed", [])
-    assert draft(work, **wish)["status"] == "ready"
-    work.say()
-    assert [(record["ok"], record["cause"]) for record in work.wait_for_records(2)][1] == (True, "threshold")
+    assert draft(work, "PUT", text="字" * int(refused["max_tokens"] / 0.6))["draft"]["left_tokens"] < used
 
 
 def test_a_rewrite_that_fails_or_is_cancelled_leaves_the_users_text(rig):
@@ -142,3 +93,48 @@ def test_a_session_with_nothing_to_summarise_has_no_draft(rig):
     work = Work.start(rig)
     work.say()
     assert draft(work, "POST") == draft(work, "PUT", text=OWN) == {"status": "nothing", "reason": "too_small"}
+
+
+def test_an_early_edit_is_not_overwritten_by_a_background_summary(rig):
+    work = Work.start(rig, TRIGGER)
+    work.grow_to(20_000, files=2)
+    draft(work, "PUT", text=OWN)
+    work.grow_to(START + 2_000)
+    assert (OWN in work.grow_to(TRIGGER + 2_000).text, work.summaries) == (True, [])
+    work.check_nothing_lost()
+
+
+def test_a_focus_takes_the_users_text_in_and_a_failure_leaves_that(rig):
+    work = grown(rig)
+    draft(work, "PUT", text=OWN)
+    rig.model.next_summaries = [Answer.error(400)]
+    assert (work.compact(focus="the exports")["status"], draft(work)["draft"]["text"]) == ("failed", OWN)
+    assert work.compact(focus="the exports")["status"] == "done"
+    assert (OWN in work.summaries[-1].last_text, "the exports" in work.summaries[-1].last_text) == (True, True)
+    assert draft(work) == {"status": "none"}
+
+
+@pytest.mark.parametrize("text", [OWN * 100, ""], ids=["replaced by a longer one", "dropped"])
+@pytest.mark.parametrize("way", ["Correct this", "a draft, then Compact now"])
+def test_a_committed_summary_can_be_corrected(rig, way, text):
+    work = grown(rig)
+    work.compact()
+    path = f"/v1/sessions/{work.id}/summary"
+    before = rig.bridge("GET", path)
+    assert signature_of(work.summaries[0]) in before["text"]
+    if way == "Correct this":
+        work.grow_to(30_000)
+        whole = work.whole_in(work.request)
+        assert rig.bridge("PUT", path, {"text": "word " * 100_000})["status"] == "too_large"
+        record = rig.bridge("PUT", path, {"text": text})["record"]
+        assert work.whole_in(work.say()) == whole
+    else:
+        assert draft(work, "PUT", text=text)["status"] == "ready"
+        record = work.compact()["record"]
+    assert (record["ok"], record["edited"], record["summary"]) == (True, True, "new" if text else "none")
+    after = rig.bridge("GET", path)
+    assert (after["text"], after["rest"]) == (text or None, before["rest"])
+    work.grow_to(40_000)
+    work.compact(model=False)
+    sent = work.say().text
+    assert (signature_of(work.summaries[0]) in sent, OWN in sent, len(work.summaries)) == (False, bool(text), 1)

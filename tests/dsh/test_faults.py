@@ -6,8 +6,10 @@ import re
 import pytest
 
 from tests.support.rig import key_of, plugin_row, preset_row, running_rig
+from tests.support.summaries import GOOD_SUMMARIES
 from tests.support.work import Work
 from tray.demo.harness import wait_for
+from tray.demo.model import Answer
 
 
 @pytest.fixture(scope="module")
@@ -52,7 +54,7 @@ def test_an_exception_in_the_bridge_leaves_stock_behaviour(rig, meddle, what):
     rig.dsh.say(rig.dsh.new_session())
     meddle(session, "mend")
     rig.dsh.say(session)
-    assert len(rig.summaries(session)) == 1
+    assert len(Work(rig, session).records) == 1
 
 
 def test_a_failing_meter_costs_no_turn_and_no_compaction(rig, meddle):
@@ -106,8 +108,9 @@ def test_a_model_lookup_that_hangs_holds_up_no_step_and_no_frame(own_meddled_rig
     work = Work.start(rig)
     work.say()
     rig.dsh.command(work.id, "/meddle lookup")
-    work.grow_to(50_000)
-    assert work.report["trigger_tokens"] == 40_000
+    work.grow_to(34_000)
+    work.wait_for(ahead="ready", trigger_tokens=40_000)
+    work.grow_to(42_000)
     assert [(each["ok"], each["summariser"]) for each in work.records] == [(True, key_of("deepseek-v4-pro"))]
     unknown = rig.session(model="w200k")
     assert rig.report(unknown)["blocked_by"] == "no_window"
@@ -132,6 +135,32 @@ def test_a_template_leaves_another_engines_request_alone(rig, meddle, patches):
     (call,) = work.summaries
     assert f"middle-of-{work.files[0]}" in call.text
     assert "Stop working on the task" not in call.text
+
+
+def test_an_engine_that_does_not_come_to_the_bridge_at_the_trigger_is_reported(rig, meddle):
+    work = Work.start(rig, 20_000)
+    work.say()
+    meddle(work.id, "silence")
+    work.grow_to(25_000)
+    assert (work.records, "firing" in rig.bridge("GET", "/v1/state")["process"]["faults"]) == ([], True)
+    assert "Unavailable in this DSH" in shown(rig, work.id)
+    meddle(work.id, "mend")
+    work.say()
+    assert (len(work.records), "firing" in rig.bridge("GET", "/v1/state")["process"]["faults"]) == (1, False)
+
+
+def test_a_summary_is_judged_by_the_instruction_that_another_plugin_sends(rig, meddle):
+    work = Work.start(rig)
+    work.grow_to(30_000)
+    meddle(work.id, "instruction")
+    rig.model.next_summaries = [Answer(GOOD_SUMMARIES["prose for a custom template"][1])]
+    record = work.compact()["record"]
+    assert (record["ok"], record["attempts"], work.summaries[0].last_text.endswith("one paragraph.")) == (True, 1, True)
+
+
+def test_the_summarisers_test_needs_no_stand_in_for_a_session(rig, meddle):
+    meddle(rig.session(), "trueAgent")
+    assert rig.bridge("POST", "/v1/summariser/test", {})["ok"]
 
 
 def test_a_model_without_a_window(rig, meddle):
@@ -197,5 +226,5 @@ def test_a_dsh_without_a_settings_service_still_fires(tmp_path):
         rig.cli("set", "100k")
         session = rig.session(120_000)
         rig.dsh.say(session)
-        assert len(rig.summaries(session)) == 1
+        assert len(Work(rig, session).records) == 1
         assert "Unavailable in this DSH: following DSH's language" in shown(rig, session)

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import pytest
 
+from tests.support.ahead import with_summary
 from tests.support.cli import finish
 from tests.support.rig import key_of
 from tests.support.work import Work, edit_policy, small_reads
@@ -27,39 +28,30 @@ def is_newest(names, work):
 
 @pytest.mark.parametrize("path", PATHS)
 def test_the_tail_is_kept_between_turns(rig, path):
-    edit_policy(rig, summary={"ahead": False})
     work = Work.start(rig)
-    work.grow_to(70_000)
+    work.grow_to(70_000, files=2)
     work.set_threshold(tokens=60_000)
     report = work.report
     PATHS[path](work)
     (record,) = work.wait_for_records()
     kept = work.whole_in(work.say())
     assert is_newest(kept, work)
-    assert report["retain_tokens"] - STEP <= record["kept_tokens"] <= report["tail_tokens"] < 25_000
+    assert report["retain_tokens"] - STEP <= record["kept_tokens"] <= report["tail_tokens"] == 7_500
     assert record["kept_tokens"] == pytest.approx(len(kept) * 1_600, rel=0.1)
     assert (record["method"], record["waited_ms"]) == ("summary", 0)
     work.check_nothing_lost()
 
 
-def test_compact_now_frees_room_in_a_session_smaller_than_the_tail(rig):
-    work = Work.start(rig)
-    before = work.grow_to(45_000).input_tokens
-    assert work.report["tail_tokens"] == pytest.approx(before / 3, rel=0.02)
-    assert before / 3 - STEP <= work.compact()["record"]["kept_tokens"] <= before / 3 + 100
-    assert is_newest(work.whole_in(work.say()), work)
-
-
-def test_no_tail_gives_the_old_depth(rig):
+def test_no_tail_keeps_only_the_last_step(rig):
     work = Work.start(rig)
     work.grow_to(45_000)
     work.compact(tail=False)
     request = work.say()
-    assert (work.whole_in(request), request.input_tokens < 11_000) == ([], True)
+    assert (work.whole_in(request), request.input_tokens < 15_000) == ([], True)
     work.check_nothing_lost()
 
 
-def test_a_huge_message_at_the_edge_of_the_tail_is_summarised(rig):
+def test_a_huge_message_at_the_edge_of_the_tail_is_put_away(rig):
     work = Work.start(rig)
     work.grow_to(20_000)
     rig.dsh.say(work.id, "Here is the log:", tokens=60_000)
@@ -88,42 +80,28 @@ def test_large_reads_past_the_trigger_arrive_whole_and_every_shrink_can_be_undon
         assert earlier.text in work.restore(record).say().text
 
 
-def test_a_trim_spares_the_tail_and_is_recorded(rig):
+def test_no_result_is_trimmed_at_the_trigger(rig):
     work = Work.start(rig, 90_000)
-    work.say("read=" + ",".join(["12000"] * 5 + ["5000"] * 4))
-    ((before, after),) = work.shrinks()
+    work.say("read=" + ",".join(["12000"] * 5 + ["5000"] * 5))
     (record,) = work.wait_for_records()
-    assert (record["method"], record["cause"], record["ok"], record["summariser"]) == ("trim", "threshold", True, None)
-    assert work.summaries == []
-    assert after.input_tokens <= 0.6 * 90_000
-    whole = work.whole_in(after)
-    assert work.files[5:] == whole[-4:]
-    assert record["trimmed_nodes"] == len(work.files) - len(whole)
-    assert record["before_tokens"] - record["trimmed_tokens"] == pytest.approx(after.input_tokens, rel=0.1)
+    assert (record["trimmed_nodes"], record["after_tokens"] < 40_000) == (0, True)
+    work.check_nothing_lost()
+
+
+def test_a_step_that_cannot_fit_is_trimmed_and_that_is_recorded(rig):
+    work = Work.start(rig, model="w64k-r8k")
+    request = work.say("read=" + "+".join(["9000"] * 7))
+    (record,) = work.wait_for_records()
+    assert (record["method"], record["trimmed_nodes"]) == ("trim", 7 - len(work.whole_in(request)))
+    assert 40_000 < request.input_tokens < 57_344
     assert rig.bridge("GET", f"/v1/sessions/{work.id}/checkpoint?end_seq={record['end_seq']}") == {"text": None}
-    assert work.whole_in(work.restore(record).say()) == work.files
-    assert work.whole_in(before) == work.files[:-1]
-    work.check_nothing_lost()
-
-
-@pytest.mark.parametrize("ahead", [True, False])
-def test_a_trim_that_is_not_enough_is_not_made(rig, ahead):
-    edit_policy(rig, summary={"ahead": ahead})
-    work = Work.start(rig, 60_000)
-    work.say("read=9000")
-    work.grow_to(64_000)
-    (summary,) = work.summaries
-    assert work.wait_for_records()[0]["method"] == "summary"
-    assert work.files[0] in work.whole_in(summary)
-    assert summary.miss_tokens < 1_000
-    work.check_nothing_lost()
 
 
 def stock_settings(rig, how):
     if how == "reset":
         rig.cli("reset")
     else:
-        edit_policy(rig, safeguards=False, summary={"ahead": False})
+        edit_policy(rig, safeguards=False)
 
 
 @pytest.mark.parametrize("how", ["safeguards off", "reset"])
@@ -166,11 +144,12 @@ def test_after_reset_a_compaction_is_the_same_as_without_the_bridge(own_rig):
 
 def test_dsh_without_the_bridge_opens_every_kind_of_checkpoint(own_rig):
     rig = own_rig
-    ahead, trim = Work.start(rig, 60_000), Work.start(rig, 60_000)
+    ahead, trim = with_summary(rig, "ready"), Work.start(rig, model="w64k-r8k")
     ahead.grow_to(64_000)
-    trim.say("read=12000,12000,12000,5000,5000,5000")
-    summary, no_tail, digest, pieces = (Work.start(rig) for _ in range(4))
-    for work, body in ((summary, {"focus": "exports"}), (no_tail, {"tail": False}), (digest, {"model": False})):
+    trim.say("read=" + "+".join(["9000"] * 7))
+    trim.set_threshold(enabled=False)
+    summary, no_tail, outline, pieces = (Work.start(rig) for _ in range(4))
+    for work, body in ((summary, {"focus": "exports"}), (no_tail, {"tail": False}), (outline, {"model": False})):
         work.grow_to(30_000, files=4)
         work.compact(**body)
     queued = Work.start(rig)
@@ -183,9 +162,13 @@ def test_dsh_without_the_bridge_opens_every_kind_of_checkpoint(own_rig):
     edit_policy(rig, summary={"model": key_of("w64k-r8k")})
     pieces.grow_to(120_000, files=12)
     pieces.compact()
-    sessions = [ahead, trim, summary, no_tail, digest, pieces]
+    sessions = [ahead, trim, summary, no_tail, outline, pieces]
     methods = [work.wait_for_records()[0]["method"] for work in sessions]
-    assert (methods, ahead.records[0]["ahead"]) == (["summary", "trim", "summary", "summary", "digest", "pieces"], True)
+    assert (methods, ahead.records[0]["ahead"]) == (
+        ["summary", "trim", "summary", "summary", "outline", "pieces"],
+        True,
+    )
+    assert rig.bridge("PUT", f"/v1/sessions/{summary.id}/summary", {"text": "Corrected. " * 500})["status"] == "done"
     sessions += [queued, queued.restore(queued.wait_for_records()[0])]
     before = [work.say().text for work in sessions]
 

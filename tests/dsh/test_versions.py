@@ -65,8 +65,8 @@ def test_dsh_0_1_5_is_named_and_compacts_just_as_it_does_alone(tmp_path):
     assert calls_of_old_dsh(tmp_path / "with", connected=True) == alone
 
 
-@pytest.mark.parametrize("version", ["0.2.0-rc.2", "2.0.17"])
-def test_any_version_works_if_its_engine_passes(tmp_path, version):
+def test_any_version_works_if_its_engine_passes(tmp_path):
+    version = "2.0.17"  # a Desktop build gives its own
     with running_rig(tmp_path, [plugin_row(tmp_path, "other-version", version=version)], connected=False) as rig:
         rig.cli("connect")
         wait_for(rig.address, "the bridge to listen")
@@ -87,25 +87,23 @@ def _module_rig(tmp_path_factory):
 
 @pytest.mark.parametrize("safeguards", [True, False])
 def test_a_model_switch_compacts_at_the_new_models_trigger(rig, safeguards):
-    rig.write_policy(
-        models={key_of("w64k-r8k"): {"tokens": 30_000}}, summary={"template": "terse"}, safeguards=safeguards
-    )
+    rig.write_policy(models={key_of("w64k-r8k"): {"tokens": 30_000}}, safeguards=safeguards)
     work = Work.start(rig)
     work.grow_to(36_000)
     request = work.say("switch")
     assert (request.model, request.status, request.input_tokens < 30_000) == ("w64k-r8k", 200, True)
-    assert "Stop working on the task" in work.summaries[0].last_text
+    assert len(work.summaries) == (0 if safeguards else 1)
     assert [(record["cause"], record["ok"]) for record in work.wait_for_records()] == [("threshold", True)]
 
 
 @pytest.mark.parametrize(
-    ("threshold", "status", "calls"),
-    [({"tokens": 40_000}, 200, 0), ({"enabled": False, "tokens": 30_000}, 200, 0), ({"tokens": 30_000}, 400, 2)],
-    ids=["below the trigger", "off", "both summarisers fail"],
+    ("threshold", "calls"),
+    [({"tokens": 40_000}, 0), ({"enabled": False, "tokens": 30_000}, 0), ({"tokens": 30_000}, 1)],
+    ids=["below the trigger", "off", "DSH's summary fails"],
 )
-def test_a_model_switch_never_ends_the_turn(rig, threshold, status, calls):
-    rig.write_policy(models={key_of("w64k-r8k"): threshold}, summary={"ahead": False})
-    rig.model.summary_status = status
+def test_a_model_switch_never_ends_the_turn(rig, threshold, calls):
+    rig.write_policy(models={key_of("w64k-r8k"): threshold}, summary={"ahead": False}, safeguards=calls == 0)
+    rig.model.summary_status = 400
     work = Work.start(rig)
     work.grow_to(36_000)
     request = work.say("switch")

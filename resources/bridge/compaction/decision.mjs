@@ -7,16 +7,16 @@ import { chooseCut, tokensOf } from './span.mjs'
 export const AHEAD_SHARE = 0.8
 export const USUAL_SUMMARY_TOKENS = 2000
 /** Freeing less than this loses the provider's cache and gains nothing. */
-const SMALLEST_GAIN = 1000
+export const SMALLEST_GAIN = 1000
 /** A checkpoint is smaller than its span by at least DSH's own words around it, twice over. */
 const LEAST_SHRINK = 300
 const LEAST_CHECKPOINT = 500
 /** The tail and the checkpoint come to a third of their base, so this base fills half of the room that there is. */
 const BASE_PER_FREE_TOKEN = 1.5
 /** A session that cannot get below this share of its trigger would be compacted again within a few steps. */
-const INEFFECTIVE_SHARE = 0.9
+export const INEFFECTIVE_SHARE = 0.9
 /** Such a session is compacted only when that frees this share of it. */
-const GAIN_WHILE_PAUSED = 1 / 4
+export const GAIN_WHILE_PAUSED = 1 / 4
 /** A refusal does not tell the real limit, so the session aims for this share of the size that was refused. */
 const AFTER_REFUSAL = 0.8
 /** Sizes are partly estimates, so a session that does not fit aims for this share of the limit. */

@@ -31,6 +31,8 @@ export class LogFacts {
     this.repliedBy = null
     /** The size after the latest reply, if there has been no compaction since. @type {number | null} */
     this.replyTokens = null
+    /** The same for the reply before that one. @type {number | null} */
+    this.earlierReplyTokens = null
     /** @type {number | null} */
     this.tokensAtTurnStart = null
     /** The size of the messages that the coming step will add, such as a paste. The log does not have them yet. */
@@ -105,6 +107,7 @@ export class LogFacts {
         this.refusedTurns = 0
         this.repliedSeq = event.seq
         this.repliedBy = data.message.source
+        this.earlierReplyTokens = this.replyTokens
         this.replyTokens = tokensAfter(event)
         return 'reply'
       case 'turn/end': {

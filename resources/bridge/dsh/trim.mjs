@@ -1,11 +1,12 @@
 // Has DSH replace tool results: with their two ends, or with a line. DSH allows that only inside a turn.
 import { estimateBlocks } from '../tokens.mjs'
-import { plainTextOf, TOOL_NAME } from './logged-message.mjs'
+import { TOOL_NAME } from './calls.mjs'
+import { plainTextOf } from './logged-message.mjs'
 import { viewOf } from './session-engine.mjs'
 
 /** @type {WeakMap<object, number>} */
 const shares = new WeakMap()
-const POINTER_TOKENS = 30
+const POINTER_TOKENS = 40
 
 /** @param {string} whole @param {string} trimmed @returns {number} where they first differ */
 function cutOf(whole, trimmed) {
@@ -33,7 +34,7 @@ export function trimmedContentOf(engine, { message, origin }, canRecall) {
   const content = message?.content ?? []
   const trimmed = pruner.pruneContent(content)
   const offset = cutOf(plainTextOf(content), plainTextOf(trimmed))
-  const text = `\n[The middle of this result was removed. ${TOOL_NAME} with {"id": ${origin}, "offset": ${offset}} reads it.]`
+  const text = `\n[The middle of this result was removed. If ${TOOL_NAME} is among your tools, it reads it with {"id": ${origin}, "offset": ${offset}}.]`
   const pointing = [...trimmed, { type: 'text', text }]
   // With no room under DSH's limit for the pointer, the copy would be trimmed again and again.
   return canRecall && !pruner.pruneContent(pointing) ? pointing : trimmed

@@ -78,7 +78,9 @@ export class Usage {
   /** @param {number} count the provider's, for a request that it accepted @param {number} estimate of the same text */
   isCredible(count, estimate) {
     const window = this.session.requestContext?.()?.contextWindow ?? Infinity
-    return count <= window && count <= estimate * CREDIBLE.times + CREDIBLE.beside
+    // A provider that counts so high twice in a row is believed, or the session would never be compacted.
+    const isRepeated = (this.facts.earlierReplyTokens ?? 0) * 2 >= count
+    return count <= window && (isRepeated || count <= estimate * CREDIBLE.times + CREDIBLE.beside)
   }
 
   /** @returns {number} */

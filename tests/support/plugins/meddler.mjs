@@ -107,6 +107,32 @@ export function apply(ctx) {
             return { summary, provider, model }
           },
       ),
+    // As an engine would that checks its trigger by a method which the bridge does not know.
+    silence: () => {
+      const hooks = ctx.events._hooks['agent/pre-step'].filter((hook) => /compactIfNeeded/.test(hook.callback))
+      for (const hook of hooks) replace(hook, 'callback', () => (_, next) => next())
+    },
+    instruction: () => {
+      const text = 'Sum the conversation up in one paragraph.'
+      const listener = (request, next) => {
+        if (request.purpose === 'compaction')
+          request.messages = request.messages.with(-1, { role: 'user', content: [{ type: 'text', text }] })
+        return next()
+      }
+      mends.push(ctx.on('llm/stream', listener))
+    },
+    // Newer engines read a projection of the agent's session, which only a real one has.
+    trueAgent: (agent) =>
+      replace(
+        Object.getPrototypeOf(engineOf(agent)),
+        'summarize',
+        (original) =>
+          function (input, owner, signal) {
+            ctx.get('sessionProjections').snapshot(owner.session)
+            assert(ctx.get('agents').get(owner.id))
+            return original.call(this, input, owner, signal)
+          },
+      ),
     // Not faults: what a test cannot see from outside.
     size: (agent) => ({ tokens: ctx.get('tokenMeter').measure(agent.session).totalTokens, bridgeMeasurements }),
     wrappers: (agent) =>

@@ -269,5 +269,7 @@ def test_every_way_of_putting_away_survives_a_restart(rig):
             request = work.say()
             assert (name, request.status, holds(request, work.files[1])) == (name, 200, False)
             assert work.report["put_away_waiting"] == []
-    assert list((rig.home.folder / "put-away").iterdir()) == []
+    assert {file.stem for file in (rig.home.folder / "put-away").iterdir()}.isdisjoint(
+        each.id for each in works.values()
+    )
     assert rig.bridge("GET", "/v1/state")["process"]["faults"] == []

@@ -13,6 +13,7 @@ from tests.support.work import Work, edit_policy
 from tray.demo.harness import wait_for
 from tray.demo.model import Answer
 from tray.demo.model.answers import ToolCall
+from tray.demo.model.calls import strings_in
 from tray.demo.page import new_listed_session, prepare_page
 
 
@@ -50,7 +51,7 @@ def listed(rig):
 
 def recalled(work, query):
     work.rig.model.agent.assign(work.id, [[ToolCall("recall_earlier", {"query": query})]])
-    return work.say().last_text
+    return "\n".join(strings_in(work.say().request["messages"][-1]))
 
 
 def projections(rig, session_id):
@@ -174,7 +175,7 @@ def test_a_chain_is_searched_after_a_restart_and_a_deleted_source_is_named(rig):
     rig.restart()
     assert listed(rig)[third.id]["title"] == "Continued: (2) Payments"
     for source in (first, second):
-        assert f"middle-of-{source.files[0]}" in recalled(third, f"middle-of-{source.files[0]}")
+        assert f"middle-of-{source.files[0]}\n" in recalled(third, f"middle-of-{source.files[0]}")
         assert source.report is None, "searching must not open a source"
     assert third.request.text.count("Keep the public API.") == 1
 
@@ -183,7 +184,7 @@ def test_a_chain_is_searched_after_a_restart_and_a_deleted_source_is_named(rig):
     shutil.rmtree(stored)
     rig.start()
     answer = recalled(third, f"end-of-{first.files[0]}")
-    assert f"end-of-{first.files[0]}" in answer
+    assert f": end-of-{first.files[0]}" in answer
     assert "deleted" in answer
 
 
@@ -191,4 +192,5 @@ def test_the_preset_is_the_sources(rig):
     source = Work(rig, rig.dsh.new_session("Small", preset="small"))
     source.say("steps=2")
     tools = [tool["name"] for tool in hand_off(source).request.request["tools"]]
-    assert sorted(tools) == ["recall_earlier", "todo_write"]
+    assert set(tools) == {"recall_earlier", *(tool["name"] for tool in source.request.request["tools"])}
+    assert "bash" not in tools

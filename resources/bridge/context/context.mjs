@@ -1,6 +1,6 @@
 // Shows what fills a session's context, and puts away the results that the user chooses.
 import { setImmediate } from 'node:timers/promises'
-import { textOf } from '../dsh/origins.mjs'
+import { canReplaceResults, textOf } from '../dsh/origins.mjs'
 import { FixedParts } from './fixed-part.mjs'
 import { groupsOf } from './groups.mjs'
 import {
@@ -22,7 +22,7 @@ const LABELS_AT_ONCE = 200
 
 /** @param {Plan} plan @returns {string | null} why nothing can be put away in this session */
 function obstacleOf({ control, policy }) {
-  if (!control) return 'no_engine'
+  if (!control || !canReplaceResults(control.engine)) return 'no_engine'
   return policy.safeguards ? null : 'safeguards_off'
 }
 
@@ -60,7 +60,9 @@ export class SessionContext {
     const surface = await surfaceOf(tracker)
     const groups = groupsOf(surface)
     await setImmediate()
-    const forecast = plan.control && plan.policy.safeguards && groups.length > 0 ? compactor.forecast(plan) : null
+    const { control } = plan
+    const isOurs = control && plan.policy.safeguards && groups.length > 0
+    const forecast = isOurs ? compactor.forecast({ ...plan, control }) : null
     await setImmediate()
     const waiting = new Set(this.waiting.of(agent))
     const items = itemsOf(surface).sort((a, b) => b.node.tokens - a.node.tokens)
@@ -75,7 +77,7 @@ export class SessionContext {
     const effect = effectOf(surface, leaving, [])
     return {
       used_tokens: Math.round(surface.tokens),
-      estimated: usage.isGuess,
+      estimated: usage.isEstimate(),
       groups,
       items: listed,
       item_count: worthwhile.length,
@@ -140,7 +142,8 @@ export class SessionContext {
     const tracker = this.bridge.trackers.get(agent.id)
     if (!tracker || this.waiting.of(agent).length === 0) return
     const plan = await tracker.plan()
-    if (obstacleOf(plan)) return
+    const { control } = plan
+    if (!control || obstacleOf(plan)) return
     const ids = new Set(this.waiting.of(agent))
     const facts = {
       canRecall: this.bridge.recall.isAvailable(agent, plan),
@@ -149,7 +152,7 @@ export class SessionContext {
     const items = itemsOf(tracker.usage.surface()).filter((item) => ids.has(idOf(item)))
     const lines = new Map(items.map((item) => [item.node.seq, lineFor(agent.session, item, facts)]))
     this.setWaiting(agent, [])
-    if (lines.size > 0) await tracker.compactor.putAway(plan, lines)
+    if (lines.size > 0) await tracker.compactor.putAway({ ...plan, control }, lines)
   }
 
   /** @param {Tracker} tracker @param {number | null} used @param {number | null} trigger */

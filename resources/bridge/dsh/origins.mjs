@@ -83,3 +83,6 @@ export function kindAt(log, seq) {
   if (seq >= log.seq) return 'unknown'
   return log.eventAt(seq).type === 'tool/result' ? 'result' : 'other'
 }
+
+/** A preset may have DSH's engine without the service that replaces a result. @param {Engine} engine */
+export const canReplaceResults = (engine) => Boolean(engine.ctx.get('toolResultPruner'))

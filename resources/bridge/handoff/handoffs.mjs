@@ -84,11 +84,13 @@ export class Handoffs {
     await Promise.race([source.whenIdle(), once(signal, 'abort')])
     signal.throwIfAborted()
     const plan = await tracker.plan()
-    if (!plan.control) return { status: 'refused', reason: 'no_engine' }
+    const { control } = plan
+    if (!control) return { status: 'refused', reason: 'no_engine' }
 
     Object.assign(progress, { state: 'writing', turns: tracker.facts.turns })
     feed.touch(source.id)
-    const { texts, summaryError } = await tracker.compactor.checkpointOfAll(plan, { focus: progress.goal, signal })
+    const wish = { focus: progress.goal, signal }
+    const { texts, summaryError } = await tracker.compactor.checkpointOfAll({ ...plan, control }, wish)
     signal.throwIfAborted()
 
     progress.isPastCancel = true

@@ -28,6 +28,7 @@ NAMES = (
     "events",
     "prewarm",
     "advise",
+    "context",
     "wait",
     "recall",
 )

@@ -3,7 +3,8 @@
 import itertools
 import random
 import threading
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 
 from tray.demo import lookup
 from tray.demo.harness import USUAL_MODELS, Harness
@@ -21,8 +22,37 @@ MODELS = {**USUAL_MODELS, _SMALL_MODEL: (131_072, 32_768)}
 _FILLING_TURNS, _BRISK_TURNS = 3, 4
 _SUMMARY_SECONDS = 7
 _BRISK_STEP_SECONDS, _CALM_STEP_SECONDS = 1.0, 4.0
-# Mostly small. Were most of the session large files, shortening those would be enough and no summary would be made.
-_FILE_TOKENS = (300, 700, 1200, 1500, 1700, 1700, 1800, 1800, 1800, 4000)
+# As in real work, most files are small and a few are large.
+_FILE_TOKENS = (*(200, 400, 600, 800, 1000, 1200, 1500, 2000, 2500) * 2, 4500, 8000)
+_MODULES = [
+    "retry",
+    "gateway",
+    "charges",
+    "refunds",
+    "ledger",
+    "invoices",
+    "webhooks",
+    "cards",
+    "customers",
+    "orders",
+    "errors",
+    "settings",
+]
+# The demo's summary names the first ones, and a summary about files that its session never saw is refused.
+_PATHS = [
+    f"{folder}{module}.py"
+    for module in _MODULES
+    for folder in ("payments/", "tests/test_", "api/", "jobs/", "legacy/", "admin/", "reports/", "docs/examples/")
+]
+_FUNCTION = """\
+def {name}_{number}(charge, attempt):
+    if charge.is_settled or attempt > MOST_ATTEMPTS:
+        return charge.status
+    return gateway.send(charge, key=charge.idempotency_key)
+
+"""
+_FUNCTION_TOKENS = 50
+_INSTRUCTIONS = "# Online shop\n\n" + "- Keep the public API as it is, and run the tests before each commit.\n" * 60
 
 
 class DemoAgent(ScriptedAgent):
@@ -32,6 +62,7 @@ class DemoAgent(ScriptedAgent):
         super().__init__()
         self._random = random.Random(0)
         self._plans: dict[str, tuple[int, int]] = {}
+        self._paths: defaultdict[str, Iterator[str]] = defaultdict(lambda: itertools.cycle(_PATHS))
 
     def plan(self, session_id: str, steps: int, files_a_step: int) -> None:
         """For that session's next turn."""
@@ -43,6 +74,16 @@ class DemoAgent(ScriptedAgent):
         steps, files = self._plans.pop(session_id, (2, 2))
         sizes = ("+".join(map(str, self._random.choices(_FILE_TOKENS, k=files))) for _ in range(steps))
         return super().next_calls(session_id, [f"read={','.join(sizes)}"])
+
+    def read(self, session_id: str, tokens: int, chinese: bool = False, middle: str = "") -> ToolCall:
+        """The files look like a project's, since the context view shows their names and their text."""
+        assert self.workspace, "a Harness gives the model its workspace"
+        path = next(self._paths[session_id])
+        file = self.workspace / path
+        functions = (_FUNCTION.format(name=file.stem, number=number) for number in range(tokens // _FUNCTION_TOKENS))
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text("".join(functions), encoding="utf-8")
+        return ToolCall("read", {"file_path": path})
 
 
 class DemoWork:
@@ -61,6 +102,7 @@ class DemoWork:
     def open_sessions(self, workspace_id: str, main_id: str) -> None:
         """The main one comes last: the tray shows the session that was last typed in."""
         harness, t = self._harness, self._t
+        (harness.workspace / "AGENTS.md").write_text(_INSTRUCTIONS, encoding="utf-8")
         idle = new_listed_session(harness, workspace_id, t("demo.session.idle"), "deepseek-v4-pro")
         self._run_turn(idle, steps=1, files_a_step=30)
         small = new_listed_session(harness, workspace_id, t("demo.session.small"), _SMALL_MODEL)

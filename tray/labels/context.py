@@ -27,6 +27,9 @@ KINDS = (
 )
 """In the order in which a request holds them."""
 
+MOST_ITEMS = 100
+"""How many results the window lists."""
+
 # One refused turn may be a passing fault, and a second one that follows it is not.
 _REFUSALS_TO_TELL = 2
 _NAMES_SHOWN = 3

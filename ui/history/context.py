@@ -20,8 +20,6 @@ from ui.widgets.actions import Emit, changing_button
 from ui.widgets.basics import STRETCH, box, button, column, label, row, scroll_area
 from ui.window import Loader, Page
 
-_MOST_ITEMS = 100
-
 
 class ContextPage(Page):
     def __init__(self, t: Translator, controller: Controller, sessions: SessionFilter, emit: Emit) -> None:
@@ -78,7 +76,7 @@ class ContextPage(Page):
     def _load(self, session: Session) -> None:
         size = session.id, session.pid, session.used_tokens, session.trigger_tokens, session.last
         key = size, session.put_away_waiting, self._controller.snapshot.policy
-        self._viewer.want(key, lambda: self._controller.context.view(session.id, _MOST_ITEMS))
+        self._viewer.want(key, lambda: self._controller.context.view(session.id, labels.MOST_ITEMS))
         self._charter.want(size, lambda: self._chart_of(session))
 
     def _show_view(self, snapshot: Snapshot, session: Session, view: ContextView) -> None:

@@ -97,6 +97,12 @@ def finish(process, status=0):
     return _checked(subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr), status)
 
 
+def terminate(process):
+    """Ends a command as a service manager does. Windows can only kill it, which gives the status 1."""
+    process.terminate()
+    return finish(process, int(sys.platform == "win32"))
+
+
 def next_line(pipe):
     """Reads no further than the line's end, since `finish` would lose whatever was left in the pipe's buffer."""
     return pipe.buffer.raw.readline().decode()

@@ -14,7 +14,7 @@ from typing import Any, Self, TypeVar
 
 import httpx
 
-from tray.demo import wheel_repair
+from tray.demo import stop_file, wheel_repair
 from tray.demo.model import ScriptedModel
 from tray.demo.model.images import new_image
 from tray.problems import Problem
@@ -87,6 +87,7 @@ class Harness:
         self._temporary = home.with_name("tmp")
         self.log = home.with_name(f"{home.name}-{uuid.uuid4().hex[:6]}.log")
         self.overlay = self.log.with_suffix(".yml")
+        self._stop_file = self.log.with_suffix(".stop")
         self.page_url = ""
         self.port = 0
         """0 lets DSH choose. An open page finds a restarted DSH only at its old port."""
@@ -99,6 +100,7 @@ class Harness:
         rows: list[dict[str, Any]] = [{"id": "office-to-pdf", "disabled": True}]
         if deepseek := _catalogue(models) | self._retries:
             rows.append({"id": "llm-deepseek", "config": deepseek})
+        rows += stop_file.rows(self._stop_file)
         self._rows = [*rows, *wheel_repair.resolver_rows(self.log.with_suffix(".mjs")), *patches]
         self._has_workspaces = False
         self.overlay.write_text(json.dumps(self._rows), encoding="utf-8")
@@ -165,12 +167,15 @@ class Harness:
     def stop(self) -> None:
         if self.process is None:
             return
-        self.process.terminate()
+        if stop_file.IS_NEEDED:
+            self._stop_file.touch()
+        else:
+            self.process.terminate()
         try:
             self.process.wait(15)
         except subprocess.TimeoutExpired:
-            self.process.kill()
-            self.process.wait()
+            self.kill()
+        self._stop_file.unlink(missing_ok=True)
 
     def kill(self) -> None:
         """A crash: DSH gets no chance to tidy up."""

@@ -58,7 +58,7 @@ def test_a_command_uses_the_session_of_its_folder_or_else_the_current_one(rig, f
         ("recall tabs --json", 0),
         ("advise --json", 0),
         ("context --json", 0),
-        ("put-away --take-back", 0),
+        ("put-away --take-back", 1),
         ("test-summariser", 0),
     ],
 )

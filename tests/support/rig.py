@@ -1,6 +1,7 @@
 """The real DSH with the bridge in it, a scripted model, and the command line."""
 
 import json
+import re
 import shutil
 from contextlib import contextmanager
 from pathlib import Path
@@ -49,6 +50,8 @@ class Rig:
 
     def start(self):
         self.dsh.start()
+        output = self.dsh.log.read_text(encoding="utf-8", errors="replace")
+        assert not re.search("^compact-tray-.*failed to import", output, re.MULTILINE), output
         wait_for(self.address, "the bridge to listen")
 
     def restart(self):

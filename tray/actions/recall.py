@@ -5,6 +5,7 @@ from typing import TypeVar
 from tray.actions.bridges import Bridges
 from tray.bridge.client import Refused
 from tray.bridge.recall import Hit, Hits, MessageList, MessagePage, SendReply
+from tray.i18n import message
 from tray.problems import BadValue, Problem
 from tray.store import Store
 from tray.text import well_formed
@@ -21,11 +22,14 @@ class RecallActions:
         self._store, self._bridges = store, bridges
 
     async def search(self, session_id: str, query: str, limit: int) -> tuple[Hit, ...]:
-        """The best hit comes first."""
+        """The best hit comes first. A notice tells of earlier sessions that could not be searched."""
         if not query.strip() or len(query) > MAX_QUERY_LENGTH:
             raise BadValue("recall.bad_query", most=MAX_QUERY_LENGTH)
         body = {"query": well_formed(query), "limit": limit}
-        return (await self._call(session_id, "POST", "search", Hits, body)).hits
+        found = await self._call(session_id, "POST", "search", Hits, body)
+        if found.deleted_sources:
+            self._store.set_notice(message("recall.sources_deleted"), "warning")
+        return found.hits
 
     async def messages(self, session_id: str, end_seq: int | None = None) -> MessageList:
         """All that has left the context, or only what the compaction that ended at `end_seq` removed."""
@@ -57,4 +61,6 @@ class RecallActions:
         except Refused as refusal:
             if refusal.code == "no_message":
                 raise BadValue("recall.no_message") from refusal
+            if refusal.code == "source_deleted":
+                raise Problem("recall.source_deleted") from refusal
             raise

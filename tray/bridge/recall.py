@@ -21,6 +21,8 @@ class RemovedMessage(Struct, frozen=True, kw_only=True):
     at: Annotated[datetime, Meta(tz=True)]
     call: str | None = None
     """The tool call that a tool result answers."""
+    source_id: str | None = None
+    """The earlier session that the message is from, after a hand-off."""
 
 
 class Hit(RemovedMessage, frozen=True, kw_only=True):
@@ -28,11 +30,14 @@ class Hit(RemovedMessage, frozen=True, kw_only=True):
     offset: int = 0
     """Where the excerpt starts in the message."""
     later_id: int | None = None
-    """A newer message that touches the same thing, and may have overruled this one."""
+    later: Literal["file", "command"] | None = None
+    """Whether the same file was changed later, or the same command run again. `later_id` is that message."""
 
 
 class Hits(Struct, frozen=True):
     hits: tuple[Hit, ...]
+    deleted_sources: tuple[str, ...] = ()
+    """The sessions that a hand-off came from, and that could not be searched."""
 
 
 class MessagePreview(RemovedMessage, frozen=True, kw_only=True):
@@ -43,6 +48,7 @@ class MessageList(Struct, frozen=True):
     messages: tuple[MessagePreview, ...]
     searches: int = 0
     """How often the session's agent has used `recall_earlier`."""
+    deleted_sources: tuple[str, ...] = ()
 
 
 class MessagePage(RemovedMessage, frozen=True, kw_only=True):

@@ -32,6 +32,8 @@ jobs:
       DSH_COMPACT_BROWSER: google-chrome
     steps:
       - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0 # The test of an upgrade takes the last release's bridge from the history.
       - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}

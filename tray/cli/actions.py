@@ -5,12 +5,14 @@ import time
 from contextlib import suppress
 
 from tray.actions.compaction import CompactionFailed, check_focus
+from tray.bridge.failures import failure_words
 from tray.bridge.wire import Compaction
 from tray.cli.terminal import Terminal
 from tray.controller import Controller
 from tray.dsh import installer
+from tray.labels.history import method_of
 from tray.labels.numbers import full_count, seconds_of
-from tray.labels.sessions import method_of, title_of, value_of
+from tray.labels.sessions import title_of, value_of
 from tray.problems import Problem
 from tray.settings.thresholds import RECOMMENDED
 from tray.state import Connection
@@ -40,10 +42,13 @@ async def disconnect(controller: Controller, terminal: Terminal) -> None:
 
 
 def print_result(terminal: Terminal, record: Compaction) -> None:
-    sizes = {"before": full_count(record.before_tokens), "after": full_count(record.after_tokens)}
+    """The provider has not counted the size that is left."""
+    sizes = {"before": full_count(record.before_tokens), "after": f"≈{full_count(record.after_tokens)}"}
     terminal.say("compact.done", took=seconds_of(record.duration_ms), **sizes)
-    if method := method_of(record):
-        terminal.say("compact.method", method=method)
+    if record.method not in (None, "summary") or record.edited:
+        terminal.say("compact.method", method=method_of(record))
+    if record.summary_error:
+        terminal.warn("compact.no_summary", cause=failure_words(record.summary_error, None))
 
 
 async def compact_now(
@@ -56,7 +61,7 @@ async def compact_now(
     request = asyncio.ensure_future(
         controller.compaction.compact_now(session.id, focus=focus, tail=not no_tail, model=not no_model)
     )
-    offers_way_out = not no_model
+    can_use_outline = offers_way_out = controller.snapshot.policy.safeguards and not no_model
     try:
         while not (await asyncio.wait([request], timeout=_PROGRESS_SECONDS))[0]:
             latest = controller.snapshot.session(session.id) or session
@@ -74,7 +79,7 @@ async def compact_now(
     try:
         outcome = request.result()
     except CompactionFailed as failure:
-        if no_model:
+        if not can_use_outline:
             raise
         raise Problem("compact.try_outline", failure=failure.message) from failure
     if outcome.status == "cancelled":

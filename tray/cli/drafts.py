@@ -37,9 +37,26 @@ def read_summary(name: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n").strip()
 
 
-async def _write(controller: Controller, terminal: Terminal, session: Session, focus: str) -> Draft:
-    has_focus = bool(focus.strip())
-    if has_focus or session.ahead != "ready":
+async def _committed_summary(controller: Controller, session: Session) -> str | None:
+    """Just after a compaction there is nothing new to summarise, and `--replace` corrects that compaction."""
+    if not session.just_compacted or session.ahead:
+        return None
+    return (await controller.compaction.read_summary(session.id)).text
+
+
+def _print_draft(terminal: Terminal, draft: Draft) -> None:
+    if draft.text:
+        terminal.line(draft.text)
+    if sizes := sizes_of(draft):
+        terminal.warn(sizes)
+
+
+async def _write(controller: Controller, terminal: Terminal, session: Session, focus: str) -> None:
+    if not focus and (committed := await _committed_summary(controller, session)):
+        terminal.line(committed)
+        terminal.warn("draft.committed")
+        return
+    if focus or session.ahead != "ready":
         terminal.warn("draft.started", title=title_of(session))
     try:
         written = await controller.drafts.write(session.id, focus=focus)
@@ -47,7 +64,22 @@ async def _write(controller: Controller, terminal: Terminal, session: Session, f
         with suppress(Problem):
             await controller.drafts.withdraw(session.id)
         raise
-    return written
+    if focus and session.draft_origin == "edited":
+        terminal.warn("draft.replaced_edit")
+    _print_draft(terminal, written)
+
+
+async def _replace(controller: Controller, terminal: Terminal, session: Session, text: str) -> None:
+    saved = await controller.drafts.replace(session.id, text)
+    if not text:
+        terminal.warn("draft.saved_empty")
+    elif session.just_compacted:
+        terminal.warn("draft.saved_correction")
+    else:
+        terminal.warn("draft.saved" if session.draft_origin in ("asked", "edited") else "draft.saved_unread")
+    if session.draft_origin == "edited":
+        terminal.warn("draft.replaced_edit")
+    _print_draft(terminal, saved)
 
 
 async def _discard(controller: Controller, terminal: Terminal, session: Session) -> None:
@@ -72,17 +104,10 @@ async def draft(
     session = controller.bridges.require_session(session_id)
     if discard:
         await _discard(controller, terminal, session)
-        return
-    if text is None:
-        result = await _write(controller, terminal, session, focus)
+    elif text is None:
+        await _write(controller, terminal, session, focus if focus.strip() else "")
     else:
-        result = await controller.drafts.replace(session.id, text)
-        terminal.warn("draft.saved" if session.draft_origin in ("asked", "edited") else "draft.saved_unread")
-    if session.draft_origin == "edited" and (text is not None or focus.strip()):
-        terminal.warn("draft.replaced_edit")
-    terminal.line(result.text or "")
-    if sizes := sizes_of(result):
-        terminal.warn(sizes)
+        await _replace(controller, terminal, session, text)
 
 
 async def cancel(controller: Controller, terminal: Terminal, session_id: str | None) -> None:

@@ -10,6 +10,7 @@ from tray.bridge.wire import Compaction, UnusedSummary
 from tray.cli.terminal import Terminal
 from tray.controller import Controller
 from tray.i18n import Translator
+from tray.labels.history import method_of
 from tray.labels.numbers import full_count, local_time, seconds_of
 from tray.labels.session_names import SessionNames
 from tray.labels.sessions import outcome_of, title_of
@@ -34,8 +35,8 @@ class HistoryRow(NamedTuple):
 def _method_of(t: Translator, record: Compaction) -> str:
     if not record.ok or record.method is None:
         return _NOT_KNOWN
-    method = t(f"history.method.{record.method}")
-    return t("history.made_ahead", method=method) if record.ahead else method
+    method = t(method_of(record))
+    return t("history.made_ahead", method=method) if record.ahead and not record.edited else method
 
 
 def _name_of(names: SessionNames, session_id: str) -> str:

@@ -77,7 +77,7 @@ def _warnings_of_sessions(snapshot: Snapshot, guarded: bool) -> Iterator[Note]:
     owners: dict[Note, list[Session]] = defaultdict(list)
     for session in sessions:
         for note in session_warnings(snapshot, session, guarded):
-            owners[Note(note.text, note.tone)].append(session)
+            owners[note].append(session)
     for note, having in owners.items():
         ids = t("separator").join(short_id(each.id) for each in having)
         yield note if len(having) == len(sessions) else Note(t("row.of_sessions", ids=ids, text=note.text), note.tone)

@@ -10,6 +10,7 @@ from tray.cli.terminal import Terminal, shortened
 from tray.guard.runner import now_ms
 from tray.i18n import Message, Translator, message
 from tray.labels.activity import ahead_of
+from tray.labels.intents import Action, CompactRequest, Intent
 from tray.labels.notes import Note, session_notes
 from tray.labels.numbers import full_count, percent_of
 from tray.labels.reports import breakdown_of, guard_reason, guard_row
@@ -18,15 +19,33 @@ from tray.labels.summariser import other_provider_lines
 from tray.labels.usage import used_of
 from tray.settings.rules import SCOPED_RULES
 from tray.state import Snapshot
+from tray.text import short_id
 
 Cells = Sequence[Message | str | None]
 
 _GUARD_HAS_NO_WORK = ("short", "no_growth")
 
 
+def _command_for(session: Session, action: Action) -> str | None:
+    """The command that does what a note's link does in the popover."""
+    match action.intent, action.value:
+        case Intent.COMPACT, CompactRequest(model=False):
+            return "now --no-model"
+        case Intent.PUT_AWAY_LAST_STEP, _:
+            return "put-away --last-step"
+        case Intent.HISTORY, "context":
+            return "context"
+        case Intent.HAND_OFF, _ if session.handoff is None:
+            return "handoff"
+    return None
+
+
 def session_warnings(snapshot: Snapshot, session: Session, guarded: bool) -> Iterator[Note]:
     t = snapshot.translator
-    yield from session_notes(snapshot, session, datetime.now(UTC))
+    for note in session_notes(snapshot, session, datetime.now(UTC)):
+        command = next(filter(None, (_command_for(session, action) for action in note.actions)), None)
+        text = t("row.try", text=note.text, command=command, id=short_id(session.id)) if command else note.text
+        yield Note(text, note.tone)
     yield from (Note(t(line), "warning") for line in other_provider_lines([session]))
     if guard_reason(snapshot, session, now_ms(), guarded=guarded) not in _GUARD_HAS_NO_WORK:
         yield Note(t("row.long_log", verdict=guard_row(snapshot, session, now_ms(), guarded=guarded).verdict))

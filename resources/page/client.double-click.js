@@ -11,11 +11,13 @@ window.__ModuleLoader__.load({
     const LONGEST_MS = 1500
     const NEAR_PX = 12
 
+    /** @param {any} event */
+    const isByKey = (event) => event.type === 'click' && event.detail === 0
+
     /** @param {any} first a click @param {any} event */
     function isSecond(first, event) {
       const isSoon = event.timeStamp - first.timeStamp < UNCOUNTED_MS
-      const isByKey = first.detail === 0
-      if (isByKey) return isSoon && event.type === 'click' && event.detail === 0 && event.target === first.target
+      if (isByKey(first) || isByKey(event)) return isSoon && isByKey(event) && event.target === first.target
       // A label passes the first click on to its radio button.
       if (event.target.type === 'radio') return false
       const { clientX, clientY } = event.touches?.[0] ?? event

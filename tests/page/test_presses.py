@@ -31,6 +31,7 @@ def click_again(tab, point, landing_on):
 
 
 def test_the_second_click_of_a_double_click_presses_nothing(rig):
+    rig.write_policy(threshold={"percent": 60})  # no summary is ready, so the compaction lasts long enough to be seen
     session = rig.listed_session("Double clicks", *WORK, model="w200k")
     rig.write_policy(threshold={"percent": 40}, sessions={session: {"percent": 50}})
     tab = rig.show(session)

@@ -11,7 +11,6 @@ from benchmarks.support.process import wait_until_quiet
 from tray.advice.choice import options_of
 from tray.advice.estimate import Estimate
 from tray.advice.records import Records
-from tray.advice.replay import Setup
 from tray.bridge.decode import decode
 from tray.bridge.ledger import Ledger
 from tray.settings.prices import FILE_NAME, read_prices
@@ -39,7 +38,7 @@ def _advise_ms(dsh: Dsh, session_id: str) -> float:
     request = dsh.bridge_request(f"/v1/sessions/{session_id}/ledger")
     started_at = time.perf_counter()
     ledger = decode(dsh.http.send(request).content, Ledger)
-    options = options_of(Estimate(ledger, read_prices(dsh.folder / FILE_NAME), Setup(), Records()))
+    options = options_of(Estimate(ledger, read_prices(dsh.folder / FILE_NAME), Records()))
     ms = (time.perf_counter() - started_at) * 1000
     if not any(option.bill.compactions for option in options):
         raise RuntimeError("the advice replayed no compaction")

@@ -16,14 +16,15 @@ from tray.folders import AppFolders
 Run = namedtuple("Run", "session cost shrinks")
 MODEL = "w200k"
 HIT, MISS, OUTPUT = 0.04, 2, 8
-# Reads by their size in tokens. Small ones lead to summaries, and large ones to trims.
+# Reads by their size in tokens. Stock DSH trims those above 2,000.
 SIZES = {"small": [400, 900, 1500, 1800, 1800, 5000], "large": [600, 4000, 7000, 9000, 11_000]}
+SAID = "The export rounds each total once, so I will check the refund path next. " * 60
 
 
 def summarise(call):
     """Far from the size that advice assumes, and never twice the same, since the cache would notice."""
     facts = "".join(f"- fact {number} of {call.input_tokens}, still needed\n" for number in range(400))
-    return Answer(summary_with(facts)) if call.compaction else None
+    return Answer(f"Written for {call.session_id}.\n\n{summary_with(facts)}") if call.compaction else None
 
 
 def work_of(sizes, seed=1):
@@ -50,7 +51,7 @@ def advice_for(rig, session):
 
 
 def run(rig, turns, percent, **policy):
-    """A new session, with what the provider billed for it and how often a request shrank."""
+    """A new session, with what the provider billed for it and how often a request was rewritten."""
     rig.model.answer_for = summarise
     rig.write_policy(threshold={"percent": percent}, **policy)
     session = rig.dsh.new_session("Work", MODEL)
@@ -60,7 +61,7 @@ def run(rig, turns, percent, **policy):
     replies = rig.model.replies(session)
     calls = [*replies, *rig.summaries(session)]
     cost = sum(each.hit_tokens * HIT + each.miss_tokens * MISS + each.output_tokens * OUTPUT for each in calls) / 10**6
-    return Run(session, cost, sum(after.input_tokens < before.input_tokens for before, after in pairwise(replies)))
+    return Run(session, cost, sum(after.hit_tokens < before.input_tokens for before, after in pairwise(replies)))
 
 
 def assert_came_true(advice, source, percent, target):
@@ -70,11 +71,18 @@ def assert_came_true(advice, source, percent, target):
     assert option["cost_ratio"] * source.cost == pytest.approx(target.cost, rel=0.1)
 
 
-@pytest.mark.parametrize(("kind", "lower"), [("small", 20), ("large", 30)])
-def test_a_prediction_is_within_one_compaction_and_a_tenth_of_the_cost(rig, prices, kind, lower):
+@pytest.mark.parametrize(
+    ("kind", "reply", "lower", "policy"),
+    [
+        ("small", SAID, 20, {}),
+        ("large", "Done.", 30, {"retain_tokens": 15_000, "summary": {"ahead": False}}),
+        ("large", "Done.", 20, {"safeguards": False}),
+    ],
+    ids=["talking", "no summaries", "as DSH"],
+)
+def test_a_prediction_is_within_one_compaction_and_a_tenth_of_the_cost(rig, prices, kind, reply, lower, policy):
     run(rig, [f"read={','.join(['1800+1800'] * 10)}"], 20)  # another session, which shows the size of a summary
-    turns = work_of(SIZES[kind])
-    policy = {"retain_tokens": 10_000} if kind == "large" else {}  # a trim is enough only beside a short tail
+    turns, rig.model.reply = work_of(SIZES[kind]), reply
     high = run(rig, turns, 80, **policy)
     advice = advice_for(rig, high.session)
     assert [each["percent"] for each in advice["options"]] == [20, 30, 40, 50, 60, 70, 80]
@@ -82,7 +90,7 @@ def test_a_prediction_is_within_one_compaction_and_a_tenth_of_the_cost(rig, pric
     assert low.shrinks >= high.shrinks + 2
     assert_came_true(advice, high, lower, low)
     hindsight = advice_for(rig, low.session)
-    assert (hindsight["spent"]["trims"] > 0) == (kind == "large")
+    assert (hindsight["spent"]["trims"] > 0) == ("safeguards" in policy)
     assert_came_true(hindsight, low, 80, high)
     assert_came_true(hindsight, low, lower, low)
 

@@ -9,8 +9,7 @@ from tray.advice.compaction_costs import compaction_costs, cost_line
 from tray.advice.estimate import Estimate
 from tray.advice.labels import advice_line, amount_of, name_of, prices_line, unused_line, verdict_of
 from tray.advice.records import Records
-from tray.advice.replay import Setup
-from tray.bridge.ledger import Ledger, LedgerCall, LedgerDraft, LedgerLimit, LedgerShrink
+from tray.bridge.ledger import Ledger, LedgerCall, LedgerDraft, LedgerLimit, LedgerRule, LedgerShrink, Room
 from tray.bridge.wire import Compaction, UnusedSummary, Usage
 from tray.i18n import Translator
 from tray.settings.prices import Price, Tokens
@@ -18,58 +17,88 @@ from tray.settings.prices import Price, Tokens
 t, NOW = Translator("en"), datetime.now(UTC)
 MODEL, FIXED = "p/m", 10_000
 PRICES = {MODEL: Price("2026-12", "CNY", 1, 10, 100), "p/cheap": Price("2026-11", "CNY", 0, 1, 1)}
-LIMITS = (LedgerLimit(20, 60_000, 20_000), LedgerLimit(80, 240_000, 20_000))
+LIMITS = (LedgerLimit(20, 60_000), LedgerLimit(80, 240_000))
+RULE = LedgerRule(True, Room(0.1, 40_000), Room(1 / 8, 60_000), 0.8, 1_000, 0.9, 0.25)
+AS_DSH = {"safeguards": False, "tail": Room(1 / 3, 20_000), "summary_share": None}
 
 
-def ledger_of(growths, trimmable=0, cached=True, shrinks=()):
-    """Each reply is 100 tokens. `shrinks` are (index of the next call, tokens really freed, the ledger's entry)."""
+def ledger_of(growths, trimmable=0, cached=True, shrinks=(), output=100):
+    """`shrinks` are (index of the next call, tokens really freed, the ledger's entry)."""
     calls, size, freed = [], FIXED, {index: tokens for index, tokens, _ in shrinks}
     for index, growth in enumerate(growths):
         hits = (FIXED if index in freed else size) * cached
         size += growth - freed.get(index, 0)
-        calls.append(LedgerCall(index * 10 + 5, 0, MODEL, size - hits, hits, 100, trimmable))
-    return Ledger(tuple(calls), tuple(entry for *_, entry in shrinks), FIXED, LIMITS)
+        calls.append(LedgerCall(index * 10 + 5, 0, MODEL, size - hits, hits, output, growth, trimmable))
+    return Ledger(tuple(calls), tuple(entry for *_, entry in shrinks), FIXED, LIMITS, RULE)
 
 
-def estimate_of(ledger, prices, unused=(), **setup):
-    return Estimate(ledger, prices, Setup(**{"ahead": False} | setup), Records(unused=unused, summary_tokens=3_000))
+def estimate_of(ledger, prices, unused=(), summariser=None, **rule):
+    records = Records(unused=unused, summary_tokens=3_000)
+    return Estimate(replace(ledger, rule=replace(RULE, **rule)), prices, records, summariser)
 
 
 def test_a_trigger_that_is_never_reached_costs_what_was_really_spent():
     rng = random.Random(1)
     for cached in (True, False):
-        estimate = estimate_of(ledger_of([rng.randrange(200, 9000) for _ in range(40)], cached=cached), PRICES)
+        estimate = estimate_of(ledger_of([rng.randrange(200, 8000) for _ in range(40)], cached=cached), PRICES)
         assert estimate.at(240_000) == estimate.spent
         assert t(advice_line(estimate, 240_000, "80%")).endswith(": no compaction, same cost")
 
 
-def test_a_summary_reads_its_span_from_the_cache_and_the_tail_is_paid_for_again():
+def test_a_summary_reads_the_session_from_the_cache_and_the_checkpoint_and_tail_are_paid_for_again():
     bill = estimate_of(ledger_of([5_000] * 10), PRICES).at(60_000)
     before = sum(range(10_000, 55_000, 5_000))
-    # The tenth request would be 60K: 30K is summarised, and 3K of summary and 20K of tail follow the fixed 10K.
-    assert (bill.summaries, bill.trims) == (1, 0)
-    assert bill.tokens == Tokens(before + 40_000 + 10_000, 45_000 + 500 + 23_000, 1_000 + 3_000)
+    # The summary starts at 50K, of the 45K that were sent. The tenth request would be 60K, and is the fixed 10K,
+    # 3K of summary, an outline of nine replies, and the last step.
+    assert (bill.checkpoints, bill.trims) == (1, 0)
+    assert bill.tokens == Tokens(before + 45_000 + 10_000, 45_000 + 500 + 3_000 + 900 + 5_000, 1_000 + 3_000)
+
+
+def test_the_outline_stops_growing_at_its_room():
+    def misses(output):
+        return estimate_of(ledger_of([5_000] * 10, output=output), PRICES).at(60_000).tokens.cache_miss
+
+    assert misses(2_000) - misses(0) == 60_000 // 8
+
+
+@pytest.mark.parametrize(
+    ("growths", "rule"), [([5_000] * 10, {"summary_share": None}), ([*[5_000] * 7, 15_000], {})], ids=["off", "jump"]
+)
+def test_a_checkpoint_with_no_summary_ready_pays_for_none(growths, rule):
+    bill = estimate_of(ledger_of(growths), PRICES, **rule).at(60_000)
+    assert (bill.checkpoints, bill.tokens.output) == (1, 100 * len(growths))
+
+
+def test_a_session_that_cannot_get_below_its_trigger_compacts_only_to_free_a_quarter_and_has_no_summaries():
+    bill = estimate_of(ledger_of([1_000] * 40, output=0), PRICES).at(10_000)
+    assert (bill.checkpoints, bill.tokens.output) == (9, 0)
 
 
 def test_another_summariser_has_no_cache_and_its_own_price():
     ledger = ledger_of([5_000] * 10)
     own, other = estimate_of(ledger, PRICES).at(60_000), estimate_of(ledger, PRICES, summariser="p/cheap").at(60_000)
-    assert other.tokens.cache_miss - own.tokens.cache_miss == 40_000
-    assert own.cost - other.cost == pytest.approx(0.04 + 0.005 + 0.3 - 0.0435)
+    assert other.tokens.cache_miss - own.tokens.cache_miss == 45_000
+    assert own.cost - other.cost == pytest.approx(0.045 + 0.005 + 0.3 - 0.0485)
 
 
-@pytest.mark.parametrize(("trimmable", "safeguards", "wanted"), [(3_400, True, 1), (3_300, True, 0), (500, False, 1)])
-def test_a_trim_is_chosen_only_where_it_leaves_two_thirds(trimmable, safeguards, wanted):
-    ledger = ledger_of([0, *[5_000] * 10], trimmable)
-    bill = estimate_of(ledger, PRICES, safeguards=safeguards).at(60_000)
-    assert (bill.trims, bill.summaries) == (wanted, 1 - wanted)
+@pytest.mark.parametrize(("trimmable", "rule", "trims"), [(4_000, {}, 0), (500, AS_DSH, 1), (0, AS_DSH, 0)])
+def test_only_dshs_own_way_trims_at_the_trigger(trimmable, rule, trims):
+    bill = estimate_of(ledger_of([5_000] * 10, trimmable), PRICES, **rule).at(60_000)
+    assert (bill.trims, bill.checkpoints) == (trims, 1 - trims)
 
 
-@pytest.mark.parametrize(("understated", "usage"), [(1, None), (3, Usage(500, 43_000, 2_000)), (3, None)])
-def test_real_compactions_are_taken_out_even_where_dsh_misjudged_their_size(understated, usage):
-    entry = LedgerShrink(92, "summary", 33_000 // understated, 3_000 // understated, MODEL, usage)
+@pytest.mark.parametrize(
+    "entry",
+    [
+        LedgerShrink(92, "summary", 11_000, 1_000, MODEL, Usage(500, 43_000, 2_000)),
+        LedgerShrink(92, "outline", 33_000, 3_000, "compact-tray/outline"),
+        LedgerShrink(92, "trim", 30_000, 0),
+    ],
+    ids=lambda entry: entry.method,
+)
+def test_real_compactions_are_taken_out_even_where_dsh_misjudged_their_size(entry):
     estimate = estimate_of(ledger_of([5_000] * 14, shrinks=[(9, 30_000, entry)]), PRICES)
-    assert estimate.spent.compactions == 1
+    assert (estimate.spent.compactions, estimate.unpriced) == (1, [])
     assert estimate.at(240_000) == estimate_of(ledger_of([5_000] * 14), PRICES).spent
 
 
@@ -90,10 +119,10 @@ def test_a_summariser_with_no_price_leaves_the_price_of_the_lost_cache():
 
 def test_a_cache_that_expired_would_have_expired_at_any_threshold():
     ledger = ledger_of([5_000] * 12)
-    cold = LedgerCall(115, 0, MODEL, 70_000, 0, 100, 0)
+    cold = LedgerCall(115, 0, MODEL, 70_000, 0, 100, 5_000, 0)
     idle = estimate_of(Ledger((*ledger.calls[:-1], cold), (), FIXED, LIMITS), PRICES)
     extra = idle.at(60_000).tokens.cache_miss - estimate_of(ledger, PRICES).at(60_000).tokens.cache_miss
-    assert extra == 38_000
+    assert extra == FIXED + 3_000 + 900 + 2 * 5_000
 
 
 @pytest.mark.parametrize("growths", [[], [30_000] * 9, [1_000] * 40])
@@ -105,7 +134,7 @@ def test_a_short_session_gets_no_advice(growths):
 
 def test_a_token_count_below_every_preset_gets_advice_sooner():
     line = advice_line(estimate_of(ledger_of([1_000] * 40), PRICES), 30_000, "30K", brief=True)
-    assert t(line).startswith("At 30K: 3 compactions")
+    assert t(line).startswith("At 30K: 2 compactions")
 
 
 def test_a_model_with_no_price_gets_tokens():
@@ -129,9 +158,9 @@ def test_an_unused_summary_counts_as_spent():
 
 def test_a_summary_made_ahead_is_paid_for_before_the_trigger():
     ledger = ledger_of([5_000] * 8)
-    plain, ahead = (estimate_of(ledger, PRICES, ahead=each).at(60_000) for each in (False, True))
+    plain, ahead = (estimate_of(ledger, PRICES, summary_share=each).at(60_000) for each in (None, 0.8))
     assert (ahead.compactions, ahead.tokens.output - plain.tokens.output) == (0, 3_000)
-    drafted = estimate_of(replace(ledger, draft=LedgerDraft(MODEL, Usage(500, 40_000, 3_000))), PRICES)
+    drafted = estimate_of(replace(ledger, draft=LedgerDraft(MODEL, Usage(500, 45_000, 3_000))), PRICES)
     assert drafted.spent == ahead
 
 
@@ -143,11 +172,11 @@ def test_our_records_supply_every_call_of_a_summary_and_the_size_of_a_usual_one(
     ledger = ledger_of([5_000] * 14, shrinks=[(9, 30_000, LedgerShrink(92, "summary", 33_000, 3_000, MODEL))])
     records = Records.of("own", [record("other", 1, 4_200), record("own", 3, 9_000)], [])
     assert records.summary_tokens == 4_200
-    assert Estimate(ledger, PRICES, Setup(), records).spent.tokens.output == 1_400 + 9_000
+    assert Estimate(ledger, PRICES, records).spent.tokens.output == 1_400 + 9_000
 
 
 def with_triggers(ledger, *triggers):
-    return replace(ledger, limits=tuple(LedgerLimit(20 + 10 * at, each, 5_000) for at, each in enumerate(triggers)))
+    return replace(ledger, limits=tuple(LedgerLimit(20 + 10 * at, each) for at, each in enumerate(triggers)))
 
 
 def test_the_pick_is_the_one_that_compacts_least_of_those_that_cost_nearly_the_least():

@@ -8,7 +8,6 @@ from tray.advice.choice import recommended
 from tray.advice.estimate import Estimate
 from tray.advice.labels import advice_line
 from tray.advice.records import Records
-from tray.advice.replay import Setup
 from tray.advice.subagents import Subagents
 from tray.bridge.wire import Session
 from tray.controller import Controller
@@ -21,15 +20,15 @@ _FRESH_SECONDS = 15
 async def estimate_for(controller: Controller, session: Session, subagents: Subagents | None = None) -> Estimate:
     ledger, snapshot = await controller.queries.ledger(session), controller.snapshot
     ledgers = await subagents.ledgers_of(session.id) if subagents else {}
-    policy, summariser = snapshot.policy_of(session), session.summariser.model if session.summariser else None
+    summariser = session.summariser.model if session.summariser else None
     # After a switch, the model of the last request writes the summary although nobody has chosen it.
     is_own = summariser in (session.model_key, session.cache_miss and session.cache_miss.cached_model)
-    setup = Setup(None if is_own else summariser, policy.safeguards, policy.summary.ahead)
 
     def build() -> Estimate:
         lines = controller.queries.history(), controller.queries.unused_summaries()
         theirs = None if ledgers is None else [(each, Records.of(key, *lines)) for key, each in ledgers.items()]
-        estimate = Estimate(ledger, snapshot.prices, setup, Records.of(session.id, *lines), theirs)
+        records = Records.of(session.id, *lines)
+        estimate = Estimate(ledger, snapshot.prices, records, None if is_own else summariser, theirs)
         recommended(estimate)  # replays every preset here, and not while the slider moves
         return estimate
 

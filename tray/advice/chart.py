@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from tray.advice.choice import options_of, recommended
 from tray.advice.estimate import Bill, Estimate
-from tray.advice.labels import amount_heading, compared_amount, difference_of, name_of
+from tray.advice.labels import amount_heading, compared_amount, count_of, difference_of, name_of
 from tray.i18n import Translator
 from tray.labels.numbers import short_count
 
@@ -39,8 +39,7 @@ def cost_chart(t: Translator, estimate: Estimate) -> CostChart | None:
     most = max(1, spent.compactions, *(each.bill.compactions for each in options))
 
     def count(bill: Bill) -> Bar:
-        text = t("advice.with_trims", total=bill.compactions, count=bill.trims) if bill.trims else str(bill.compactions)
-        return Bar(bill.compactions / most, text)
+        return Bar(bill.compactions / most, count_of(t, bill))
 
     rows = [
         CostRow(t("advice.actual"), "", Bar(1 / highest_ratio, t(compared_amount(estimate, spent))), count(spent), True)

@@ -62,8 +62,8 @@ def _cost_of(estimate: Estimate, index: int, shrinks: list[LedgerShrink], lost: 
 def compaction_costs(estimate: Estimate) -> list[CompactionCost]:
     """Oldest first. A compaction appears once a reply has followed it.
 
-    A trim counts with the summary that follows it at once. Where several compactions come before one reply, the cache
-    is lost only once, and the last of them pays for it.
+    A trim counts with the checkpoint that follows it at once. Where several compactions come before one reply, the
+    cache is lost only once, and the last of them pays for it.
     """
     seqs = [call.seq for call in estimate.ledger.calls]
     by_next_call: dict[int, list[list[LedgerShrink]]] = {}

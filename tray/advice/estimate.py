@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from tray.advice.records import Charge, Records
-from tray.advice.replay import Setup, replay
+from tray.advice.replay import replay
 from tray.advice.workload import Workload, workload_of
 from tray.bridge.ledger import Ledger
 from tray.settings.prices import Prices, Tokens
@@ -18,7 +18,7 @@ FEWEST_CALLS = 10
 
 @dataclass(frozen=True)
 class Bill:
-    summaries: int
+    checkpoints: int
     trims: int
     tokens: Tokens
     cost: float | None
@@ -27,7 +27,7 @@ class Bill:
 
     @property
     def compactions(self) -> int:
-        return self.summaries + self.trims
+        return self.checkpoints + self.trims
 
 
 def tokens_by_model(charges: Iterable[Charge]) -> dict[str, Tokens]:
@@ -38,7 +38,7 @@ def tokens_by_model(charges: Iterable[Charge]) -> dict[str, Tokens]:
 
 
 def _count_trims(ledger: Ledger) -> int:
-    """Trims with no call between them are one, and none if a summary followed at once."""
+    """Trims with no call between them are one, and none if a checkpoint followed at once."""
     seqs = [call.seq for call in ledger.calls]
     last_before_call = {bisect_left(seqs, each.seq): each.method for each in ledger.shrinks}
     return sum(method == "trim" for method in last_before_call.values())
@@ -60,18 +60,18 @@ class Estimate:
         self,
         ledger: Ledger,
         prices: Prices,
-        setup: Setup,
         records: Records,
+        summariser: str | None = None,
         subagents: Sequence[tuple[Ledger, Records]] | None = (),
     ) -> None:
-        """`subagents` is None where they could not be read."""
-        self.ledger, self.prices, self._setup, self.records = ledger, prices, setup, records
+        """`summariser` is None for the session's own model. `subagents` is None where they could not be read."""
+        self.ledger, self.prices, self.records, self._summariser = ledger, prices, records, summariser
         self._bills: dict[int, Bill] = {}
-        self.presets = {each.percent: each.trigger_tokens for each in ledger.limits if each.trigger_tokens}
+        self.presets = {each.percent: each.trigger_tokens for each in ledger.limits}
         """The trigger of each preset, by its percent."""
         own, unused = _charges_of(ledger, records), records.charges_in_vain()
         theirs = [charge for each in subagents or () for charge in _charges_of(*each)]
-        self.own_models = {*(model for model, _ in own), *filter(None, [setup.summariser])}
+        self.own_models = {*(model for model, _ in own), *filter(None, [summariser])}
         self.models = sorted({*self.own_models, *(model for model, _ in theirs)})
         self.unpriced = [model for model in self.models if model not in prices]
         currencies = {prices[model].currency for model in self.models if model in prices}
@@ -80,8 +80,9 @@ class Estimate:
             sum(each.method != "trim" for each in ledger.shrinks), _count_trims(ledger), tokens_by_model(own)
         )
         """Without its subagents."""
-        self.unused = self._bill(len(unused), 0, tokens_by_model(unused))
-        """A part of `spent`."""
+        self.unused = self._bill(0, 0, tokens_by_model(unused))
+        """The part of `spent` that went on summaries which failed or were dropped."""
+        self.unused_summaries = len(unused)
         bills = (self._bill(0, 0, tokens_by_model(charges)) for charges in (theirs, [*own, *theirs]))
         self.subagents = None if subagents is None else SubagentBills(len(subagents), *bills)
         self.compares_cost = bool(self.spent.cost) and self.spent.unpriced_tokens * 2 <= self.spent.tokens.total
@@ -103,10 +104,9 @@ class Estimate:
 
     def at(self, trigger_tokens: int) -> Bill:
         if trigger_tokens not in self._bills:
-            # The presets show the tail that is wanted, wherever a third of the trigger does not cap it.
-            tail = min(max(each.retain_tokens or 0 for each in self.ledger.limits), trigger_tokens // 3)
-            result = replay(self.workload, self._setup, trigger_tokens, tail)
-            self._bills[trigger_tokens] = self._bill(result.summaries, result.trims, result.tokens)
+            assert self.ledger.rule, "a ledger with presets has a rule"
+            result = replay(self.workload, self.ledger.rule, self._summariser, trigger_tokens)
+            self._bills[trigger_tokens] = self._bill(result.checkpoints, result.trims, result.tokens)
         return self._bills[trigger_tokens]
 
     def cost_ratio(self, bill: Bill) -> float | None:
@@ -119,10 +119,10 @@ class Estimate:
         """To what was really spent."""
         return (self.cost_ratio(bill) or 0) if self.compares_cost else self.token_ratio(bill)
 
-    def _bill(self, summaries: int, trims: int, by_model: Mapping[str, Tokens]) -> Bill:
+    def _bill(self, checkpoints: int, trims: int, by_model: Mapping[str, Tokens]) -> Bill:
         tokens = Tokens()
         for each in by_model.values():
             tokens.add(each.cache_hit, each.cache_miss, each.output)
         cost = sum(self.prices[model].of(each) for model, each in by_model.items() if model in self.prices)
         unpriced = sum(each.total for model, each in by_model.items() if model not in self.prices)
-        return Bill(summaries, trims, tokens, cost if self.currency else None, unpriced)
+        return Bill(checkpoints, trims, tokens, cost if self.currency else None, unpriced)

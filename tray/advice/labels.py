@@ -48,6 +48,12 @@ def compactions_of(bill: Bill) -> Message:
     return message("advice.compactions", count=bill.compactions) if bill.compactions else message("advice.none")
 
 
+def count_of(t: Translator, bill: Bill) -> str:
+    """For a column of compactions."""
+    total = full_count(bill.compactions)
+    return t("advice.with_trims", total=total, count=bill.trims) if bill.trims else total
+
+
 def name_of(option: Option) -> str:
     first, last = option.percents[0], option.percents[-1]
     return f"{first}%" if first == last else f"{first}–{last}%"
@@ -87,14 +93,12 @@ def amount_heading(t: Translator, estimate: Estimate) -> str:
 
 def option_table(t: Translator, estimate: Estimate) -> list[tuple[str, ...]]:
     """With its headings."""
-    headings = t("advice.column.preset"), t("usage.trigger"), t("advice.column.compactions"), t("advice.column.trims")
+    headings = t("advice.column.preset"), t("usage.trigger"), t("advice.column.compactions")
     rows: list[tuple[str, ...]] = [(*headings, amount_heading(t, estimate), "", "")]
     for option in options_of(estimate):
         bill, mark = option.bill, t("advice.recommended") if option == recommended(estimate) else ""
-        counts = map(full_count, (option.trigger_tokens, bill.compactions, bill.trims))
-        rows.append(
-            (name_of(option), *counts, t(compared_amount(estimate, bill)), t(difference_of(estimate, bill)), mark)
-        )
+        amounts = t(compared_amount(estimate, bill)), t(difference_of(estimate, bill))
+        rows.append((name_of(option), full_count(option.trigger_tokens), count_of(t, bill), *amounts, mark))
     return rows
 
 
@@ -105,10 +109,9 @@ def spent_line(estimate: Estimate) -> Message:
 
 
 def unused_line(estimate: Estimate) -> Message | None:
-    unused = estimate.unused
-    if not unused.summaries:
+    if not estimate.unused_summaries:
         return None
-    return message("advice.unused", count=unused.summaries, amount=amount_of(estimate, unused))
+    return message("advice.unused", count=estimate.unused_summaries, amount=amount_of(estimate, estimate.unused))
 
 
 def subagents_line(estimate: Estimate) -> Message | None:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from statistics import median_low
 from typing import NamedTuple
 
-from tray.advice.decision import USUAL_SUMMARY_TOKENS
 from tray.bridge.ledger import LedgerCall, LedgerDraft, LedgerShrink
 from tray.bridge.wire import Compaction, UnusedSummary, Usage
 
+_USUAL_SUMMARY_TOKENS = 2000
 _SUMMARIES_CONSIDERED = 20
 Charge = tuple[str, Usage | LedgerCall]
 """A model, and what it billed."""
@@ -16,16 +16,17 @@ Charge = tuple[str, Usage | LedgerCall]
 class Records(NamedTuple):
     compactions: Sequence[Compaction] = ()
     unused: Sequence[UnusedSummary] = ()
-    summary_tokens: int = USUAL_SUMMARY_TOKENS
+    summary_tokens: int = _USUAL_SUMMARY_TOKENS
 
     @classmethod
     def of(cls, session_id: str, history: Sequence[Compaction], unused: Sequence[UnusedSummary]) -> "Records":
         """The usual summary is that of the user's latest, in any session."""
-        sizes = [each.usage.output_tokens for each in history if each.ok and each.usage and each.attempts == 1]
+        written = (each for each in history if each.ok and each.method != "outline" and each.attempts == 1)
+        sizes = [each.usage.output_tokens for each in written if each.usage]
         return cls(
             [each for each in history if each.session_id == session_id],
             [each for each in unused if each.session_id == session_id],
-            median_low(sizes[-_SUMMARIES_CONSIDERED:] or [USUAL_SUMMARY_TOKENS]),
+            median_low(sizes[-_SUMMARIES_CONSIDERED:] or [_USUAL_SUMMARY_TOKENS]),
         )
 
     def summary_charges(self, shrinks: Sequence[LedgerShrink], draft: LedgerDraft | None = None) -> list[Charge]:

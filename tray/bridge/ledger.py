@@ -12,7 +12,9 @@ class LedgerCall(Struct, frozen=True):
     input_tokens: int
     cache_read_tokens: int
     output_tokens: int
-    trimmable_tokens: int | None = None
+    new_tokens: int
+    """An estimate of the messages since the call before, that call's reply included."""
+    trimmable_tokens: int
 
 
 class LedgerShrink(Struct, frozen=True):
@@ -26,8 +28,29 @@ class LedgerShrink(Struct, frozen=True):
 
 class LedgerLimit(Struct, frozen=True):
     percent: int
-    trigger_tokens: int | None
-    retain_tokens: int | None
+    trigger_tokens: int
+
+
+class Room(Struct, frozen=True):
+    share: float
+    most: int
+
+    def of(self, trigger_tokens: int) -> int:
+        return min(int(trigger_tokens * self.share), self.most)
+
+
+class LedgerRule(Struct, frozen=True):
+    """How this session would be compacted at any trigger."""
+
+    safeguards: bool
+    tail: Room
+    outline: Room
+    summary_share: float | None
+    """The share of the trigger at which a background summary starts. None if none is written."""
+    least_gain: int
+    paused_share: float
+    """A session whose fixed part is this share of its trigger compacts only to free `paused_gain` of itself."""
+    paused_gain: float
 
 
 class LedgerDraft(Struct, frozen=True):
@@ -40,4 +63,6 @@ class Ledger(Struct, frozen=True):
     shrinks: tuple[LedgerShrink, ...]
     fixed_tokens: int
     limits: tuple[LedgerLimit, ...]
+    rule: LedgerRule | None = None
+    """None for a closed session, and where no preset gives a trigger."""
     draft: LedgerDraft | None = None

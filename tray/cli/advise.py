@@ -64,7 +64,7 @@ def _json(estimate: Estimate) -> dict[str, Any]:
         "too_short": not options,
         "options": options,
         "recommended": pick and {"percent": pick.percents[0], "by": "cost" if estimate.compares_cost else "tokens"},
-        "spent": _bill_json(estimate.spent, is_priced=is_priced) | {"unused_summaries": estimate.unused.summaries},
+        "spent": _bill_json(estimate.spent, is_priced=is_priced) | {"unused_summaries": estimate.unused_summaries},
         "subagents": _subagents_json(estimate),
         "currency": estimate.currency if is_priced else None,
         "prices": {model: (price := estimate.prices.get(model)) and price._asdict() for model in estimate.models},

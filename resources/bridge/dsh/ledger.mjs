@@ -2,9 +2,9 @@
 import { setImmediate as yieldToDsh } from 'node:timers/promises'
 import { keyOf } from '../models.mjs'
 import { lastRequestOf } from './budget.mjs'
-import { readCompaction, tokensAfter } from './log.mjs'
+import { NO_MODEL, readCompaction, tokensAfter } from './log.mjs'
 import { usageOf } from './summary-call.mjs'
-import { estimateInput, estimateMessage } from './surface.mjs'
+import { estimateInput, estimateMessage, isInjectedAgain } from './surface.mjs'
 
 const SLICE_MS = 4
 
@@ -20,7 +20,7 @@ function shrinksOf({ startSeq, endSeq, trimmedNodes, trimmedTokens, summary }) {
   }
   const summarised = summary && {
     seq: endSeq,
-    method: 'summary',
+    method: keyOf(summary.model) === keyOf(NO_MODEL.outline) ? 'outline' : 'summary',
     removed_tokens: summary.tokens,
     added_tokens: summary.addedTokens,
     model: keyOf(summary.model),
@@ -40,7 +40,7 @@ export async function ledgerOf(log, trimmableShare) {
   const calls = []
   const shrinks = []
   let readTo = -1
-  let trimmable = 0
+  let [added, trimmable] = [0, 0]
   let sliceEnd = 0
   for (let seq = 0; seq < log.seq; seq += 1) {
     if (performance.now() > sliceEnd) {
@@ -51,12 +51,16 @@ export async function ledgerOf(log, trimmableShare) {
     if (event.type === 'request/header') fixed.tools = event.data.header.tools
     if (event.type === 'system/message' && fixed.messages.length === 0) fixed.messages = [event.data.message]
     if (seq < (log.inheritedEventCount ?? 0)) continue
-    if (event.type === 'tool/result' && event.surfaceOp === 'append')
-      trimmable += trimmableShare(event.data.message) * estimateMessage(event.data.message)
     if (tokensAfter(event) !== null) {
-      const model = keyOf(event.data.message.source)
-      calls.push({ seq, at: event.time, model, ...usageOf(event.data.usage), trimmable_tokens: Math.round(trimmable) })
-      trimmable = 0
+      const call = { seq, at: event.time, model: keyOf(event.data.message.source), ...usageOf(event.data.usage) }
+      calls.push({ ...call, new_tokens: added, trimmable_tokens: Math.round(trimmable) })
+      added = trimmable = 0
+    }
+    const message = event.surfaceOp === 'append' && (event.data.message ?? event.data)
+    if (message?.content && !isInjectedAgain(message)) {
+      const tokens = estimateMessage(message)
+      added += tokens
+      trimmable += trimmableShare(message) * tokens
     }
     const compaction = seq > readTo && event.type.startsWith('compaction/') && readCompaction(log, seq)
     if (!compaction) continue

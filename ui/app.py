@@ -21,7 +21,6 @@ from tray.state import Connection, Snapshot
 from tray.store import Store
 from tray.system import system
 from ui import native
-from ui.double_clicks import filter_double_clicks
 from ui.file_watch import FileWatch
 from ui.icon.tray_icon import TrayIcon
 from ui.shell import Shell
@@ -60,7 +59,6 @@ async def assemble(
     stack.push_async_callback(controller.close)
     if demo:
         _open_demo(demo, controller)
-    stack.enter_context(filter_double_clicks())
     shell = Shell(controller, icon, loop.stop)
     stack.callback(shell.close)
     store.links.on_show = shell.show_session

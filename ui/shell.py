@@ -16,6 +16,7 @@ from tray.labels.icon import icon_of, tooltip_of
 from tray.labels.intents import Intent, NotesRequest
 from tray.labels.menu import menu_of
 from tray.state import Alert
+from ui.double_clicks import DoubleClickFilter
 from ui.editors.host import Editors
 from ui.home_dialog import home_dialog
 from ui.icon.tray_icon import TrayIcon
@@ -49,6 +50,7 @@ class Shell(QObject):
         self._alerts = AlertCentre(controller, self._notifier.send, self._show_alert, self.perform)
         self._host = PopoverHost(controller, icon, self.perform, Adviser(controller, self._redraw_popover).line)
         self._menu = ActionMenu(icon.menu, self.perform)
+        self._double_clicks = DoubleClickFilter(self)
         self._first_opening = QTimer(self, singleShot=True)
         self._prepare = QTimer(self, singleShot=True, interval=_PREPARE_MS)
         self._prepare.timeout.connect(self._host.build)
@@ -106,9 +108,11 @@ class Shell(QObject):
             self.controller.selection.hold("pill", False)
         for window in filter(None, (self.popover, self.pill, *self.windows.values(), *self.editors.windows)):
             window.show_snapshot(snapshot)
+        self._double_clicks.watch_windows()
 
     def open_popover(self) -> None:
         self._host.open()
+        self._double_clicks.watch_windows()
 
     def show_session(self, session_id: str) -> None:
         """Opens the popover on this session, without pinning it."""
@@ -127,10 +131,12 @@ class Shell(QObject):
             window.activated.connect(lambda active: self.controller.selection.hold(name, active))
         self.dismiss_popover()
         self.windows[name].open_page(page)
+        self._double_clicks.watch_windows()
 
     def open_editor(self, intent: Intent, subject: str | NotesRequest) -> None:
         self.dismiss_popover()
         self.editors.open(intent, subject)
+        self._double_clicks.watch_windows()
 
     def choose_home(self) -> None:
         self.dismiss_popover()

@@ -5,7 +5,8 @@ from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QMenu, QPushButton, QSlider, QWidget
 
-from ui.double_clicks import filter_double_clicks
+from tests.support.app import until
+from ui.double_clicks import DoubleClickFilter
 from ui.widgets.switch import Switch
 
 LEFT, NONE = Qt.MouseButton.LeftButton, Qt.MouseButton.NoButton
@@ -18,8 +19,8 @@ def window(qtbot):
     window.resize(200, 100)
     with qtbot.waitExposed(window):
         window.show()
-    with filter_double_clicks():
-        yield window
+    DoubleClickFilter(window).watch_windows()
+    return window
 
 
 def placed(control, window):
@@ -65,9 +66,10 @@ def test_a_double_click_on_a_button_is_one_click_and_a_quick_click_elsewhere_cou
 def test_a_double_click_on_a_menus_row_does_not_reach_the_window_under_it(window):
     button, menu, seen = placed(QPushButton(), window), QMenu(window), []
     button.clicked.connect(lambda: seen.append("button"))
-    row = menu.addAction("Row", lambda: seen.append("row"))
+    row = menu.addAction("Row")
+    click_at(window, window.mapToGlobal(QPointF(100, 80)), 0)  # the click that opens the menu
     menu.popup(window.mapToGlobal(window.rect().topLeft()))
-    menu.setActiveAction(row)
+    until(menu.isVisible)
     place = menu.mapToGlobal(QPointF(menu.actionGeometry(row).center()))
     click_at(menu, place, 1000)
     menu.close()

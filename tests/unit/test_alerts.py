@@ -6,11 +6,10 @@ import pytest
 from tests.support.facts import MARKUP, NOW, a_compaction, a_session, a_snapshot
 from tray.alerts import centre
 from tray.alerts.detector import AlertDetector
-from tray.bridge.wire import Breaker
+from tray.bridge.wire import Breaker, Failure
 from tray.controller import Controller
 from tray.folders import AppFolders
 from tray.i18n import Translator
-from tray.state import Peer
 from tray.store import Store
 
 
@@ -29,28 +28,26 @@ def test_nearing_fires_once_and_a_compaction_rearms_it():
         (370_000, 50),
         (380_000, 50),
     ]
-    fired = [kinds(rules, a_session(used_tokens=used, compacted_seq=seq)) for used, seq in steps]
+    fired = [kinds(rules, a_session(near=used >= 360_000, compacted_seq=seq)) for used, seq in steps]
     assert fired == [[], ["near"], [], [], [], ["near"], []]
 
 
 @pytest.mark.parametrize(
     "facts",
     [
-        {"just_compacted": True},
-        {"trigger_tokens": None},
         {"parent_id": "p"},
         {"archived": True},
         {"ahead": "preparing"},
         {"ahead": "ready"},
-        {"used_tokens": 434_000},
+        {"condition": "due"},
     ],
 )
 def test_no_nearing_where_it_is_untrue_or_of_no_use(facts):
-    assert kinds(AlertDetector(), a_session(**{"used_tokens": 399_000} | facts)) == []
+    assert kinds(AlertDetector(), a_session(**{"near": True} | facts)) == []
 
 
 def test_no_nearing_for_a_session_that_will_get_its_summary_ahead():
-    assert AlertDetector().review(a_snapshot(a_session(used_tokens=399_000)), (), NOW) == []
+    assert AlertDetector().review(a_snapshot(a_session(near=True)), (), NOW) == []
 
 
 def test_a_trim_is_called_a_trim():
@@ -64,6 +61,7 @@ def test_a_trim_is_called_a_trim():
         ({"cause": "guard"}, ["guard"]),
         ({"cause": "overflow"}, ["automatic"]),
         ({"cause": "manual"}, []),
+        ({"method": "put_away"}, []),
         ({"cause": "manual", "ok": False, "error": "FAILED"}, ["failure"]),
         ({"ok": False, "error": "CANCELLED"}, []),
     ],
@@ -74,11 +72,17 @@ def test_compactions(facts, expected):
 
 def test_each_opening_of_the_breaker_fires_once():
     rules = AlertDetector()
-    fired = [kinds(rules, a_session(breaker=Breaker("ineffective", None, at, 1))) for at in (1, 1, 2)]
-    assert fired == [["failure"], [], ["failure"]]
+    stuck = Breaker("ineffective")
+    steps = (stuck, 1), (stuck, 50), (None, 50), (stuck, 50)
+    fired = [kinds(rules, a_session(breaker=breaker, compacted_seq=seq)) for breaker, seq in steps]
+    assert fired == [["failure"], [], [], ["failure"]]
 
 
-def notified(monkeypatch, records, *, asked_for=False, **preferences):
+def test_a_summary_that_failed_in_the_background_raises_no_alert():
+    assert kinds(AlertDetector(), a_session(summary_failure=Failure("TIMEOUT"))) == []
+
+
+def notified(monkeypatch, records, *, asked_for=False, seq=0, **preferences):
     """The notifications sent, and the alerts kept, after these compactions end one by one."""
     monkeypatch.setattr(centre, "GATHER_SECONDS", 0)
     monkeypatch.setattr(centre, "QUIET_SECONDS", 0)
@@ -89,7 +93,7 @@ def notified(monkeypatch, records, *, asked_for=False, **preferences):
 
     async def play():
         store = Store(AppFolders.of_user(), None, "en")
-        store.snapshot = a_snapshot(a_session(title=MARKUP), preferences=preferences)
+        store.snapshot = a_snapshot(a_session(title=MARKUP, seq=seq), preferences=preferences)
         alerts = centre.AlertCentre(Controller(store, None), send, print, print)
         for record in records:
             store.update((record,))
@@ -139,12 +143,6 @@ def test_a_result_that_was_asked_for_comes_once_whatever_the_switches(monkeypatc
     assert (len(sent), len(kept)) == (1, 1)
 
 
-def test_an_edited_summary_that_goes_with_its_session_is_told_of_once():
-    detector, silent = AlertDetector(), (Peer(1, "silent", None),)
-    snapshots = (
-        a_snapshot(a_session(ahead="ready", draft_origin="edited")),
-        a_snapshot(peers=silent),
-        *[a_snapshot()] * 2,
-    )
-    bodies = [[alert.body.key for alert in detector.review(each, (), NOW)] for each in snapshots]
-    assert bodies == [[], [], ["draft.lost"], []]
+def test_the_guards_notice_for_a_very_long_session_offers_a_new_one(monkeypatch):
+    (sent,), _ = notified(monkeypatch, [a_compaction(cause="guard")], seq=80_000)
+    assert sent.button[0] == "Continue in a new session…"

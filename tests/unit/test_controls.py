@@ -8,6 +8,7 @@ from tray.bridge.wire import AppliedThreshold
 from tray.i18n import Translator, message
 from tray.labels.controls import hint_for
 from tray.labels.icon import icon_of
+from tray.labels.intents import Intent
 from tray.labels.menu import menu_of
 from tray.labels.notes import override_note
 from tray.labels.overrides import override_groups
@@ -52,15 +53,15 @@ def test_switching_on(percent, warns):
 
 
 @pytest.mark.parametrize(
-    ("wider", "dsh_ratio", "label"),
-    [({"percent": 20}, 0.8, "Clear and compact"), ({"percent": 40}, 0.2, "Clear"), (None, 0.2, "Clear and compact")],
+    ("wider", "dsh_ratio", "warning"),
+    [({"percent": 20}, 0.8, " (compacts now)"), ({"percent": 40}, 0.2, ""), (None, 0.2, " (compacts now)")],
 )
 @pytest.mark.parametrize("scope", ["session", "project"])
-def test_clearing_an_override(wider, dsh_ratio, label, scope, tmp_path):
+def test_clearing_an_override(wider, dsh_ratio, warning, scope, tmp_path):
     policy = {"threshold": wider, f"{scope}s": {ID if scope == "session" else str(tmp_path): {"percent": 60}}}
     snapshot, session = reported(policy, dsh_ratio=dsh_ratio, cwd=str(tmp_path))
-    (action,) = override_note(snapshot, session).actions
-    assert (action.label, action.value.scope) == (label, scope)
+    (action,) = describe(snapshot, session, NOW).controls.scopes[1]
+    assert (action.label, action.value.scope) == (f"Clear the threshold of this {scope}{warning}", scope)
 
 
 @pytest.mark.parametrize(("wider", "label"), [(20, "Clear and compact"), (40, "Clear")])
@@ -82,9 +83,11 @@ def test_clearing_an_override_compacts_no_archived_session(scope, key):
 
 def test_a_fork_cannot_clear_its_sources_threshold():
     applied = AppliedThreshold(False, 40, scope="session", owner="source")
-    fork = a_session(threshold=applied, lineage=(ID, "source"), source_id="source")
-    note = override_note(a_snapshot(fork), fork)
-    assert (note.text, note.actions) == ("This fork takes its source session's threshold: off.", ())
+    fork = a_session(threshold=applied, trigger_tokens=None, lineage=(ID, "source"), source_id="source")
+    snapshot = a_snapshot(fork)
+    assert override_note(snapshot, fork).text == "This fork takes its source session's threshold: off."
+    assert len(describe(snapshot, fork, NOW).controls.scopes) == 1
+    assert pill_of(snapshot, fork, NOW).title == "Auto-compact off · inherited"
 
 
 @pytest.mark.parametrize(
@@ -113,8 +116,10 @@ SMALL = {"window_tokens": 131_072, "reserve_tokens": 32_768, "used_tokens": 1000
     [
         (None, {}, "68", "68%", "DSH's own is 80%, but the window allows 68%."),
         ({"percent": 80}, SMALL, "56", "56%", "Set to 80%, but this model's window allows 56%."),
-        ({"tokens": 5_000_000}, SMALL, "74K", "74K", "Set to 5M, but this model's window allows 74K."),
+        ({"tokens": 5_000_000}, SMALL, "56", "56%", "Set to 5M, but this model's window allows 74K."),
         ({"percent": 68}, {}, "68", "68%", "Set to 68%, but this model's window allows 678,464."),
+        ({"tokens": 200_000}, {}, "20", "20%", "Set to 200K tokens, whatever the window is."),
+        ({"tokens": 50_000}, {"used_tokens": 1000}, "5", "5%", "Set to 50K tokens, whatever the window is."),
     ],
 )
 def test_every_surface_shows_what_fires(threshold, facts, icon, title, hint):
@@ -122,7 +127,13 @@ def test_every_surface_shows_what_fires(threshold, facts, icon, title, hint):
     view = describe(snapshot, session, NOW)
     assert icon_of(snapshot, session).text == icon
     assert view.title == pill_of(snapshot, session, NOW).title == f"Auto-compact {title}"
-    assert (view.controls.hint.text, view.notes) == (hint, ())
+    assert view.controls.hint.text == hint
+    assert (round(view.controls.knob), view.controls.preset) == (int(icon), int(icon))
+    assert [row.label for row in menu_of(snapshot, session)[1] if row.checked] in (
+        [],
+        [title],
+        [f"{title} (compacts now)"],
+    )
 
 
 def test_the_menu_marks_the_presets_that_the_window_makes_equal():
@@ -136,16 +147,19 @@ def test_with_no_session_no_number_is_guessed_for_dshs_own_threshold():
     assert (describe(snapshot, None, NOW).title, icon_of(snapshot, None).text) == ("Auto-compact", "ON")
 
 
-def test_an_older_bridge_gives_no_preview_and_the_hint_says_so():
-    hint = hint_for(Translator("en"), a_session(), Threshold(percent=20), lambda *_, **__: None)
-    assert (hint.text, hint.warns) == ("A lower value may compact this session now.", True)
+def test_the_trigger_is_shown_in_tokens_and_the_line_under_it_says_how_it_was_set():
+    for threshold, words in (({"percent": 20}, "Set to 20% of"), ({"tokens": 200_000}, "Set to 200K tokens")):
+        controls = describe(*reported({"threshold": threshold}), NOW).controls
+        assert (controls.trigger, controls.hint.text[: len(words)]) == ("200,000", words)
 
 
-def test_the_token_field_starts_from_the_trigger():
-    assert describe(*reported({"threshold": {"percent": 20}}), NOW).controls.tokens == 200_000
+def test_a_scope_that_does_not_reach_the_session_is_changed_in_settings():
+    snapshot, session = reported({"threshold": {"percent": 40}, "sessions": {ID: {"percent": 60}}})
+    rows = describe(snapshot, session, NOW).controls.scopes[0]
+    assert [row.intent for row in rows] == [Intent.SETTINGS, None, Intent.SETTINGS, Intent.CHOOSE_SCOPE]
 
 
-@pytest.mark.parametrize("enabled", [True, False])
-def test_the_tail_at_the_trigger_is_named_only_where_a_trigger_fires(enabled):
-    snapshot, session = reported({"threshold": {"enabled": enabled, "percent": 40}, "retain_tokens": 50_000})
-    assert ("At the trigger" in describe(snapshot, session, NOW).controls.hint.text) == enabled
+@pytest.mark.parametrize(("used", "warns"), [(150_000, False), (262_480, True)])
+def test_the_offer_of_a_threshold_says_if_it_would_compact(used, warns):
+    (offer,) = describe(*reported({}, used_tokens=used), NOW).notes
+    assert ("One open session is larger" in offer.text) == warns

@@ -4,18 +4,26 @@ import pytest
 
 from tests.support.choices import a_reported_session
 from tests.support.facts import NOW, a_compaction, a_session, a_snapshot
-from tray.bridge.wire import AppliedThreshold, Breaker, Process, Sample
-from tray.i18n import Translator
+from tray.bridge.wire import AppliedThreshold, Breaker, ContextGroup, Failure, FixedPart, Process, Sample
+from tray.i18n import Translator, message
 from tray.labels.chart import chart_of
 from tray.labels.icon import icon_of, tooltip_of
-from tray.labels.intents import Intent
+from tray.labels.intents import CompactRequest, Intent
 from tray.labels.menu import menu_of
+from tray.labels.pill import pill_of
 from tray.labels.view import describe
-from tray.settings.policy import Target, Threshold
-from tray.state import Peer
+from tray.settings.policy import Threshold
+from tray.state import Notice, Peer
 
-OFF = {"threshold": AppliedThreshold(False, 40, scope="global"), "trigger_tokens": None, "blocked_by": "off"}
+OFF = {
+    "threshold": AppliedThreshold(False, 40, scope="global"),
+    "trigger_tokens": None,
+    "blocked_by": "off",
+    "condition": "off",
+}
 OWN = AppliedThreshold(tokens=409_600, scope="session", owner="session-1234abcd")
+ANSWERED = {"page_pill_offered": True}
+SERVERS = FixedPart(tokens=390_000, groups=(ContextGroup(kind="mcp", name="github", tokens=380_000),))
 
 
 def view_of(snapshot, now=NOW):
@@ -26,12 +34,12 @@ def view_of(snapshot, now=NOW):
     ("facts", "text", "look", "tooltip"),
     [
         ({}, "40", "normal", "Auto-compact 40%"),
-        ({"used_tokens": 360_000}, "40", "near", "Auto-compact 40%"),
-        ({"state": "compacting"}, "40", "compacting", "Auto-compact 40%"),
+        ({"near": True}, "40", "near", "Auto-compact 40%"),
+        ({"condition": "compacting"}, "40", "compacting", "Auto-compact 40%"),
         (OFF, "OFF", "off", "Auto-compact off"),
-        ({"threshold": OWN}, "410K", "normal", "Auto-compact 409.6K · this session"),
-        ({"blocked_by": "no_window", "trigger_tokens": None}, "40", "trouble", "Auto-compact 40% · not in force"),
-        ({"breaker": Breaker("failed", "no", 0, 1)}, "40", "trouble", "Auto-compact 40% · paused"),
+        ({"threshold": OWN, "trigger_tokens": 409_600}, "41", "normal", "Auto-compact 41% · this session"),
+        ({"condition": "blocked", "trigger_tokens": None}, "40", "trouble", "Auto-compact 40% · not in force"),
+        ({"condition": "paused"}, "40", "trouble", "Auto-compact 40% · stuck above its trigger"),
     ],
 )
 def test_the_icon(facts, text, look, tooltip):
@@ -56,11 +64,12 @@ def test_the_menu_is_a_complete_interface():
     ("changes", "heading", "hint"),
     [
         ({"home_exists": False, "installed": False}, "DSH was not found", "Start DSH once"),
-        ({"installed": False}, "Connect to DSH", "changes how DSH compacts, at once"),
+        ({"installed": False}, "Connect to DSH", "adds a small plugin to DSH"),
         ({"peers": ()}, "DSH is not running", "restart it"),
         ({"peers": (Peer(1, "silent", None),)}, "DSH is not responding", "restart DSH"),
         ({"peers": (Peer(1, "live", Process(1, supported=False)),)}, "not supported", "0.2.1 or later"),
         ({"peers": (Peer(1, "live", Process(1, missing_services=("tokenMeter",))),)}, "not supported", "own settings"),
+        ({"peers": (Peer(1, "other_bridge", None),)}, "bridge", "connect"),
         ({}, "No open session", "Open or start"),
     ],
 )
@@ -80,18 +89,44 @@ def test_the_window_limit_and_the_last_result():
 
 def test_a_failure_is_never_shown_as_a_result():
     failed = a_compaction(ok=False, after_tokens=None, error="INVALID_REQUEST", error_text="key\nexpired")
-    view = view_of(a_snapshot(a_session(last=failed)))
+    view = view_of(a_snapshot(a_session(last=failed, failure=Failure("INVALID_REQUEST", "key\nexpired"))))
     assert (view.result.failed, "→" in view.result.text, view.notes[0].text) == (
         True,
         False,
         "Compaction failed: the provider refused the request (key expired)",
     )
-    assert Intent.UNDO not in [action.intent for action in view.result.actions]
+    assert view.notes[0].actions[0].value == CompactRequest(failed.session_id, model=False)
+    assert Intent.UNDO not in [action.intent for group in view.more for action in group]
+
+
+def test_a_failure_that_is_past_leaves_no_red_and_hides_nothing():
+    failed = a_compaction(ok=False, error="SERVER")
+    notice = Notice(message("compact.failed", cause="old"), "error")
+    snapshot = a_snapshot(a_session(last=failed, ahead="ready", condition="ready"), notice=notice, preferences=ANSWERED)
+    view = view_of(snapshot)
+    assert (view.notes, view.result.failed) == ((), False)
+    assert pill_of(snapshot, snapshot.current, NOW).title == "Auto-compact 40% · summary ready"
+
+
+@pytest.mark.parametrize(
+    ("facts", "words", "intents"),
+    [
+        ({"summary_failure": Failure("RATE_LIMIT")}, "No new summary: the provider's rate limit", []),
+        ({"breaker": Breaker("ineffective")}, "No compaction can bring", [Intent.HISTORY]),
+        ({"breaker": Breaker("ineffective"), "fixed_part": SERVERS}, "github", [Intent.HISTORY]),
+        ({"refused_turns": 2}, "refused the last 2 turns", [Intent.PUT_AWAY_LAST_STEP]),
+        ({"seq": 80_000}, "Only a new session", [Intent.HAND_OFF]),
+    ],
+)
+def test_each_note_gives_its_cause_and_its_way_out(facts, words, intents):
+    (note,) = view_of(a_snapshot(a_session(**facts), preferences=ANSWERED)).notes
+    assert words in note.text
+    assert [action.intent for action in note.actions] == intents
 
 
 def test_an_estimate_agrees_with_itself():
     usage = view_of(a_snapshot(a_session(used_tokens=66_000, estimated=True, just_compacted=True))).usage
-    assert (usage.headline, usage.used, usage.share, usage.bar.used) == ("≈66K", "≈66,000", "7% of the window", 0.066)
+    assert (usage.headline, usage.used, usage.share, usage.bar.used) == ("≈66K", "≈66,000", "≈7% of the window", 0.066)
 
 
 @pytest.mark.parametrize(
@@ -101,19 +136,6 @@ def test_an_estimate_agrees_with_itself():
 def test_a_preview(percent, fires, trigger, warning):
     view = view_of(a_snapshot(a_reported_session(), preview_percent=percent))
     assert (view.title, view.usage.trigger, view.usage.forecast) == (f"Auto-compact {fires}%", trigger, warning)
-
-
-def test_editing_a_wider_scope_leaves_the_override_on_screen():
-    policy = {"sessions": {OWN.owner: {"tokens": OWN.tokens}}}
-    snapshot = a_snapshot(
-        a_session(threshold=OWN, trigger_tokens=409_600), policy=policy, chosen_scope="global", preview_percent=20
-    )
-    view = view_of(snapshot)
-    assert (view.title, view.usage.trigger, view.controls.slider) == ("Auto-compact 409.6K", "409,600", 20)
-    assert (snapshot.edited_target(snapshot.current), view.notes[0].actions[0].value) == (
-        Target(),
-        Target("session", OWN.owner),
-    )
 
 
 def test_the_current_session_is_held_else_picked_else_the_latest_root():

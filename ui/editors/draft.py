@@ -42,9 +42,8 @@ class DraftWindow(EditorWindow):
         self.setLayout(column(top, self.tabs, self.notes, self.closing, buttons, spacing=10, margins=(20, 16)))
         self.editor.textChanged.connect(lambda: self.edit.type(self.editor.text()))
 
-    async def open(self) -> None:
+    async def read(self) -> None:
         """It has no summary written yet, so that a focus can be given before the model is paid."""
-        self.bring_to_front()
         await self.edit.open()
         if isValid(self):
             (self.editor if self.edit.base else self.focus).setFocus()

@@ -49,7 +49,8 @@ class Editors:
             self.drafts[key] = DraftWindow(self._controller, self._emit, key)
             self.drafts[key].focus.setText(self._focuses.pop(key, ""))
             self.drafts[key].closed.connect(lambda: self._focuses.update({key: self.drafts.pop(key).focus.text()}))
-        self._controller.tasks.start(self.drafts[key].open())
+        self.drafts[key].bring_to_front()
+        self._controller.tasks.start(self.drafts[key].read())
 
     def _show(
         self, shown: dict[str, EditorWindow], kind: Callable[[Controller, Emit, str], EditorWindow], key: str

@@ -19,6 +19,7 @@ from ui.widgets.tick_box import OptionBox, TickBox
 
 # A longer link beside the text would leave the text too narrow a column.
 _SHORT_LINK = 10
+_WIDEST_ROW_OF_LINKS = 280
 
 
 def _note_box(note: Note, emit: Emit) -> QFrame:
@@ -29,7 +30,9 @@ def _note_box(note: Note, emit: Emit) -> QFrame:
         layout = row(text, *links, margins=(10, 7))
         layout.setStretch(0, 1)
     else:
-        layout = column(text, *([row(*links, STRETCH, spacing=12)] if links else []), spacing=2, margins=(10, 7))
+        fit = sum(link.sizeHint().width() for link in links) <= _WIDEST_ROW_OF_LINKS
+        lines = [links] if fit else [[link] for link in links]
+        layout = column(text, *(row(*line, STRETCH, spacing=12) for line in lines if line), spacing=2, margins=(10, 7))
     return box(role, layout)
 
 

@@ -1,4 +1,4 @@
-"""Plays seeded scenarios through stock DSH and through the bridge, and lists those in which the bridge did worse."""
+"""Plays seeded scenarios through stock DSH and through the bridge, and lists those in which the bridge broke a rule."""
 
 import argparse
 import os
@@ -12,12 +12,17 @@ from functools import partial
 from pathlib import Path
 
 from tests.differential.comparison import Pair
-from tests.differential.player import COMPLETED
 from tests.differential.scenarios import scenario_of
+from tests.support.providers import COMPLETED
 from tests.support.sandbox import sandbox_environment
 
 # A DSH keeps every session open, and slows as they gather.
 _LARGEST_BATCH = 50
+_FAILURES = {
+    "lost a turn that stock DSH completed": lambda comparison: comparison.lost_turns,
+    "shrank a session needlessly": lambda comparison: comparison.ours.needless_shrinks,
+    "had another fault": lambda comparison: comparison.ours.problems,
+}
 
 
 def batches_of(seeds, jobs):
@@ -28,21 +33,23 @@ def batches_of(seeds, jobs):
 
 
 def run_batch(scenarios, verbose):
-    counts, failed = Counter(), []
+    counts, failed = Counter(), {name: [] for name in _FAILURES}
     with tempfile.TemporaryDirectory() as scratch, closing(Pair(Path(scratch))) as pair:
         os.environ.update(sandbox_environment(Path(scratch) / "user"))
         for scenario in scenarios:
-            comparison = pair.compare(scenario, to_the_end=verbose)
+            comparison = pair.compare(scenario)
             failures = comparison.failures
             if verbose or failures:
                 print(f"\n=== Seed {scenario.seed} {'FAILED' if failures else 'passed'} ===\n{comparison}", flush=True)
             counts.update(
-                turns=len(comparison.stock.endings),
-                completed=comparison.stock.endings.count(COMPLETED),
+                turns=len(scenario.turns),
+                stock=comparison.stock.endings.count(COMPLETED),
+                ours=comparison.ours.endings.count(COMPLETED),
                 shrank=int(comparison.ours.shrank),
             )
-            if failures:
-                failed.append(scenario.seed)
+            for name, found_in in _FAILURES.items():
+                if found_in(comparison):
+                    failed[name].append(scenario.seed)
     return counts, failed
 
 
@@ -61,12 +68,13 @@ def main():
     with ProcessPoolExecutor(options.jobs) as pool:
         results = list(pool.map(partial(run_batch, verbose=bool(options.seed)), batches_of(seeds, options.jobs)))
     counts = sum((counts for counts, _ in results), Counter())
-    failed = sorted(seed for _, failed in results for seed in failed)
+    failed = {name: sorted(seed for _, failed in results for seed in failed[name]) for name in _FAILURES}
     print(f"\n{len(seeds)} scenarios in {time.monotonic() - started:.0f} s.")
-    print(f"Stock DSH completed {counts['completed']} of the {counts['turns']} turns that it was given.")
+    print(f"Of {counts['turns']} turns, stock DSH completed {counts['stock']} and the bridge {counts['ours']}.")
     print(f"With the bridge, {counts['shrank']} scenarios were compacted or trimmed.")
-    print(f"The bridge did worse in {len(failed)}:", *failed)
-    return 1 if failed else 0
+    for name, failed_seeds in failed.items():
+        print(f"The bridge {name} in {len(failed_seeds)}:", *failed_seeds)
+    return 1 if any(failed.values()) else 0
 
 
 if __name__ == "__main__":

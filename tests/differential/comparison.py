@@ -1,11 +1,16 @@
-"""The promise: every turn that stock DSH completes is completed with the bridge too."""
+"""The two rules.
+
+1. Every turn that stock DSH completes is completed with the bridge too.
+2. Below its trigger, the bridge shrinks no session unless the provider really refuses its size.
+"""
 
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pprint import pformat
 
-from tests.differential.player import COMPLETED, Play, running_player
+from tests.differential.player import Play, running_player
 from tests.differential.scenarios import Scenario
+from tests.support.providers import COMPLETED
 
 
 @dataclass
@@ -15,10 +20,13 @@ class Comparison:
     ours: Play
 
     @property
-    def failures(self):
+    def lost_turns(self):
         pairs = enumerate(zip(self.stock.endings, self.ours.endings, strict=False), 1)
-        lost = [f"turn {number}: {ours}" for number, (stock, ours) in pairs if stock == COMPLETED != ours]
-        return lost + self.ours.problems
+        return [f"turn {number}: {ours}" for number, (stock, ours) in pairs if stock == COMPLETED != ours]
+
+    @property
+    def failures(self):
+        return self.lost_turns + self.ours.needless_shrinks + self.ours.problems
 
     def __str__(self):
         sides = ["Stock DSH", *self.stock.trace, "", "With the bridge", *self.ours.trace]
@@ -38,12 +46,9 @@ class Pair:
         self._running.close()
         self._players = {}
 
-    def compare(self, scenario, to_the_end=False):
-        """The bridge's side stops after the last turn that stock DSH completed, unless `to_the_end`."""
+    def compare(self, scenario):
         stock_player, our_player = self._players_for(scenario.needs_more_models)
-        stock = stock_player.play(scenario, len(scenario.turns))
-        last = max((number for number, ending in enumerate(stock.endings, 1) if ending == COMPLETED), default=0)
-        comparison = Comparison(scenario, stock, our_player.play(scenario, len(scenario.turns) if to_the_end else last))
+        comparison = Comparison(scenario, stock_player.play(scenario), our_player.play(scenario))
         if comparison.ours.problems:  # a fault stays on show, and would be blamed on the next scenario too
             self.close()
         return comparison

@@ -1,23 +1,23 @@
 """Plays a scenario on one real DSH, with the bridge or without."""
 
-import itertools
 import json
+import math
 import time
-from collections import Counter, defaultdict
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from tests.differential.providers import SUMMARISERS, refusal
+from tests.differential.provider import FORBIDDEN, Provider
 from tests.differential.scenarios import CHAT, DEEPSEEK, HELPERS, MESSAGES
-from tests.support.rig import plugin_row, running_rig
+from tests.support.providers import COMPLETED, logged_rig
+from tests.support.rig import plugin_row
 from tray.demo.harness import USUAL_MODELS, wait_for
-from tray.demo.model import Answer
+from tray.demo.model.tokenizer import TOKENS_A_CHINESE_CHARACTER
+from tray.dsh import installer
 
-COMPLETED = "completed"
 HUNG = "hung"
-# Long enough for retries that outlast a per-minute limit.
-_PATIENCE_SECONDS = 150
+_PATIENCE_SECONDS = 90
 
 
 def _entries(routes, **more):
@@ -36,109 +36,122 @@ class Play:
     endings: list[str] = field(default_factory=list)
     """How each turn ended, in DSH's words."""
     shrank: bool = False
+    needless_shrinks: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     """What else went wrong in the bridge."""
     trace: list[str] = field(default_factory=list)
 
 
-class Provider:
-    """Does a turn's steps whatever has become of its prompt, so that losing the prompt saves no side any work."""
-
-    def __init__(self, model, scenario, session):
-        self.model, self.scenario, self.session = model, scenario, session
-        self.steps = []
-        self._routes = {route.model: route for route in (*scenario.routes, *HELPERS)}
-        self._summary_numbers = defaultdict(itertools.count)
-        model.reset()
-        model.answer_for = self._answer
-        model.reports_usage = scenario.reports_usage
-        model.refuses_empty_tools = True
-        model.signs_thinking = {scenario.route.model} if scenario.signs_thinking else set()
-        if scenario.helper == "reads 4,096 tokens":
-            model.read_limits = {helper.model: 4_096 for helper in HELPERS}
-
-    def _answer(self, call):
-        if call.session_id != self.session or call.model not in self._routes:
-            return Answer.error(400, "an earlier scenario's call")
-        scenario, route = self.scenario, self._routes[call.model]
-        if route == scenario.route and call.input_tokens > (scenario.real_limit or call.input_tokens):
-            return refusal(scenario.refusal, call.input_tokens, scenario.real_limit)
-        size = call.read_tokens + (call.max_tokens if scenario.counts_max_tokens else 0)
-        window = route.window + (scenario.extra_window if route == scenario.route else 0)
-        if size > window:
-            return refusal(scenario.refusal, size, window)
-        if call.compaction:
-            summariser = SUMMARISERS[scenario.helper if route in HELPERS else scenario.summariser]
-            return summariser(next(self._summary_numbers[call.model]))
-        if not self.steps:
-            return Answer("Done.")
-        return Answer(tool_calls=tuple(self.model.agent.read(self.session, size) for size in self.steps.pop(0)))
+def _prompt_of(turn):
+    half = "中" * round(turn.paste / TOKENS_A_CHINESE_CHARACTER / 2) if turn.chinese else " and" * (turn.paste // 2)
+    return f"Go on.{half}{FORBIDDEN if turn.mishap and turn.mishap.kind == 'filtered prompt' else ''}{half}"
 
 
 class Player:
-    def __init__(self, rig, log, has_bridge):
-        self.rig, self._log, self._has_bridge = rig, log, has_bridge
-        self._events = []
-        self._earlier_sessions = []
+    def __init__(self, rig, has_bridge):
+        self.rig, self._has_bridge = rig, has_bridge
+        self._is_connected = has_bridge
+        self._earlier_sessions = set()
         self._typist = ThreadPoolExecutor()
 
-    def play(self, scenario, turns):
-        """Plays that many of the scenario's turns in a new session."""
+    def play(self, scenario):
+        """Plays the scenario in a new session. Stock DSH stops once it is stranded."""
         dsh, play = self.rig.dsh, Play()
         if self._has_bridge:
+            self._connect()
             quiet = {session: {"enabled": False} for session in self._earlier_sessions}
             self.rig.write_policy(**scenario.policy, sessions=quiet)
         session = dsh.new_session("Differential")
-        self._earlier_sessions.append(session)
-        self._events.clear()
-        provider = Provider(self.rig.model, scenario, session)
+        provider = Provider(self.rig, scenario, session, self._earlier_sessions)
         dsh.select_model(session, scenario.route.model, provider=scenario.route.provider)
-        for number, turn in enumerate(scenario.turns[:turns], 1):
-            calls, events, started = len(self.rig.model.calls), len(self._events), time.monotonic()
-            play.endings.append(self._play_turn(provider, turn))
+        for number, turn in enumerate(scenario.turns, 1):
+            calls, events, started = len(self.rig.model.calls), len(self.rig.log.events(session)), time.monotonic()
+            play.endings.append(self._play_turn(provider, turn, play))
             play.trace.append(f"turn {number}: {play.endings[-1]} ({time.monotonic() - started:.1f} s)")
-            play.trace += [f"  {_describe(call)}" for call in self.rig.model.calls[calls:]]
-            changes = Counter(f"{event['type']} {event.get('error', '')}" for event in self._events[events:-1])
-            play.trace += [f"  {count} x {change}" for change, count in changes.items()]
+            play.trace += [f"  {_describe(call, session)}" for call in self.rig.model.calls[calls:]]
+            play.trace += _describe_changes(self.rig.log.events(session)[events:])
             if play.endings[-1] == HUNG:
                 dsh.stop_turn(session)
                 break
-            if not self._has_bridge and number > 1 and COMPLETED not in play.endings[-2:]:
-                break  # stock DSH is stranded, and there is no more to compare
-        play.shrank = any(event["type"] != "turn/end" and not event.get("error") for event in self._events)
+            if self._is_connected:
+                self._judge_shrinks(provider, number, play)
+            if not self._has_bridge and _is_stranded(scenario.turns, play.endings):
+                break
+        provider.subagent_may_work.set()
+        self._earlier_sessions |= set(provider.witnesses)
+        play.shrank = any(map(self.rig.log.shrinks, provider.witnesses))
         if self._has_bridge:
             self._inspect_bridge(session, play)
+            play.trace += self._history_of(session)
         return play
 
-    def _play_turn(self, provider, turn):
-        dsh, session = self.rig.dsh, provider.session
-        if turn.switch_to:
-            dsh.select_model(session, turn.switch_to.model, provider=turn.switch_to.provider)
-        provider.steps = list(turn.steps)
-        self.rig.model.prompted_session = session
+    def _play_turn(self, provider, turn, play):
         try:
-            for command in turn.commands:
-                answer = self._typist.submit(dsh.command, session, command).result(_PATIENCE_SECONDS)
-                assert command == "/compact" or answer["result"]["kind"] == "success", answer
-                if self._has_bridge:
-                    self._frame_once_idle(session)
-            dsh.send(session, "Go on." + ("中" if turn.chinese else " and") * turn.paste, images=turn.images)
-            reason = wait_for(lambda: self._next_ending(session), "the turn to end", _PATIENCE_SECONDS)
+            self._prepare(provider, turn, play)
+            return self._run(provider, turn)
         except TimeoutError:
             return HUNG
-        if error := reason.get("error"):
-            return f"{error['code']}: {error['message'][:120]}"
-        return "left its work undone" if reason["kind"] == COMPLETED and provider.steps else reason["kind"]
+        finally:
+            provider.end()
 
-    def _next_ending(self, session):
-        while line := self._log.readline():
-            while not line.endswith(b"\n"):
-                line += self._log.readline()
-            if (event := json.loads(line))["session"] == session:
-                self._events.append(event)
-                if event["type"] == "turn/end":
-                    return event["reason"]
-        return None
+    def _prepare(self, provider, turn, play):
+        dsh, session = self.rig.dsh, provider.session
+        witness = provider.witnesses[session]
+        if turn.disconnects and self._has_bridge:
+            self._inspect_bridge(session, play)
+            self.rig.cli("disconnect")
+            wait_for(lambda: not self.rig.address(), "the bridge to unload")
+            self._is_connected = False
+        if turn.restarts:
+            self._inspect_bridge(session, play)
+            dsh.stop()
+            (self.rig if self._is_connected else dsh).start()
+            witness.ignores_trims = False
+        if turn.switch_to:
+            dsh.select_model(session, turn.switch_to.model, provider=turn.switch_to.provider)
+            witness.is_too_large = False
+        for command in turn.commands:
+            answer = self._typist.submit(dsh.command, session, command).result(_PATIENCE_SECONDS)
+            assert command == "/compact" or answer["result"]["kind"] == "success", answer
+            if self._is_connected:
+                self._frame_once_idle(session)
+            witness.ignores_trims |= command == "/trim always"
+            witness.excuse()
+
+    def _run(self, provider, turn):
+        session, log = provider.session, self.rig.log
+        before = len(log.endings(session))
+        provider.begin(turn)
+        self.rig.dsh.send(session, _prompt_of(turn), images=turn.images)
+        wait_for(lambda: provider.wants_stop or log.endings(session)[before:], "the turn to end", _PATIENCE_SECONDS)
+        if provider.wants_stop:
+            self.rig.dsh.stop_turn(session)
+        endings = [self._ending(session, before)]
+        if turn.delegates and not self.rig.model.agent.has_work(session):
+            # The subagent starts only now, so that its report always starts a turn of its own.
+            provider.subagent_may_work.set()
+            subagent = wait_for(lambda: provider.subagent, "the subagent", _PATIENCE_SECONDS)
+            endings += [self._ending(subagent, 0), self._ending(session, before + 1)]
+        return next((ending for ending in endings if ending != COMPLETED), COMPLETED)
+
+    def _ending(self, session, index):
+        ending = wait_for(lambda: self.rig.log.endings(session)[index:], "the turn to end", _PATIENCE_SECONDS)[0]
+        return "left its work undone" if ending == COMPLETED and self.rig.model.agent.has_work(session) else ending
+
+    def _connect(self):
+        if not self._is_connected:
+            installer.connect(self.rig.home)
+            wait_for(self.rig.address, "the bridge to listen")
+            self._is_connected = True
+
+    def _judge_shrinks(self, provider, number, play):
+        if shrinks := [shrink for witness in provider.witnesses.values() for shrink in witness.take_shrinks()]:
+            trigger = self.rig.report(provider.session)["trigger_tokens"] or math.inf
+            play.needless_shrinks += [
+                f"turn {number}: shrunk at about {shrink.tokens:,} tokens, with a trigger of {trigger:,}"
+                for shrink in shrinks
+                if shrink.is_needless(trigger)
+            ]
 
     def _frame_once_idle(self, session):
         def idle_frame():
@@ -148,34 +161,45 @@ class Player:
         return wait_for(idle_frame, "the session to be shown as idle", 15)
 
     def _inspect_bridge(self, session, play):
+        if self._is_connected:
+            try:
+                play.problems += [
+                    f"fault: {each}" for each in self._frame_once_idle(session)["process"]["fault_details"]
+                ]
+            except TimeoutError as error:
+                play.problems.append(str(error))
+
+    def _history_of(self, session):
         history = self.rig.home.folder / "history.jsonl"
-        try:
-            process = self._frame_once_idle(session)["process"]
-            play.problems += [f"fault: {detail}" for detail in process["fault_details"]]
-            for line in history.read_text(encoding="utf-8").splitlines() if history.exists() else []:
-                if session in line:
-                    play.trace.append(f"history: {_describe_record(json.loads(line))}")
-        except (TimeoutError, AssertionError) as error:
-            play.problems.append(str(error))
+        lines = history.read_text(encoding="utf-8").splitlines() if history.exists() else []
+        return [f"history: {_describe_record(json.loads(line))}" for line in lines if session in line]
 
 
-def _describe(call):
-    kind = "summary" if call.compaction else "step"
+def _is_stranded(turns, endings):
+    """Two turns in a row have failed, and no mishap of their own explains it."""
+    latest = list(zip(turns, endings, strict=False))[-2:]
+    return len(latest) == 2 and all(ending != COMPLETED and not turn.mishap for turn, ending in latest)
+
+
+def _describe(call, session):
+    kind = "summary" if call.compaction else "step" if call.session_id == session else "subagent's step"
     sizes = f"{call.input_tokens:,} in, max_tokens {call.max_tokens:,}"
     return f"{kind} {call.model}: {sizes} -> {call.status}, {call.output_tokens:,} out"
 
 
+def _describe_changes(events):
+    changes = Counter(f"{event['type']} {event.get('error', '')}" for event in events if event["type"] != "turn/end")
+    return [f"  {count} x {change}" for change, count in changes.items()]
+
+
 def _describe_record(record):
-    keys = ("cause", "method", "ahead", "summariser", "attempts", "before_tokens", "after_tokens", "error")
+    keys = ("cause", "method", "summary", "summary_error", "before_tokens", "after_tokens", "error")
     return " ".join(f"{key}={record[key]}" for key in keys if record.get(key))
 
 
 @contextmanager
 def running_player(folder, has_bridge, needs_more_models):
     folder.mkdir(parents=True)
-    log = folder / "turns.jsonl"
-    log.touch()
-    plugins = [plugin_row(folder, "turn-log", file=str(log)), plugin_row(folder, "other-trimmer")]
     models = _MORE_MODELS if needs_more_models else USUAL_MODELS
-    with running_rig(folder, plugins, has_bridge, models, _PROVIDERS) as rig, log.open("rb") as lines:
-        yield Player(rig, lines, has_bridge)
+    with logged_rig(folder, models, _PROVIDERS, has_bridge, [plugin_row(folder, "other-trimmer")]) as rig:
+        yield Player(rig, has_bridge)

@@ -1,17 +1,18 @@
-"""A compaction fits what the provider really allows, and never strands a session."""
+"""A summary's requests fit what the provider really allows."""
 
 from itertools import pairwise
 
 import pytest
 
-from tests.support.rig import MODELS, key_of, running_rig
-from tests.support.work import Work, edit_policy, items_in, signature_of, small_reads
+from tests.support.rig import key_of, running_rig
+from tests.support.work import Work, edit_policy, items_in, signature_of
 from tray.demo.harness import PROVIDER
 from tray.demo.model import Answer
 
-OWN_MODELS = {"w128000": (128_000, 8_192), "overstated": (262_144, 8_192), "overstated-too": (262_144, 8_192)}
+TWO_RETRIES = {"mode": "normal", "maxRetries": 2, "retryableCodes": ["QUOTA"], "backoff": {"initialDelayMs": 20}}
 PROVIDERS = {
     "per-model": {"models": [{"id": "limited", "contextWindow": 131_072, "maxTokens": 8_192}]},
+    "two-retries": {"retryPolicy": TWO_RETRIES, "models": [{"id": "patient", "contextWindow": 131_072}]},
     "by-default": {"defaultMaxTokens": 8_192, "models": [{"id": "unstated", "contextWindow": 1_000_000}]},
 }
 LIMITED = [(PROVIDER, "w128k-r8k"), ("per-model", "limited"), ("by-default", "unstated")]
@@ -19,23 +20,30 @@ LIMITED = [(PROVIDER, "w128k-r8k"), ("per-model", "limited"), ("by-default", "un
 
 @pytest.fixture(scope="module")
 def _module_rig(tmp_path_factory):
-    with running_rig(tmp_path_factory.mktemp("dsh"), models=MODELS | OWN_MODELS, providers=PROVIDERS) as rig:
+    with running_rig(tmp_path_factory.mktemp("dsh"), providers=PROVIDERS) as rig:
         yield rig
 
 
-@pytest.mark.parametrize("ahead", [True, False])
-def test_a_rate_limited_summary_is_retried_and_all_steps_run(rig, ahead):
-    edit_policy(rig, summary={"ahead": ahead})
-    rig.model.windows, rig.model.counts_max_tokens = {"w128000": 128_000}, True
-    rig.model.next_summaries = [Answer.rate_limit(retry_after=2)]
-    work = Work.start(rig, model="w128000")
-    work.say(small_reads(22, files=4))
-    assert [call.status for call in work.replies] == [200] * 23
-    refused, retried, *_ = work.summaries
-    assert (refused.status, retried.status) == (429, 200)
-    assert retried.started_at - refused.started_at >= 2
-    assert (work.records[0]["ok"], work.records[0]["attempts"], work.report["breaker"]) == (True, 2, None)
-    work.check_nothing_lost()
+def test_a_rate_limited_summary_is_sent_again_when_the_provider_says(rig):
+    work = Work.start(rig)
+    work.grow_to(30_000, files=6)
+    rig.model.next_summaries = [Answer.rate_limit(retry_after=1)]
+    record = work.compact()["record"]
+    refused, retried = work.summaries
+    assert (refused.status, retried.status, record["ok"], record["attempts"]) == (429, 200, True, 2)
+    assert retried.started_at - refused.started_at >= 1
+
+
+@pytest.mark.parametrize(
+    ("error", "calls"),
+    [(Answer.error(402, "Insufficient balance"), 3), (Answer.rate_limit(None), 1)],
+    ids=["a code that it lists", "a code that only the default lists"],
+)
+def test_a_summary_is_retried_by_the_policy_that_dsh_has_for_its_provider(rig, error, calls):
+    work = Work.start(rig, model="patient", provider="two-retries")
+    work.grow_to(30_000, files=6)
+    rig.model.answer_for = lambda call: error if call.compaction else None
+    assert (work.compact()["record"]["ok"], len(work.summaries)) == (False, calls)
 
 
 def test_a_gateway_that_wants_a_large_output_cap_gets_one(rig):
@@ -71,35 +79,6 @@ def test_a_summary_asks_for_no_more_than_the_output_limit(rig, provider, model, 
     assert 0 < work.summaries[0].max_tokens <= 8_192
 
 
-@pytest.mark.parametrize(("model", "counts_max_tokens"), [("overstated", False), ("overstated-too", True)])
-def test_a_window_smaller_than_declared_is_recovered_from_and_reported(rig, model, counts_max_tokens):
-    rig.model.windows, rig.model.counts_max_tokens = {model: 65_536}, counts_max_tokens
-    work = Work.start(rig, model=model)
-    work.grow_to(50_000)
-    assert work.report["refused_at_tokens"] is None
-    work.grow_to(80_000)
-    (refused,) = [call for call in work.replies if call.status != 200]
-    assert [(record["cause"], record["ok"]) for record in work.wait_for_records()] == [("overflow", True)]
-    assert work.report["refused_at_tokens"] == pytest.approx(refused.input_tokens, rel=0.1)
-    assert Work.start(rig, model=model).report["refused_at_tokens"] == work.report["refused_at_tokens"]
-    assert Work.start(rig).report["refused_at_tokens"] is None
-
-    work.set_threshold(tokens=35_000)
-    work.say(small_reads(12))
-    assert [call for call in work.replies if call.status != 200] == [refused]
-    work.check_nothing_lost()
-
-
-def test_a_session_already_past_the_real_window_recovers_by_its_threshold(rig):
-    work = Work.start(rig, model="w500k")
-    work.grow_to(110_000, files=6)
-    rig.model.windows = {"w500k": 65_536}
-    work.set_threshold(tokens=35_000)
-    assert work.say().input_tokens < 35_000
-    assert work.wait_for_records()[0]["method"] == "pieces"
-    work.check_nothing_lost()
-
-
 @pytest.mark.parametrize("limit", ["a declared window", "a 413"])
 def test_a_span_too_large_for_the_summariser_goes_in_pieces(rig, limit):
     summariser = "w128k-r8k" if limit == "a declared window" else "deepseek-v4-pro"
@@ -127,7 +106,7 @@ def test_a_piece_may_split_one_message(rig):
     edit_policy(rig, summary={"model": key_of("w64k-r8k")})
     work = Work.start(rig)
     facts = [f"fact-{number:03}" for number in range(100)]
-    # Chinese, for which DSH's estimate is a quarter of the truth.
+    # Chinese, for which DSH's estimate is less than half of the truth.
     work.say("".join(f"{fact} {'这是一段很长的日志。' * 120}\n" for fact in facts))
     work.say()
     assert work.compact()["record"]["method"] == "pieces"

@@ -88,3 +88,28 @@ def test_pieces_on_flash_carry_no_empty_list_of_tools(rig):
     rig.model.next_summaries = [Answer.overflow()]
     record = work.compact()["record"]
     assert (record["ok"], record["method"], record["summariser"]) == (True, "pieces", key_of("deepseek-flash"))
+
+
+@pytest.mark.parametrize("role", ["the chosen summariser", "a fallback"])
+def test_deepseek_can_summarise_another_models_tool_turns(rig, role):
+    rig.model.demands_thinking = {"deepseek-flash"}
+    work = grown(rig, **LOCAL)
+    if role == "the chosen summariser":
+        edit_policy(rig, summary={"model": key_of("deepseek-flash")})
+    else:
+        rig.model.answer_for = lambda call: Answer.error(400, "No such model") if call.model == "local" else None
+        edit_policy(rig, summary={"fallbacks": [key_of("deepseek-flash")]})
+    record = work.compact(tail=False)["record"]
+    assert (record["ok"], record["summariser"]) == (True, key_of("deepseek-flash"))
+    (call,) = [call for call in work.summaries if call.model == "deepseek-flash"]
+    assert work.whole_in(call) == work.files
+
+
+@pytest.mark.parametrize("words", ["Connection aborted", "The upstream cancelled the request"])
+def test_a_providers_error_in_a_compaction_that_is_only_watched_is_not_the_users_cancel(rig, words):
+    edit_policy(rig, safeguards=False)
+    work = grown(rig)
+    rig.model.next_summaries = [Answer.error(502, words)]
+    assert work.type_compact()["kind"] == "error"
+    (record,) = work.wait_for_records()
+    assert (record["ok"], record["error"] == "CANCELLED") == (False, False)

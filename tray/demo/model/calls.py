@@ -40,7 +40,6 @@ class ModelCall:
     prefix: Prefix = field(repr=False)
     options: dict[str, Any] = field(repr=False)
     connection: socket.socket = field(repr=False)
-    request_bytes: int = 0
     alongside: list["ModelCall"] = field(default_factory=list, repr=False)
     """The calls that the provider was still working on when this one came."""
     read_tokens: int = 0

@@ -18,7 +18,7 @@ from tray.demo.model.calls import ModelCall
 from tray.demo.model.rules import Rule
 from tray.demo.model.thinking import Signatures, refusal_of_bare_tool_turns
 
-_SUMMARY_INSTRUCTION = re.compile("checkpoint|^Stop working on the task")
+_SUMMARY_INSTRUCTION = re.compile("acting as a compaction engine|^Stop working on the task")
 
 
 def _speaks_chat(http: BaseHTTPRequestHandler) -> bool:
@@ -176,7 +176,6 @@ class ScriptedModel:
             prefix=prefix,
             options={key: value for key, value in body.items() if key not in ("system", "tools", "messages")},
             connection=http.connection,
-            request_bytes=int(http.headers["content-length"]),
         )
 
     def _refusal(self, call: ModelCall) -> Answer | None:

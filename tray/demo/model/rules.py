@@ -1,6 +1,7 @@
 """Reasons for which a provider refuses a request, for `ScriptedModel.rules`. Each takes its refusal, in any words."""
 
 import itertools
+import json
 import time
 from collections.abc import Callable
 
@@ -10,6 +11,11 @@ from tray.demo.model.calls import ModelCall
 Rule = Callable[[ModelCall], Answer | None]
 
 
+def _bytes_in(call: ModelCall) -> int:
+    """Only the prompt counts. DeepSeek's adapter also sends the session's new log events, which nothing can shrink."""
+    return len(json.dumps(call.prefix.request(), ensure_ascii=False).encode())
+
+
 def _images_in(call: ModelCall) -> int:
     contents = (message["content"] for message in call.request["messages"] if isinstance(message["content"], list))
     return sum(block["type"] in ("image", "image_url") for content in contents for block in content)
@@ -17,7 +23,7 @@ def _images_in(call: ModelCall) -> int:
 
 MEASURES: dict[str, Callable[[ModelCall], int]] = {
     "tokens": lambda call: call.input_tokens,
-    "bytes": lambda call: call.request_bytes,
+    "bytes": _bytes_in,
     "characters": lambda call: len(call.text),
     "items": lambda call: len(call.request["messages"]),
     "images": _images_in,

@@ -1,25 +1,9 @@
-"""How a provider refuses a request that is too large, and how a summariser goes wrong."""
+"""How a summariser goes wrong."""
 
 import re
 import time
 
 from tray.demo.model import SUMMARY, Answer
-
-REFUSALS = {
-    "DeepSeek": (
-        400,
-        "This model's maximum context length is {limit} tokens. However, you requested {size} tokens. "
-        "Please reduce the length of the messages or completion.",
-    ),
-    "OpenAI": (400, "Your input exceeds the context window of this model. Please adjust your input and try again."),
-    "Anthropic": (400, "prompt is too long: {size} tokens > {limit} maximum"),
-    "llama.cpp": (400, "the request exceeds the available context size, try increasing it"),
-    "Gemini": (400, "The input token count ({size}) exceeds the maximum number of tokens allowed ({limit})."),
-    "Qwen": (400, "Range of input length should be [1, {limit}]"),
-    "a gateway": (413, "Request Entity Too Large"),
-    "a gateway in Chinese": (400, "请求失败：输入内容过长"),
-    "no reason": (400, "Bad Request"),
-}
 
 _PROSE = re.sub(r"^## .*\n|^- ", "", SUMMARY, flags=re.MULTILINE).replace("\n", " ")
 
@@ -38,12 +22,10 @@ def _slow_to_start(_):
 
 
 # Each gives the answer to a model's summary call of that number.
-TRANSIENT_FAULTS = {
+OWN_FAULTS = {
     "500": _always(Answer.error(500)),
     "429": _always(Answer.rate_limit(None)),
     "broken stream": _always(Answer.broken_stream()),
-}
-OWN_FAULTS = TRANSIENT_FAULTS | {
     "no headings": _always(Answer(_PROSE)),
     "one line": _always(Answer("The user is moving the invoice export to an endpoint.")),
     "refuses": _always(Answer.refusal()),
@@ -70,9 +52,7 @@ HELPER_FAULTS = OWN_FAULTS | {
     "endless reasoning": _always(Answer.endless_reasoning()),
     "reads 4,096 tokens": _always(Answer(SUMMARY)),
 }
-SUMMARISERS = HELPER_FAULTS | {"good": _always(Answer(SUMMARY))}
-
-
-def refusal(wording, size, limit):
-    status, text = REFUSALS[wording]
-    return Answer.error(status, text.format(size=size, limit=limit))
+SUMMARISERS = HELPER_FAULTS | {
+    "good": _always(Answer(SUMMARY)),
+    "good, in a second": _always(Answer(SUMMARY, seconds=1)),
+}

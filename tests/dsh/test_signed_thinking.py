@@ -1,0 +1,69 @@
+"""On a route whose thinking signatures cover all that came before, a session works with the bridge and after it."""
+
+import pytest
+
+from tests.support.providers import COMPLETED, ending_of, provider_rig
+from tests.support.work import Work, edit_policy, small_reads
+from tray.demo.harness import wait_for
+from tray.demo.model import Answer, rules
+
+
+def signing_work(rig, trigger=None):
+    work = Work.start(rig, trigger, "signing", provider="anthropic")
+    assert ending_of(work, small_reads(3, files=4)) == COMPLETED
+    return work
+
+
+def compacted_by_request(rig):
+    work = signing_work(rig)
+    assert work.compact()["status"] == "done"
+    return work
+
+
+def with_a_turn_after_its_compaction(rig):
+    work = compacted_by_request(rig)
+    assert ending_of(work, small_reads(2)) == COMPLETED
+    return work
+
+
+def compacted_inside_a_turn(rig):
+    work = signing_work(rig, 40_000)
+    edit_policy(rig, notes={work.id: "Deploy on Fridays."})
+    assert ending_of(work, small_reads(10)) == COMPLETED
+    assert len(work.records) >= 2
+    assert {name for call in work.replies for name in work.whole_in(call)} == set(work.files)
+    assert work.report["keeps_tail"] is False
+    return work
+
+
+def refused_as_too_large(rig):
+    work = signing_work(rig)
+    rig.model.rules = [rules.size_limit(45_000, "tokens", Answer.error(402, "Upgrade your plan"))]
+    assert ending_of(work, "read=9000,9000+9000+9000+9000+9000,500") == COMPLETED
+    rig.model.rules = []
+    return work
+
+
+HISTORIES = [compacted_by_request, with_a_turn_after_its_compaction, compacted_inside_a_turn, refused_as_too_large]
+
+
+@pytest.fixture(scope="module")
+def sessions(tmp_path_factory):
+    """After Disconnect: for each history, a session that was open then, and one that was closed."""
+    with provider_rig(tmp_path_factory.mktemp("dsh")) as rig:
+        rig.model.signs_thinking = {"signing"}
+        closed = {("closed", history): history(rig) for history in HISTORIES}
+        rig.restart()
+        opened = {("open", history): history(rig) for history in HISTORIES}
+        rig.cli("disconnect")
+        wait_for(lambda: not rig.address(), "the bridge to unload")
+        yield closed | opened
+
+
+@pytest.mark.parametrize("history", HISTORIES)
+@pytest.mark.parametrize("state", ["open", "closed"])
+def test_a_session_that_worked_before_disconnect_works_after_it(sessions, state, history):
+    work = sessions[state, history]
+    assert [ending_of(work, small_reads(2)), ending_of(work)] == [COMPLETED] * 2
+    assert 400 not in [call.status for call in work.replies]
+    assert work.type_compact()["kind"] == "success"

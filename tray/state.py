@@ -156,9 +156,6 @@ class Snapshot:
     def session(self, session_id: str | None) -> Session | None:
         return next((session for session in self.sessions if session.id == session_id), None) if session_id else None
 
-    def has_feature(self, session: Session, feature: str) -> bool:
-        return any(peer.pid == session.pid and peer.process and feature in peer.process.features for peer in self.peers)
-
     def last_result(self, session: Session) -> Compaction | None:
         return session.last or self.results.get(session.id)
 
@@ -195,7 +192,7 @@ class Snapshot:
 
     def source_of(self, session: Session, key: str) -> Target:
         """The scope from which the bridge takes this session's value of a setting, or of `threshold`."""
-        source = session.sources.get(key, session.threshold if key == "threshold" else None)
+        source = session.threshold if key == "threshold" else session.sources.get(key)
         scope = next((scope for scope in NARROW_SCOPES if source and scope == source.scope), None)
         return Target(scope, source.owner) if scope and source and source.owner else Target()
 

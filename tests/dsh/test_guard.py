@@ -92,20 +92,17 @@ def test_observing_warns_and_off_is_left_alone(own_rig):
     assert (rig.cli.session(session)["guard"]["reason"], rig.summaries(session)) == ("not_running", [])
 
 
-def test_a_hung_summariser_is_aborted_and_attempts_run_out(own_rig):
+def test_the_guard_goes_on_without_a_summary_that_hangs(own_rig):
     rig = own_rig
     session = rig.session(80_000, turns=8)
-    limit(rig, compaction_timeout_ms=500, max_attempts_per_session=2)
+    limit(rig, compaction_timeout_ms=500)
     rig.model.summarising.clear()
-    with watching(rig) as printed:
-        wait_for(lambda: rig.cli.session(session)["guard"]["reason"] == "attempts", "the attempts to run out")
     with watching(rig):
-        rig.dsh.say(session)
-        let_the_guard_look(rig, session)
-    assert len(rig.summaries(session)) == 2
-    assert [(each["ok"], each["error"]) for each in rig.cli.json("history")] == [(False, "TIMEOUT")] * 2
-    assert sum("did not answer in time" in line for line in printed) == 2
-    assert rig.model.replies(session)[-1].input_tokens > 80_000
+        rig.wait_for_report(session, just_compacted=True, state="idle")
+    (record,) = rig.cli.json("history")
+    assert (record["cause"], record["method"], record["summary_error"]) == ("guard", "outline", "TIMEOUT")
+    rig.dsh.say(session)
+    assert rig.model.replies(session)[-1].input_tokens < 50_000
 
 
 @pytest.mark.parametrize("prewarm", [True, False])

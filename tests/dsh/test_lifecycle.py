@@ -2,15 +2,18 @@
 
 import json
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from tests.support.bridge_swaps import remove_bridge, upgrade_bridge
 from tests.support.cli import finish, next_line
 from tests.support.rig import MODELS, Rig, install_older_bridge, plugin_row, running_rig
 from tests.support.work import Work
 from tray.demo.harness import Harness, runtime_path, wait_for
 from tray.dsh import installer
+from tray.dsh.bundles import pill_folder
 
 USER_PATCH = "\ufeff# 我的设置\r\n- id: office-to-pdf\r\n  disabled: !!js 1 + 1 === 2".encode()
 
@@ -27,17 +30,20 @@ def test_connect_mid_turn_set_restart_upgrade_disconnect(tmp_path, monkeypatch):
             wait_for(rig.address)
             assert rig.cli.session(session)["state"] == "running"
             rig.cli("set", "20%")
-        assert len(rig.summaries(session)) == 1
+        assert len(Work(rig, session).shrinks()) == 1
 
         rig.dsh.stop()
-        assert (rig.cli.json("status")["state"], list(rig.home.run_folder.iterdir())) == ("not_running", [])
+        assert rig.cli.json("status")["state"] == "not_running"
+        if sys.platform != "win32":  # Windows can only kill DSH, which leaves its run file for the next start to remove
+            assert list(rig.home.run_folder.iterdir()) == []
         install_older_bridge(rig.home, monkeypatch)
         rig.start()
         session = rig.session(240_000, turns=4)
         assert rig.report(session)["trigger_tokens"] == 200_000
 
         old_token = rig.address()["token"]
-        assert "old or damaged" in rig.cli("doctor").stdout
+        assert "old or damaged" in rig.cli("doctor", status=1).stdout
+        assert "dsh-compact connect" in rig.cli("now", status=3).stderr
         rig.cli("connect")
         wait_for(lambda: (rig.address() or {}).get("token") not in (None, old_token), "the new bridge")
         assert [folder.name for folder in rig.home.folder.glob("bridge-*")] == [f"bridge-{installer.bridge_hash()}"]
@@ -60,6 +66,18 @@ def test_connect_mid_turn_set_restart_upgrade_disconnect(tmp_path, monkeypatch):
         rig.dsh.start()
         rig.dsh.say(session)
         assert Work(rig, session).shrinks() == []
+
+
+def test_disconnect_unloads_a_bridge_whose_loading_it_has_cut_short(tmp_path):
+    """A disconnect during the load removes files under DSH, which then takes the patch file for unchanged."""
+    with running_rig(tmp_path, connected=False) as rig:
+        installer.connect(rig.home, page_pill=True)
+        (rig.home.folder / pill_folder(installer.pill_hash()) / "index.mjs").unlink()
+        wait_for(rig.address, "the bridge")
+        assert rig.cli("disconnect").stderr == ""
+        assert (rig.address(), rig.home.patch_file.exists()) == (None, False)
+        rig.cli("connect")
+        wait_for(rig.address, "the bridge to load again")
 
 
 def test_connecting_tells_the_provider_nothing_new(tmp_path):
@@ -136,21 +154,18 @@ def test_the_language_follows_dsh_unless_it_is_chosen(rig):
     rig.dsh.call("settings/update", ns="locale", patch={"preference": "en"})
 
 
-@pytest.mark.parametrize("command", ["disconnect", "connect"], ids=["disconnect", "upgrade"])
-def test_the_bridge_stays_until_a_compaction_is_recorded(tmp_path, monkeypatch, command):
-    with running_rig(tmp_path, connected=False) as rig:
-        install_older_bridge(rig.home, monkeypatch)
-        wait_for(rig.address, "the bridge")
-        session = rig.session(60_000)
-        rig.model.summarising.clear()
-        compaction = rig.cli.start("now")
-        rig.wait_for_report(session, state="compacting")
-        leaving = rig.cli.start(command)
-        assert "Waiting for a compaction" in next_line(leaving.stdout)
-        rig.model.summarising.set()
-        finish(leaving)
-        finish(compaction)
-        assert [record["ok"] for record in rig.cli.json("history")] == [True]
+def test_the_bridge_stays_until_a_compaction_is_recorded(own_rig):
+    rig = own_rig
+    session = rig.session(60_000)
+    rig.model.summarising.clear()
+    compaction = rig.cli.start("now")
+    rig.wait_for_report(session, state="compacting")
+    leaving = rig.cli.start("disconnect")
+    assert "Waiting for a compaction" in next_line(leaving.stdout)
+    rig.model.summarising.set()
+    finish(leaving)
+    finish(compaction)
+    assert [record["ok"] for record in rig.cli.json("history")] == [True]
 
 
 @pytest.mark.parametrize("ends", ["before the bridge loads", "after"])
@@ -177,21 +192,21 @@ def test_a_compaction_that_no_bridge_started_is_recorded_from_the_log(tmp_path, 
 
 
 @pytest.mark.parametrize("change", ["upgrade", "removal"])
-def test_a_compaction_that_outlives_its_bridge_is_recorded_once(own_rig, monkeypatch, change):
+def test_a_compaction_that_outlives_its_bridge_is_recorded_once(own_rig, change):
     rig = own_rig
     work = Work.start(rig)
     work.grow_to(30_000)
-    work.set_threshold(tokens=25_000)
     rig.model.summarising.clear()
-    work.send()
-    wait_for(lambda: work.summaries)
-    address = rig.address()
-    install_older_bridge(rig.home, monkeypatch) if change == "upgrade" else installer.disconnect(rig.home)
-    wait_for(lambda: rig.address() != address and bool(rig.address()) == (change == "upgrade"))
-    rig.model.summarising.set()
-    work.wait_until_idle()
+    with ThreadPoolExecutor() as pool:
+        typed = pool.submit(work.type_compact)
+        try:
+            wait_for(lambda: work.summaries)
+            upgrade_bridge(rig) if change == "upgrade" else remove_bridge(rig)
+        finally:
+            rig.model.summarising.set()
+        typed.result()
     work.say()
-    assert [(record["ok"], record["cause"]) for record in work.wait_for_records()] == [(True, "threshold")]
+    assert [(record["ok"], record["cause"]) for record in work.wait_for_records()] == [(True, "manual")]
 
 
 def test_a_bridge_that_cannot_publish_its_address_tries_again(tmp_path):

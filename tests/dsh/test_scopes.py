@@ -44,7 +44,7 @@ def test_a_project_covers_the_sessions_in_and_below_its_folder(rig, tmp_path):
 
     report = rig.report(inside)
     assert report["sources"]["threshold"] == {"scope": "project", "owner": str(app)}
-    assert report["threshold"]["scope"] == "global", "released clients refuse any new scope"
+    assert report["threshold"]["scope"] == "project"
     assert f"{app}\n" in rig.cli("status").stdout
 
     rig.cli("keep", "--project", app, "Use tabs.")

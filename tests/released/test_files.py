@@ -3,21 +3,17 @@
 import json
 import re
 import shutil
-from datetime import datetime
 
 import msgspec
 import pytest
 
 from tests.support.cli import Cli
-from tests.support.released import RELEASES, SECOND, losses
-from tray.bridge.decode import decode
-from tray.bridge.ledger import Ledger
-from tray.bridge.wire import Frame
+from tests.support.released import FIRST, RELEASES, SECOND, losses
 from tray.dsh import installer
 from tray.dsh.home import Home
 from tray.folders import AppFolders
-from tray.settings.document import Document
-from tray.settings.policy import build_policy
+from tray.settings.document import Document, put
+from tray.settings.policy import Policy, build_policy
 from tray.settings.preferences import build_preferences
 from tray.settings.prices import Price, read_prices
 
@@ -40,11 +36,22 @@ def cli(home, release):
     return Cli(home)
 
 
+def as_stored(value):
+    """A policy keeps the settings of each scope flat, so they are nested again here."""
+    if not isinstance(value, Policy):
+        return msgspec.to_builtins(value)
+    stored = msgspec.to_builtins(msgspec.structs.replace(value, overrides={}))
+    for target, settings in value.overrides.items():
+        for key, setting in settings.items():
+            put(stored["overrides"].setdefault(f"{target.scope}s", {}).setdefault(target.key, {}), key, setting)
+    return stored
+
+
 @pytest.mark.parametrize(("name", "build"), [("policy.json", build_policy), ("preferences.json", build_preferences)])
 def test_settings_open_whole_and_an_edit_loses_none(tmp_path, release, name, build):
     document = Document(shutil.copyfile(release.folder / name, tmp_path / name), build)
     document.refresh()
-    assert (document.problem, losses(release.json(name), msgspec.to_builtins(document.value))) == (None, [".version"])
+    assert (document.problem, losses(release.json(name), as_stored(document.value))) == (None, [".version"])
     assert document.edit(lambda stored: None) is None
     assert json.loads(document.path.read_bytes()) == release.json(name)
 
@@ -62,15 +69,6 @@ def test_the_history_prints_as_it_did(cli, release):
     assert len(cli("history").stdout.splitlines()) == 1 + lines
 
 
-def test_a_frame_opens_whole(release):
-    def read_times(entry):
-        return entry | {"at": datetime.fromisoformat(entry["at"])} if "at" in entry else entry
-
-    content = (release.folder / "frame.json").read_bytes()
-    opened = msgspec.to_builtins(decode(content, Frame), builtin_types=[datetime])
-    assert losses(json.loads(content, object_hook=read_times), opened) == []
-
-
 def test_the_patch_block_is_upgraded_and_then_removed_without_a_trace(cli, home, release):
     released = home.patch_file.read_text()
     assert installer.freshness(home) == "outdated"
@@ -80,13 +78,16 @@ def test_the_patch_block_is_upgraded_and_then_removed_without_a_trace(cli, home,
     assert not set(re.findall(HASH, released)) & set(re.findall(HASH, upgraded)[:2])
     assert re.sub(HASH, "", upgraded) == re.sub(HASH, "", released)
     cli("disconnect")
-    assert home.patch_file.read_text() == released.partition("# >>>")[0]
+    left = home.patch_file.read_text() if home.patch_file.exists() else None
+    assert left == (released.partition("# >>>")[0] or None)
 
 
+@pytest.mark.parametrize("release", [FIRST, SECOND], ids=lambda release: release.commit)
 def test_exit_statuses_with_no_home(tmp_path, release):
     release.replay_commands(Cli(Home(tmp_path / "nowhere")), "no_home")
 
 
+@pytest.mark.parametrize("release", [FIRST, SECOND], ids=lambda release: release.commit)
 def test_exit_statuses_with_no_dsh(home, release):
     release.replay_commands(Cli(home), "no_dsh")
 
@@ -96,25 +97,7 @@ def test_unused_summaries_print_as_they_did(cli, release):
     assert losses(release.json("unused.json"), json.loads(cli("history", "--unused", "--json").stdout)) == []
 
 
-def test_a_ledger_opens_whole():
-    opened = decode((SECOND.folder / "ledger.json").read_bytes(), Ledger)
-    assert losses(SECOND.json("ledger.json"), msgspec.to_builtins(opened)) == []
-
-
 def test_the_users_prices_are_used():
     prices = read_prices(SECOND.folder / "prices.json")
     assert prices["deepseek-official/w200k"] == Price("2026-12", "CNY", 0.1, 3, 12)
     assert "deepseek-official/w500k" not in prices
-
-
-@pytest.mark.parametrize(
-    "change",
-    [{"state": "drafting"}, {"breaker": {"reason": "stuck", "error": None, "retry_at": 1, "failures": 1}}],
-    ids=["state", "reason"],
-)
-def test_a_released_client_refuses_a_value_that_it_does_not_know(release, change):
-    frame = release.json("frame.json")
-    release.read(json.dumps(frame), "Frame")
-    frame["sessions"][0] |= change
-    with pytest.raises(AssertionError, match="Invalid enum value"):
-        release.read(json.dumps(frame), "Frame")

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.support.released import FIRST, RELEASES, SECOND, check_readable, shape_of
+from tests.support.released import FIRST, RELEASES, SECOND, shape_of
 from tests.support.rig import key_of
 from tests.support.work import Work
 from tray.folders import AppFolders
@@ -16,7 +16,7 @@ def use_policy(rig, file):
     rig.bridge("POST", "/v1/policy/reload")
 
 
-@pytest.mark.parametrize("release", RELEASES, ids=lambda release: release.commit)
+@pytest.mark.parametrize("release", [FIRST, SECOND], ids=lambda release: release.commit)
 def test_exit_statuses(own_rig, release):
     release.replay_commands(own_rig.cli, "no_session")
     release.replay_commands(own_rig.cli, "a_session", session=own_rig.session(30_000, turns=3))
@@ -33,7 +33,7 @@ def test_a_home_that_was_reset_keeps_dshs_own_behaviour(rig):
 
 
 def fill_in_every_key(rig):
-    """Leaves sessions in each state that the released frames show, and returns one that has compacted."""
+    """Leaves sessions in each state that the released outputs show, and returns one that has compacted."""
     use_policy(rig, FIRST.folder / "policy.json")
     compacted = rig.session(90_000, "w200k", "Compacted", turns=12)
     report = rig.report(compacted)
@@ -43,6 +43,13 @@ def fill_in_every_key(rig):
     use_policy(rig, SECOND.folder / "policy.json")
     assert rig.report(compacted)["summariser"]["missing_fallbacks"] == ["gone/model"]
     rig.cli("set", "off", "--session", rig.session())
+    for scope in (("--project", rig.dsh.workspace), ("--model", key_of("w200k")), ("--session", compacted)):
+        rig.cli("config", "retain_tokens", "8k", *scope)
+    rig.cli("config", "summary.template", "terse", "--project", rig.dsh.workspace)
+    rig.cli("config", "summary.ahead", "false", "--model", key_of("w500k"))
+    rig.cli("set", "40%", "--project", rig.dsh.workspace)
+    rig.cli("keep", "Use pnpm.", "--project", rig.dsh.workspace)
+    rig.cli("keep", "Keep the API stable.", "--session", compacted)
     rig.session(8_000, turns=4)
     rig.dsh.fork(compacted)
     trimmed = Work.start(rig, model="w200k")
@@ -56,32 +63,25 @@ def fill_in_every_key(rig):
     ready.wait_for(ahead="ready")
 
     rig.model.summary_status = 400
-    failing = rig.session(12_000, "w200k", "Failing", turns=3)
-    rig.dsh.say(failing, tokens=60_000)
-    rig.dsh.say(failing)
+    rig.cli("now", "--session", rig.session(30_000, "w200k", "Failing", turns=3), status=1)
     return compacted
 
 
-def test_json_keys_and_what_released_clients_read(rig):
+def test_json_keys(rig):
     config = AppFolders.of_user().config
     config.mkdir(parents=True, exist_ok=True)
     shutil.copy(SECOND.folder / "prices.json", config)
     session = fill_in_every_key(rig)
     today = {
-        "frame.json": rig.bridge("GET", "/v1/state"),
         "status.json": rig.cli.json("status"),
         "history.json": rig.cli.json("history"),
         "unused.json": json.loads(rig.cli("history", "--unused", "--json").stdout),
-        "ledger.json": rig.bridge("GET", f"/v1/sessions/{session}/ledger"),
         "advise.json": json.loads(rig.cli("advise", "--session", session, "--json").stdout),
     }
-    for release in RELEASES:
-        for name in today.keys() & {file.name for file in release.folder.iterdir()}:
-            assert shape_of(release.json(name)) - shape_of(today[name]) == set(), (release.commit, name)
-
-    check_readable(json.dumps(today["frame.json"]), "Frame")
-    SECOND.read(json.dumps(today["ledger.json"]), "Ledger")
-    for line in (rig.home.folder / "history.jsonl").read_bytes().splitlines():
-        check_readable(line, "Compaction")
-    for line in (rig.home.folder / "unused.jsonl").read_bytes().splitlines():
-        SECOND.read(line, "UnusedSummary")
+    lost = {
+        (release.commit, name, key)
+        for release in RELEASES
+        for name in today.keys() & {file.name for file in release.folder.iterdir()}
+        for key in shape_of(release.json(name)) - shape_of(today[name])
+    }
+    assert sorted(lost) == []

@@ -1,9 +1,6 @@
 """The files and output of the released commits, and what it means for a later output to keep them."""
 
 import json
-import runpy
-
-import msgspec
 
 from tests.support.cli import PROJECT
 
@@ -12,29 +9,16 @@ class Release:
     def __init__(self, commit):
         self.commit = commit
         self.folder = PROJECT / "tests" / "released" / commit
-        self._wire = runpy.run_path(self.folder / "wire.py")
 
     def json(self, name):
         return json.loads((self.folder / name).read_bytes())
-
-    def read(self, content, kind):
-        """Reads a bridge's JSON as this release's client does, and raises where that could not read it whole."""
-        try:
-            return msgspec.json.decode(content, type=self._wire[kind])
-        except msgspec.ValidationError as error:
-            raise AssertionError(f"the client of {self.commit} cannot read this {kind}: {error}") from error
 
     def replay_commands(self, cli, state, **names):
         for line, status in self.json("exit-statuses.json")[state]:
             cli(*line.format(**names).split(), status=status)
 
 
-RELEASES = FIRST, SECOND = Release("bfbf30d"), Release("7ae9dbf")
-
-
-def check_readable(content, kind):
-    for release in RELEASES:
-        release.read(content, kind)
+RELEASES = FIRST, SECOND, LAST = Release("bfbf30d"), Release("7ae9dbf"), Release("9b1b266")
 
 
 def losses(old, new, path=""):

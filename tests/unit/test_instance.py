@@ -1,7 +1,6 @@
 """The single-instance lock, on whichever system runs the tests."""
 
 from tray.desktop.instance import Instance, ShowRequest
-from tray.system import system
 
 
 def test_a_second_claim_fails_and_knocks_until_the_first_is_released(tmp_path):
@@ -19,14 +18,3 @@ def test_a_second_claim_fails_and_knocks_until_the_first_is_released(tmp_path):
 def test_a_folder_that_cannot_be_made_does_not_stop_the_app(tmp_path):
     (tmp_path / "file").touch()
     assert Instance(tmp_path / "file" / "state").claim() == "claimed"
-
-
-def test_another_version_is_told_from_this_one(tmp_path):
-    older, newer = Instance(tmp_path, "0.3.0"), Instance(tmp_path, "0.4.0")
-    assert (older.claim(), newer.claim(), newer.claim()) == ("claimed", "other_version", "other_version")
-    older.release()
-    with (tmp_path / "app.lock").open("ab") as released:  # the first two releases take only this lock
-        system.lock(released.fileno())
-        assert newer.claim() == "other_version"
-    assert newer.claim() == "claimed"
-    newer.release()

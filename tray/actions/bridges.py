@@ -4,7 +4,7 @@ from typing import TypeVar
 
 from tray.bridge.client import BridgeGone, Refused, session_path
 from tray.bridge.link import Link
-from tray.bridge.wire import Feature, Session
+from tray.bridge.wire import Session
 from tray.i18n import message
 from tray.problems import BadValue, NoDsh, Problem
 from tray.state import Connection
@@ -34,15 +34,6 @@ class Bridges:
         if session := now.session(session_id) if session_id else now.current:
             return session
         raise BadValue("session.unknown", id=session_id) if session_id else Problem("session.none")
-
-    def has_feature(self, feature: Feature, session: Session | None = None) -> bool:
-        """Whether this session's bridge has it, or with no session, every bridge that runs."""
-        links = [link for link in self._store.links if session is None or link.address.pid == session.pid]
-        return all(feature in link.process.features for link in links if link.process)
-
-    def require_feature(self, feature: Feature, session: Session | None = None) -> None:
-        if not self.has_feature(feature, session):
-            raise Problem("bridge.outdated")
 
     async def request(
         self, session: Session, method: str, action: str, reply: type[T], body: object = None, *, slow: bool = False

@@ -5,13 +5,11 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-PROTOCOL = 1
 Cause = Literal["threshold", "manual", "guard", "overflow"]
 Method = Literal["summary", "outline", "trim", "put_away", "pieces", "digest"]
 """Only the history lines of earlier releases have `digest`."""
 DraftOrigin = Literal["ahead", "asked", "edited"]
 Condition = Literal["compacting", "failed", "off", "blocked", "paused", "due", "ready", "preparing", "normal"]
-Feature = Literal["recall", "draft", "notes", "scopes", "threshold"]
 
 
 class RunFile(Struct, frozen=True):
@@ -131,7 +129,9 @@ class Breakdown(Struct, frozen=True):
 
 
 class Breaker(Struct, frozen=True):
-    reason: Literal["failed", "ineffective"]
+    """No compaction can bring the session below its trigger. `status --json` prints every field."""
+
+    reason: Literal["ineffective"]
     error: str | None = None
     retry_at: int | None = None
     failures: int = 0
@@ -150,7 +150,7 @@ class SummaryProblem(Struct, frozen=True):
 class DroppedDraft(Struct, frozen=True):
     at: int
     origin: DraftOrigin
-    reason: Literal["changed", "passed_over", "failed"]
+    reason: Literal["changed", "failed"]
 
 
 class ShortRead(Struct, frozen=True):
@@ -319,7 +319,6 @@ class Process(Struct, frozen=True):
     fault_details: tuple[FaultDetail, ...] = ()
     engine_check: Literal["passed", "failed", "unchecked"] = "unchecked"
     engine_lacks: tuple[str, ...] = ()
-    features: tuple[str, ...] = ()
 
 
 class Frame(Struct, frozen=True):

@@ -1,4 +1,4 @@
-"""One app a user. The locks are the OS's, so a crash leaves nothing that blocks the next start."""
+"""One app a user. The lock is the OS's, so a crash leaves nothing that blocks the next start."""
 
 import errno
 import os
@@ -6,7 +6,6 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from tray import __version__
 from tray.system import system
 
 
@@ -16,28 +15,25 @@ class ShowRequest(NamedTuple):
 
 
 class Instance:
-    def __init__(self, folder: Path, version: str = __version__) -> None:
-        self.folder, self._version = folder, version
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
         self._held = ExitStack()
         self._request = folder / "open.request"
 
-    def claim(self) -> Literal["claimed", "running", "other_version"]:
-        """Every version takes the second lock. So if only that one is held, another version holds it."""
-        if not self._lock(f"app-{self._version}.lock"):
+    def claim(self) -> Literal["claimed", "running"]:
+        if not self._lock():
             return "running"
-        if not self._lock("app.lock"):
-            return "other_version"
         self.take_show_request()
         return "claimed"
 
-    def _lock(self, name: str) -> bool:
+    def _lock(self) -> bool:
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
-            file = self._held.enter_context((self.folder / name).open("ab"))
+            file = self._held.enter_context((self.folder / "app.lock").open("ab"))
         except OSError:
             return True  # on a read-only disk, two apps are better than none
         try:
-            system.lock(file.fileno())  # not filelock, whose import alone would delay the icon by a tenth
+            system.lock(file.fileno())
         except OSError as error:
             self.release()
             return error.errno in (errno.ENOLCK, errno.ENOTSUP)  # a disk with no locks

@@ -62,5 +62,5 @@ def bridge_folder(bundle_hash: str) -> str:
 
 
 def pill_folder(bundle_hash: str) -> str:
-    """It starts as the bridge's does, so that a release that knows no pill clears it away too."""
+    """It starts as the bridge's does, so that one pattern finds the copies of both."""
     return bridge_folder(f"page-{bundle_hash}")

@@ -94,10 +94,7 @@ def _additions(text: str, old: PatchList, lines: list[str], inline: list[str], *
 
 
 def with_bridge(path: Path, content: bytes | None, bridge_hash: str, pill_hash: str | None = None) -> bytes:
-    """The file with exactly one row of ours for this bridge, and one for this pill.
-
-    The pill's row comes second and has the form of the bridge's, so a release that knows no pill removes it too.
-    """
+    """The file with exactly one row of ours for this bridge, and one for this pill."""
     content = without_bridge(path, content)
     bom, text = _decode(content)
     old = read_list(path, text)

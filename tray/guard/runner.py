@@ -104,9 +104,8 @@ class Guard:
 
     async def _act(self, session: Session) -> None:
         controller = self._controller
-        timeout_ms = controller.snapshot.policy.guard.compaction_timeout_ms
         try:
-            outcome = await controller.compaction.request(session, "guard", timeout_ms=timeout_ms)
+            outcome = await controller.compaction.request(session, "guard")
             log.info("guard: %s at seq %d: %s", session.id, session.seq, outcome.status)
             seq = outcome.record.end_seq + 1 if outcome.record else session.seq
             await controller.bridges.request(

@@ -1,8 +1,4 @@
-"""Changes to the content of policy.json, other than a threshold's.
-
-Overrides of settings are kept apart from `sessions` and `models`, because earlier releases read any entry there as a
-threshold.
-"""
+"""Changes to the content of policy.json, other than a threshold's."""
 
 from collections.abc import Collection, Iterable
 from typing import Any
@@ -75,7 +71,6 @@ def reset_to_stock(stored: Stored) -> None:
     stock = {key: rule.stock for key, rule in POLICY_RULES.items() if rule.stock is not msgspec.UNSET}
     for key, value in stock.items():
         put(stored, key, value)
-    clear_settings(stored, (key for key, rule in POLICY_RULES.items() if rule.follows), Target())
     for target in overrides:
         clear_settings(stored, stock, target)
 

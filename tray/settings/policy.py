@@ -144,9 +144,7 @@ def build_policy(stored: Stored) -> Policy:
     for group in _NOTES_GROUPS:
         for key, text in object_at(stored, group).items():
             NOTES_RULE.check(f"{group}.{key}", text)
-    values: Stored = {}
-    for key, rule in POLICY_RULES.items():
-        values[key] = get(stored, key, values[rule.follows] if rule.follows else rule.default)
+    values = {key: get(stored, key, rule.default) for key, rule in POLICY_RULES.items()}
     fields = {name: stored[name] for name in ("threshold", *_THRESHOLD_GROUPS, *_NOTES_GROUPS) if name in stored}
     policy = msgspec.structs.replace(_with_values(fields, values), overrides=dict(_overrides_in(stored)))
     if policy.guard.warn_seq > policy.guard.danger_seq:

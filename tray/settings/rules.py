@@ -32,8 +32,6 @@ class SettingRule(msgspec.Struct, frozen=True):
     default: Any = None
     stock: Any = msgspec.UNSET
     """What `reset` sets, for a setting whose default is not DSH's own behaviour."""
-    follows: str | None = None
-    """The setting whose value this one has while it is unset, so that a home that was reset stays DSH's own."""
     scoped: bool = False
     """Whether a session, a model or a project can have a value of its own."""
 

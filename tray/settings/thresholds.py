@@ -35,13 +35,6 @@ def parse_change(text: str) -> Change:
     raise BadValue("value.threshold", value=text, low=PERCENT.min, high=PERCENT.max, fewest=TOKENS.min, most=TOKENS.max)
 
 
-def parse_token_limit(text: str) -> Threshold:
-    tokens = parse_count(text)
-    if tokens is None or not TOKENS.accepts(tokens):
-        raise BadValue("value.token_limit", allowed=TOKENS.allowed())
-    return Threshold(tokens=tokens)
-
-
 def _place_of(stored: Stored, target: Target) -> tuple[Stored, str]:
     return (stored, "threshold") if target.scope == "global" else (stored.get(f"{target.scope}s", {}), target.key)
 

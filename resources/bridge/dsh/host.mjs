@@ -3,8 +3,6 @@ import fs from 'node:fs'
 import { createRequire } from 'node:module'
 import { isStock, lacksOf, loadedEngines } from './engine-check.mjs'
 
-/** What protocol 1 has gained, so that the app can tell an older bridge. */
-const FEATURES = ['recall', 'draft', 'notes', 'scopes', 'threshold']
 const SERVICES = ['agents', 'llm', 'tokenMeter', 'sessionProjections', 'sessionController', 'settings', 'commands']
 
 /** DSH 0.1 does not say where it is installed. npm starts it through a link; the wheel's paths cannot be resolved. */
@@ -59,7 +57,6 @@ export class Host {
     const lacks = passed ? [] : (verdicts?.[0] ?? [])
     return {
       pid: process.pid,
-      features: FEATURES,
       profile: this.profile,
       dsh_version: this.version,
       supported: lacks.length === 0,

@@ -72,7 +72,7 @@ export function parsePolicy(text) {
   for (const [key, rule] of Object.entries(RULES.settings)) {
     const [name, group] = key.split('.').reverse()
     const holder = group ? policy[group] : policy
-    if (holder[name] === undefined) holder[name] = rule.follows ? valueAt(policy, rule.follows) : rule.default
+    if (holder[name] === undefined) holder[name] = rule.default
     check(accepts(rule, holder[name]), key)
   }
   for (const group of NOTES_GROUPS) {

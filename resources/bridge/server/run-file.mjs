@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url'
 import { writeAtomically } from '../storage/files.mjs'
 import { isRunning } from '../storage/processes.mjs'
 
-const PROTOCOL = 1
+const PROTOCOL = 2
 /** The installer names this bridge's folder after the hash of its code. The app uses no bridge but its own. */
 const HASH = path.basename(fileURLToPath(new URL('..', import.meta.url))).match(/^bridge-([0-9a-f]{12})/)?.[1]
 

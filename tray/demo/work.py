@@ -24,20 +24,7 @@ _SUMMARY_SECONDS = 7
 _BRISK_STEP_SECONDS, _CALM_STEP_SECONDS = 1.0, 4.0
 # As in real work, most files are small and a few are large.
 _FILE_TOKENS = (*(200, 400, 600, 800, 1000, 1200, 1500, 2000, 2500) * 2, 4500, 8000)
-_MODULES = [
-    "retry",
-    "gateway",
-    "charges",
-    "refunds",
-    "ledger",
-    "invoices",
-    "webhooks",
-    "cards",
-    "customers",
-    "orders",
-    "errors",
-    "settings",
-]
+_MODULES = ("retry", "gateway", "charges", "refunds", "ledger", "invoices", "webhooks", "cards", "orders", "errors")
 # The demo's summary names the first ones, and a summary about files that its session never saw is refused.
 _PATHS = [
     f"{folder}{module}.py"

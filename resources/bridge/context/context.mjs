@@ -62,7 +62,7 @@ export class SessionContext {
     await setImmediate()
     const { control } = plan
     const isOurs = control && plan.policy.safeguards && groups.length > 0
-    const forecast = isOurs ? compactor.forecast({ ...plan, control }) : null
+    const forecast = isOurs ? compactor.forecast({ ...plan, control }, surface) : null
     await setImmediate()
     const waiting = new Set(this.waiting.of(agent))
     const items = itemsOf(surface).sort((a, b) => b.node.tokens - a.node.tokens)

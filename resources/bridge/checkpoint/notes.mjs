@@ -3,6 +3,7 @@
 import { parentOf } from '../dsh/agents.mjs'
 import { declaredBudgetOf } from '../dsh/budget.mjs'
 import { addToSteps, blocksFrom, contextOf, messageOf } from '../dsh/inbox.mjs'
+import { HANDOFF_KIND } from '../dsh/sources.mjs'
 import { estimateText } from '../tokens.mjs'
 import { textEntry } from './entries.mjs'
 import { HEADINGS } from './sections.mjs'
@@ -54,10 +55,12 @@ export class NoteDelivery {
     this.faults = faults
     /** The notes that each session's current step must hold. @type {WeakMap<Session, string>} */
     this.offered = new WeakMap()
-    addToSteps(ctx, faults, 'notes', async (agent) => {
+    addToSteps(ctx, faults, 'notes', async (agent, incoming) => {
       // The core reports a plan that cannot be made.
       const plan = await planOf(agent)?.catch(() => undefined)
-      const isDue = plan !== undefined && isWaiting(agent, plan)
+      // A hand-off's checkpoint has the notes, and is not in the context until this step has logged it.
+      const isHandoff = incoming.some(({ source }) => source?.kind === HANDOFF_KIND)
+      const isDue = plan !== undefined && !isHandoff && isWaiting(agent, plan)
       if (isDue) this.offered.set(agent.session, plan.notes)
       else this.offered.delete(agent.session)
       return isDue ? [messageOf(noticeOf(plan))] : []

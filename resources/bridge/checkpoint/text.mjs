@@ -1,8 +1,6 @@
 // How a text is quoted and shortened.
 import { endOf, estimateText, startOf } from '../tokens.mjs'
 
-export { withoutRecords } from './sections.mjs'
-
 const GAP_TOKENS = 11
 /** Earlier releases worded a gap at more length, and stored notes have those words. */
 const GAP = /\n\[… (\d+) characters (?:of this message are )?left out[^\n]* …\]\n/

@@ -26,7 +26,7 @@ export const messageOf = ({ kind, title, text }) => ({
  * @param {Context} ctx
  * @param {import('../faults.mjs').Faults} faults
  * @param {string} part under which a fault is reported
- * @param {(agent: Agent) => Message[] | Promise<Message[]>} messagesFor
+ * @param {(agent: Agent, incoming: Message[]) => Message[] | Promise<Message[]>} messagesFor
  */
 export function addToSteps(ctx, faults, part, messagesFor) {
   ctx.on('agent/pre-step', async (/** @type {any} */ { agent, step, messages }, /** @type {() => any} */ next) => {
@@ -35,7 +35,7 @@ export function addToSteps(ctx, faults, part, messagesFor) {
       if (decision.kind !== 'enter') return decision
       // DSH ends a turn whose messages have all been taken away, and one more message would keep it going.
       if (decision.messages.length === 0 && (step === 1 || messages.length > 0)) return decision
-      const added = await messagesFor(agent)
+      const added = await messagesFor(agent, decision.messages)
       return added.length > 0 ? { ...decision, messages: [...added, ...decision.messages] } : decision
     }
     // A fault under the agent's own id says that a message never arrived, and a step that starts well must not clear it.

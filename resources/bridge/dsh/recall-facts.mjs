@@ -1,6 +1,7 @@
 // What a log says about recall: whether anything was put away, and how often the agent has looked.
+
+import { TOOL_NAME } from './calls.mjs'
 import { findLast } from './log.mjs'
-import { TOOL_NAME } from './logged-message.mjs'
 import { isToolCall } from './surface.mjs'
 
 /** @param {SessionEvent} event */

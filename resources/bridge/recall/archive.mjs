@@ -1,5 +1,6 @@
 // The messages of a session, and of those that it was handed off from, as plain text. It knows which are put away.
-import { loggedMessageOf, resultTextAt, TOOL_NAME } from '../dsh/logged-message.mjs'
+import { TOOL_NAME } from '../dsh/calls.mjs'
+import { loggedMessageOf, resultTextAt } from '../dsh/logged-message.mjs'
 import { messageSeqOf, startOfCompaction } from '../dsh/recall-facts.mjs'
 import { Removals } from '../dsh/removals.mjs'
 import { firstIdIn } from '../dsh/sources.mjs'

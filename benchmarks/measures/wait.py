@@ -13,7 +13,7 @@ from benchmarks.support.dsh import Models, stopped_dsh
 from benchmarks.support.trace_player import Playback
 from benchmarks.support.trace_script import Move, moves_of
 from benchmarks.support.traces import Trace, read_traces, seeded_traces
-from tray.demo.harness import USUAL_MODELS, wait_for
+from tray.demo.harness import USUAL_MODELS
 from tray.demo.model import ModelCall
 from tray.demo.model.calls import strings_in
 
@@ -21,7 +21,8 @@ _TRIGGER = 100_000
 _MODEL, _RESERVE, _STOCK_HEADROOM = "deepseek-flash", 32_000, 65_536
 # In this window DSH's own rule fires at that trigger. Each side keeps the tail that its own rule gives.
 _SMALL_WINDOW = {_MODEL: (_TRIGGER + _RESERVE + _STOCK_HEADROOM, _RESERVE)}
-_SESSIONS, _SESSIONS_AT_ONCE = 8, 2
+# The seeded sessions are much alike, and the real ones are not.
+_SEEDED_SESSIONS, _REAL_SESSIONS = 4, 8
 # deepseek-flash at peak hours in December 2026, in yuan per million tokens.
 _HIT_PRICE, _MISS_PRICE, _OUTPUT_PRICE = 0.04, 2.0, 8.0
 
@@ -89,20 +90,17 @@ def _replay(folder: Path, side: _Side, sessions: list[list[Move]]) -> _Totals:
         if side.policy is not None:
             dsh.write_policy(**side.policy)
         dsh.start()
-        playbacks = [Playback(dsh.dsh, _MODEL, moves) for moves in sessions]
-        by_id = {playback.session_id: playback for playback in playbacks}
-        dsh.model.answer_for = lambda call: by_id[call.session_id].answer(call)
-        with ThreadPoolExecutor(_SESSIONS_AT_ONCE) as pool:
-            list(pool.map(Playback.play, playbacks))
-        wait_for(lambda: all(call.ended_at for call in dsh.model.calls), "the last summary")
         totals = _Totals()
-        for session_id, playback in by_id.items():
-            totals.add(playback, dsh.model.replies(session_id))
+        # One session runs at a time, since another's steps would lengthen the gaps that are timed.
+        for moves in sessions:
+            playback = Playback(dsh.dsh, _MODEL, moves)
+            playback.play()
+            totals.add(playback, dsh.model.replies(playback.session_id))
         return totals
 
 
 def _replay_together(folder: Path, traces: list[Trace], *sides: _Side) -> list[_Totals]:
-    sessions = sorted(map(moves_of, traces), key=len, reverse=True)
+    sessions = [moves_of(trace) for trace in traces]
     with ThreadPoolExecutor(len(sides)) as pool:
         return list(pool.map(lambda side: _replay(folder, side, sessions), sides))
 
@@ -137,9 +135,9 @@ def _against_defaults(folder: Path, traces: list[Trace]) -> list[Figure]:
     ]
 
 
-def measure(scratch: Path, traces: Path | None = None, sessions: int = _SESSIONS) -> list[Figure]:
-    figures = _at_same_trigger(scratch / "seeded", seeded_traces(sessions), "Seeded sessions")
+def measure(scratch: Path, traces: Path | None = None, sessions: int | None = None) -> list[Figure]:
+    figures = _at_same_trigger(scratch / "seeded", seeded_traces(sessions or _SEEDED_SESSIONS), "Seeded sessions")
     if traces:
-        real = read_traces(traces, sessions)
+        real = read_traces(traces, sessions or _REAL_SESSIONS)
         figures += _at_same_trigger(scratch / "real", real, "Real traces") + _against_defaults(scratch / "real", real)
     return figures

@@ -5,12 +5,11 @@ from itertools import groupby
 from benchmarks.support.screen import Picture
 from benchmarks.support.trays import Tray
 from tray.desktop.placement import Rect
-from tray.settings.thresholds import PERCENT
 from ui.theme import LIGHT
 
-# A column near the left edge, which crosses the picker, the usage bar, the slider's track and the presets.
-_CROSSING_X = 44
-_MARGIN, _SLIDER_INSET = 16, 21
+# This column crosses the picker, the usage bar and the slider's track, to the left of any threshold that is set here.
+_CROSSING_X = 96
+_MARGIN = 16
 
 
 class PopoverParts:
@@ -20,11 +19,10 @@ class PopoverParts:
         self._column = self._screen.grab(self._window).column(_CROSSING_X)
         self.picker = self._row({LIGHT.card}, range(4, 60))
         self.bar = self._row({LIGHT.accent, LIGHT.track}, range(10, 15))
-        self.slider = self._row({LIGHT.accent, LIGHT.track, LIGHT.faint}, range(3, 6))
+        self.slider = self._row({LIGHT.track}, range(3, 6))
 
     def slider_at(self, percent: int) -> tuple[int, int]:
-        share = (percent - PERCENT.min) / (PERCENT.max - PERCENT.min)
-        return self.slider.x + _SLIDER_INSET + round(share * (self.slider.width - 2 * _SLIDER_INSET)), self.slider.y
+        return self.slider.x + round(self.slider.width * percent / 100), self.slider.y
 
     def wait_for_usage(self, share: float) -> float:
         """When the bar shows this share of the window, to within a pixel and a half."""

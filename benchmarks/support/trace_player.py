@@ -21,7 +21,8 @@ _FACTS = 150
 """With the usual sections, this many lines make a summary of 2,000 tokens."""
 _STOPPED_SECONDS = 1.5
 """An agent that sends no request for this long, while a summary is held back, has stopped for it."""
-_SETTLING_SECONDS = 0.05
+_LAST_SUMMARY_SECONDS = 0.5
+_SETTLING_SECONDS = 0.03
 """Time for a summary call that was sent beside a request to arrive, and for DSH to take in a summary."""
 _SENTENCE = "The export rounds each total once, so I will check the refund path next. "
 _CODE = "rows = [format_line(order) for order in page]\n"
@@ -62,6 +63,7 @@ class Playback:
         self._numbers = itertools.count()
 
     def play(self) -> None:
+        self._harness.model.answer_for = lambda call: self._summarise(call) if call.compaction else self._reply(call)
         while (index := len(self.files_by_move)) < len(self._moves):
             self._turn_ended.clear()
             self.gaps[-1].began_at = time.monotonic()
@@ -70,9 +72,8 @@ class Playback:
             if not self._turn_ended.wait(900):
                 raise TimeoutError(f"the turn that began at step {index} did not end")
             self._harness.wait_until_idle(self.session_id)
-
-    def answer(self, call: ModelCall) -> Answer:
-        return self._summarise(call) if call.compaction else self._reply(call)
+        # A summary that the last step starts is paid for too, and must not reach the next session's player.
+        time.sleep(_LAST_SUMMARY_SECONDS)
 
     def _reply(self, call: ModelCall) -> Answer:
         self._is_replying = True
@@ -81,7 +82,10 @@ class Playback:
         time.sleep(_SETTLING_SECONDS)
         self._move_clock_to(following[0].seconds if following else math.inf)
         calls = [self._harness.model.agent.read(self.session_id, size) for size in move.reads]
-        self.files_by_move.append([read.arguments["file_path"] for read in calls])
+        names = [read.arguments["file_path"] for read in calls]
+        self.files_by_move.append(names)
+        if move.is_search:
+            calls = [ToolCall("grep", {"pattern": "word|-of-", "path": name}) for name in names]
         if move.written:
             name = f"{self.session_id[-8:]}/part_{next(self._numbers)}.py"
             calls.append(ToolCall("write", {"file_path": name, "content": _text(_CODE, move.written)}))

@@ -16,6 +16,7 @@ _CALL_TOKENS = 30
 # What a call and its result add to the context beside the file's text.
 _WRITE_OVERHEAD, _READ_OVERHEAD = 115, 125
 _SHORTEST_PROMPT = 30
+_LARGEST_SEARCH = 800
 
 
 class Move(NamedTuple):
@@ -31,6 +32,11 @@ class Move(NamedTuple):
     @property
     def ends_turn(self) -> bool:
         return not self.written and not self.reads
+
+    @property
+    def is_search(self) -> bool:
+        """The outline shows the ends of what a search or a command gave, and nothing of a file that was read."""
+        return sum(self.reads) <= _LARGEST_SEARCH
 
 
 def _reads_of(tokens: int) -> tuple[int, ...]:

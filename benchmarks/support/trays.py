@@ -79,9 +79,9 @@ class Panel:
 
     def write_preferences(self, **changes: object) -> None:
         # Chinese costs most, for its fonts, and the minimal popover is in Chinese too.
-        preferences = {"version": 1, "language": "zh", "theme": "light", "page_pill": True} | changes
+        preferences = {"version": 1, "language": "zh", "theme": "light", "page_pill": True, "threshold_offered": True}
         file = Path(self._desktop.env["DSH_COMPACT_DIR"], "preferences.json")
-        write_atomically(file, json.dumps(preferences).encode())
+        write_atomically(file, json.dumps(preferences | changes).encode())
 
     def starting(self, command: Command) -> closing[Tray]:
         return closing(Tray(self._desktop, self._screen, command))

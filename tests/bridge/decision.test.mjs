@@ -67,7 +67,8 @@ const CASES = {
   'a paste that fills the model alone': [[work(60_000)], { budget: -1, isCutOff: true }, STEP, 'below_trigger'],
   'a refusal': [[work(60_000), reads(9000)], {}, REFUSED, ['checkpoint']],
   'a refusal of one step': [[prompt(), reads(30_000, 30_000)], {}, REFUSED, ['trim']],
-  'a refusal of a paste': [[work(20_000), prompt(900_000)], {}, REFUSED, ['checkpoint', 'checkpoint']],
+  'a refusal of a paste spares it': [[work(20_000), prompt(900_000)], {}, REFUSED, ['checkpoint']],
+  'a second refusal takes it': [[checkpoint(500), prompt(900_000)], { isFresh: true }, REFUSED, ['checkpoint']],
   'a refusal with nothing to free': [[prompt()], {}, REFUSED, 'too_small'],
   "a larger model's checkpoint": [
     [checkpoint(60_000), reply()],

@@ -8,7 +8,7 @@ const FAILURES = [
   ['yes', true, 'CONTEXT_WINDOW_EXCEEDED', '400 prompt is too long'],
   ['yes', false, 'INVALID_REQUEST', 'no words at all', 413],
   ['yes', false, 'CONTEXT_WINDOW_EXCEEDED', '413 status code (no body)'],
-  ['maybe', false, 'CONTEXT_WINDOW_EXCEEDED', '429 Too many tokens, please wait'],
+  ['no', false, 'CONTEXT_WINDOW_EXCEEDED', '429 Too many tokens, please wait'],
   ['maybe', false, 'CONTEXT_WINDOW_EXCEEDED', 'pi-ai detected context overflow'],
   ['maybe', false, 'RATE_LIMIT', '429 Request too large for this model on tokens per min'],
   ['maybe', false, 'INVALID_REQUEST', 'the prompt is too long', 400],

@@ -77,7 +77,7 @@ CASES = {
     "a report under its own headings": (REPORT, HANDOFF, "SUMMARY_NO_STRUCTURE", None),
     "a summary that ends in an open question": (f"{SUMMARY}\n\nOpen: who owns the job?", HANDOFF, None, None),
     "prose where a custom prompt lists sections": (PROSE, LISTED, "SUMMARY_NO_STRUCTURE", None),
-    "another project's names": (f"{SUMMARY}\n- {NAMES}", HANDOFF, "SUMMARY_OFF_TOPIC", None),
+    "another project's names": (f"{SUMMARY}\n- {NAMES}", HANDOFF | {"source": SUMMARY}, "SUMMARY_OFF_TOPIC", None),
     "the session's names": (f"{SUMMARY}\n- {NAMES}", HANDOFF | {"source": NAMES}, None, None),
     "prose for an unknown instruction": (PROSE, {"instruction": "", "isCustom": False}, None, None),
 }
@@ -91,7 +91,7 @@ def judged(cases):
 
 @pytest.fixture(scope="module")
 def verdicts():
-    cases = [({"text": text, "callsTool": False}, asked) for text, asked, *_ in CASES.values()]
+    cases = [({"text": text, "callsTool": False}, {"source": text} | asked) for text, asked, *_ in CASES.values()]
     return dict(zip(CASES, judged(cases), strict=True))
 
 

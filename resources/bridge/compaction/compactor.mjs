@@ -179,9 +179,9 @@ export class Compactor {
     return { texts, summaryError: draft.summary ? null : failureOf(draft.error).code }
   }
 
-  /** What a compaction would leave, at most. @param {ControlledPlan} plan */
-  forecast(plan) {
-    const reading = readSession(this.session, plan, { hasEdit: false, isInTurn: false })
+  /** What a compaction would leave, at most. @param {ControlledPlan} plan @param {Surface} [surface] */
+  forecast(plan, surface) {
+    const reading = readSession(this.session, plan, { hasEdit: false, isInTurn: false }, surface)
     const { cut, base, most } = usualCheckpointOf(reading)
     const known = this.steps.summaryFor(this.drafts.ready)
     const summary = known ? estimateText(known.text) : Number(plan.policy.summary.ahead) * USUAL_SUMMARY_TOKENS

@@ -66,9 +66,9 @@ function limitOf(reading, goal, done) {
   if (goal.kind === 'fit') return goal.limit
   // Below the trigger the provider is left to refuse, since it may take more than is declared.
   if (goal.kind === 'step' && done.length === 0 && tokens < trigger && !isCutOff) return Infinity
+  if (goal.kind !== 'refused') return reachableBudget(reading)
   // After one step the request is sent again, and the provider says whether that was enough.
-  const refused = goal.kind === 'refused' && done.length === 0 ? tokens * AFTER_REFUSAL : Infinity
-  return Math.min(reachableBudget(reading), refused)
+  return done.length === 0 ? Math.min(reachableBudget(reading), tokens * AFTER_REFUSAL) : Infinity
 }
 
 /** The tokens that stay word for word. @param {Pick<Reading, 'tokens' | 'fixedTokens' | 'ownTail'>} reading @param {number} base */

@@ -18,8 +18,7 @@ export const leastTokensOf = (plan) => expectedTokens({ plan, base: 0 })
 export const triggerOf = ({ blockedBy, limits }) => (blockedBy || !limits ? Infinity : limits.trigger)
 
 /** @param {Watched} session @param {ControlledPlan} plan @param {{hasEdit: boolean, isInTurn: boolean}} known @returns {Reading} @throws if DSH's meter fails */
-export function readSession({ usage, facts }, plan, known) {
-  const surface = usage.surface()
+export function readSession({ usage, facts }, plan, known, surface = usage.surface()) {
   const { budget, cutOffAt } = budgetOf(plan, surface, facts.incomingTokens)
   const nodes = surface.nodes.map((node) => {
     // No checkpoint takes a skill that the model has not seen, so that one may be trimmed after all.

@@ -12,8 +12,8 @@ import { tokensOf } from './span.mjs'
 const SMALLER = 0.9
 /** A session with fewer messages than this meets no limit on their number. */
 const MANY_MESSAGES = 20
-/** The second try keeps this share of what the first one had beside the fixed part. */
-const SECOND_TRY = 1 / 4
+/** The smallest request that is tried has this beside the fixed part and the notes. */
+const SMALLEST_REST = 2000
 const TRIAL_MS = 120_000
 
 /** @typedef {import('./reading.mjs').Reading} Reading @typedef {import('./decision.mjs').Goal} Goal */
@@ -37,12 +37,15 @@ export class Recovery {
   constructor(world, compactor) {
     this.world = world
     this.compactor = compactor
+    /** The step in which the session last shrank after a refusal. */
+    this.shrunkIn = ''
     /** The step whose request has been tried, and the goal whose result the provider took. @type {{step: string, status: number | null, goal: Goal | null} | null} */
     this.tried = null
   }
 
   /** @param {FailedRequest} failed @returns {Promise<boolean>} whether to send the request again */
-  async recover({ failure: logged, turn, step, signal }) {
+  async recover({ failure: logged, turn, step: number, signal }) {
+    const step = `${turn}/${number}`
     const { compactor, tried } = this
     const { control, ...rest } = await compactor.session.plan()
     const failure = failureOf(logged)
@@ -54,27 +57,29 @@ export class Recovery {
     if (!reading) return false
     /** @param {Goal} goal */
     const shrink = async (goal) => {
-      this.tried = null
+      Object.assign(this, { tried: null, shrunkIn: step })
       const { record } = await compactor.compact(plan, { when: 'overflow', signal }, { cause: 'overflow', goal })
       return Boolean(record?.ok)
     }
     if (isAboutTokens(failure)) this.world.catalogue.noteRefusal(plan.model, reading.tokens)
-    if (verdict === 'yes') return shrink({ kind: 'refused' })
-    if (tried?.step === `${turn}/${step}`)
-      return tried.goal !== null && tried.status === failure.status && shrink(tried.goal)
+    // Where one compaction has not helped, no other may: a gateway's limit can be on something else in the request.
+    if (verdict === 'yes' && this.shrunkIn !== step) return shrink({ kind: 'refused' })
+    if (tried?.step === step) return tried.goal !== null && tried.status === failure.status && shrink(tried.goal)
     const finding = withDeadline(signal, TRIAL_MS, (limit) =>
-      untilAborted(this.findGoal(reading, isOverflow(failure), limit), limit),
+      untilAborted(this.findGoal(reading, verdict === 'yes' || isOverflow(failure), limit), limit),
     )
     const goal = await finding.catch((error) => {
       if (signal.aborted || error?.code === 'TIMEOUT') return null
       throw error
     })
-    this.tried = { step: `${turn}/${step}`, status: failure.status, goal }
+    if (goal && verdict === 'yes') return shrink(goal)
+    this.tried = { step, status: failure.status, goal }
     return goal !== null
   }
 
   /**
-   * Tries what a compaction would leave, and then a much smaller request.
+   * Tries what a compaction would leave. If that is refused, the smallest request shows whether any size passes, and
+   * the search then goes down by halves.
    * @param {Reading} reading
    * @param {boolean} triesAnyGain stock DSH would compact, however little that frees
    * @param {AbortSignal} signal
@@ -83,26 +88,31 @@ export class Recovery {
   async findGoal(reading, triesAnyGain, signal) {
     const { session } = this.compactor.session.agent
     const takes = (/** @type {Reading} */ request) => isAccepted(this.world.ctx, session, messagesOf(request), signal)
-    /** The smallest request so far that holds all that the model has not seen. */
-    let whole = reading
-    /** @type {Goal} */
-    let goal = { kind: 'refused' }
-    for (let tries = 0, refused = reading; tries < 2; tries += 1) {
+    const { fixedTokens, leastTokens } = reading
+    /** The smallest request that was refused, and the smallest of those that held all that the model has not seen. */
+    let [refused, whole] = [reading, reading]
+    /** @param {Goal} goal @returns {Promise<{goal: Goal, left: Reading} | null>} */
+    const attempt = async (goal) => {
       const left = await this.leftBy(reading, goal)
-      const isWorthTrying = isSmaller(left, refused) || (triesAnyGain && left.tokens < refused.tokens)
-      if (isWorthTrying && (await takes(left))) {
-        if (keepsUnseen(left, reading) || !reading.keepsTail) return goal
-        // A filter may have refused the very text that was shortened. Then the same size passes in other words.
-        const nodes = whole.nodes.map((node) =>
-          node.seen || !node.message ? node : { ...node, message: scrambled(node.message) },
-        )
-        return (await takes({ ...whole, nodes })) ? null : goal
-      }
-      if (isWorthTrying) refused = left
-      if (isWorthTrying && keepsUnseen(left, reading)) whole = left
-      goal = { kind: 'fit', limit: reading.fixedTokens + (left.tokens - reading.fixedTokens) * SECOND_TRY }
+      if (!isSmaller(left, refused) && !(triesAnyGain && left.tokens < refused.tokens)) return null
+      if (await takes(left)) return { goal, left }
+      refused = left
+      if (keepsUnseen(left, reading)) whole = left
+      return null
     }
-    return null
+    const floor = leastTokens + SMALLEST_REST
+    let found = await attempt({ kind: 'refused' })
+    const smallest = found ?? (await attempt({ kind: 'fit', limit: fixedTokens + floor }))
+    if (!smallest) return null
+    for (let rest = (refused.tokens - fixedTokens) / 2; !found && rest > floor; rest /= 2)
+      found = await attempt({ kind: 'fit', limit: fixedTokens + rest })
+    const { goal, left } = found ?? smallest
+    if (keepsUnseen(left, reading) || !reading.keepsTail) return goal
+    // A filter may have refused the very text that was shortened. Then the same size passes in other words.
+    const nodes = whole.nodes.map((node) =>
+      node.seen || !node.message ? node : { ...node, message: scrambled(node.message) },
+    )
+    return (await takes({ ...whole, nodes })) ? null : goal
   }
 
   /** The session as the steps for a goal would leave it. Nothing is committed. @param {Reading} reading @param {Goal} goal */

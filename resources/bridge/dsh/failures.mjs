@@ -44,7 +44,6 @@ export const isAboutTokens = (failure) => isOverflow(failure) && (failure.status
 export function isForSize(failure) {
   const status = statusOf(failure)
   if (status === 413 || isAboutTokens(failure)) return 'yes'
-  if (isOverflow(failure)) return 'maybe'
   if (status === 429) return SAYS_TOO_LARGE.test(failure.message) ? 'maybe' : 'no'
   return status === 401 || status === 403 || failure.code === 'ABORTED' ? 'no' : 'maybe'
 }

@@ -3,10 +3,12 @@ import { estimateBlocks } from '../tokens.mjs'
 import { TOOL_NAME } from './calls.mjs'
 import { plainTextOf } from './logged-message.mjs'
 import { viewOf } from './session-engine.mjs'
+import { estimateMessage } from './surface.mjs'
 
 /** @type {WeakMap<object, number>} */
 const shares = new WeakMap()
 const POINTER_TOKENS = 40
+const SMALL_RESULT_TOKENS = 250
 
 /** @param {string} whole @param {string} trimmed @returns {number} where they first differ */
 function cutOf(whole, trimmed) {
@@ -20,7 +22,8 @@ const prunerOf = (engine) => engine.ctx.get('toolResultPruner')
 
 /** The share of this message that a trim would remove. @param {Engine} engine @param {Message | null} message */
 export function trimmableShare(engine, message) {
-  if (message?.role !== 'tool') return 0
+  // No trim shortens a result this small, and asking DSH about thousands of them would stall it.
+  if (message?.role !== 'tool' || estimateMessage(message) < SMALL_RESULT_TOKENS) return 0
   if (!shares.has(message)) {
     const trimmed = prunerOf(engine)?.pruneContent(message.content)
     shares.set(message, trimmed ? 1 - (estimateBlocks(trimmed) + POINTER_TOKENS) / estimateBlocks(message.content) : 0)

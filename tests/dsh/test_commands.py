@@ -4,15 +4,23 @@ import pytest
 
 from tests.support.cli import finish
 from tests.support.rig import key_of
+from tray.demo.harness import wait_for
 from tray.demo.model import Answer, summary_with
+from tray.i18n import Translator
+from tray.text import short_id
 
 NOTES = "- 不要改动 migrations $& <b>"
 both_languages = pytest.mark.parametrize("language", ["en", "zh"])
 
 
+@pytest.fixture
+def rig(shared_rig):
+    return shared_rig
+
+
 def worked_on(rig, title=None):
     session = rig.dsh.new_session(title, "w200k")
-    for work in ("read=9000,2000", "read=500+11000,7000", "read=10000,3000,8000"):
+    for work in ("read=9000,2000", "read=500+11000,7000", "read=10000,9000,2000"):
         rig.dsh.say(session, work)
     return session
 
@@ -54,16 +62,29 @@ def test_a_fork_has_its_sources_notes_until_they_are_cleared_in_it(rig):
 
 
 @both_languages
-def test_a_refused_summary_is_explained_and_a_digest_needs_no_model(rig, language):
+def test_a_refused_summary_is_explained_and_the_outline_needs_no_model(rig, language):
     rig.cli("config", "language", language)
     session = worked_on(rig)
     rig.model.summary = Answer.refusal().text
     failure = rig.cli("now", status=1).stderr
     assert ("now --no-model" in failure, {"en": "too short", "zh": "短"}[language] in failure) == (True, True)
-    calls = len(rig.summaries(session))
-    digest = {"en": "Method: digest", "zh": "方式："}[language]
-    assert digest in rig.cli("now", "--no-model").stdout
-    assert (len(rig.summaries(session)), rig.cli.json("history")[-1]["method"]) == (calls, "digest")
+    assert f"now --no-model --session {short_id(session)}" in rig.cli("status").stdout
+    calls, method = len(rig.summaries(session)), Translator(language)("history.method.none")
+    done = rig.cli("now", "--no-model").stdout
+    assert ("→ ≈" in done, method in done, method in rig.cli("history").stdout.splitlines()[-1]) == (True, True, True)
+    record = rig.cli.json("history")[-1]
+    assert (len(rig.summaries(session)), record["method"], record["summary"]) == (calls, "outline", "none")
+
+
+def test_a_background_summary_that_fails_is_a_quiet_note(rig):
+    session = rig.dsh.new_session(None, "w200k")
+    rig.cli("set", "60k", "--session", session)
+    rig.model.summary_status, rig.model.summary_error = 400, "no such parameter"
+    for _ in range(6):
+        rig.dsh.say(session, tokens=7_000)
+    wait_for(lambda: rig.report(session)["summary_problem"], "the summary to fail")
+    [note] = [line for line in rig.cli("status", "--session", session).stdout.splitlines() if "No new summary" in line]
+    assert (note.startswith("- "), "no such parameter" in note) == (True, True)
 
 
 @both_languages

@@ -6,14 +6,16 @@ import subprocess
 
 import pytest
 
-from tests.support.ahead import with_summary
 from tests.support.cli import PROJECT, finish
 from tray.demo.harness import wait_for
-from tray.demo.model import Answer
-from tray.dsh import installer
+from tray.demo.model import Answer, summary_with
 
 OWN = "# 决定\nWe chose Postgres.\n\n- keep the schema"
-PASSED_OVER = "needed a newer summary than the one that you previewed or edited"
+
+
+@pytest.fixture
+def rig(shared_rig):
+    return shared_rig
 
 
 def draft_of(rig, session):
@@ -48,48 +50,42 @@ def test_a_draft_is_printed_replaced_from_any_saved_file_and_used(rig, tmp_path)
 
     command = [*rig.cli.command, "draft", "--session", session, "--replace", "-", "--home", rig.home.path]
     subprocess.run(command, input=f"{OWN}!".encode(), cwd=PROJECT, check=True, capture_output=True)
-    assert PASSED_OVER not in rig.cli("now", "--session", session).stderr
-    assert "has just been compacted" in rig.cli("draft", "--session", session, status=1).stderr
+    rig.cli("now", "--session", session)
     rig.dsh.say(session)
     assert (f"{OWN}!" in rig.model.replies(session)[-1].text, len(rig.summaries(session))) == (True, 1)
-
-    for _ in range(4):
-        rig.dsh.say(session, tokens=10_000)
-    rig.bridge("PUT", f"/v1/sessions/{session}/draft", {"text": OWN})
-    assert PASSED_OVER in rig.cli("now", "--session", session, "--focus", "the tests").stderr
+    assert "edited by you" in rig.cli("history").stdout.splitlines()[-1]
 
 
 def test_a_text_for_a_span_that_the_user_has_not_read_is_saved_with_a_warning(rig, tmp_path):
-    work, file = with_summary(rig, "ready"), tmp_path / "old.md"
+    session, file = rig.session(30_000, turns=3), tmp_path / "old.md"
     file.write_text(OWN, encoding="utf-8")
-    replace = "draft", "--session", work.id, "--replace", file
+    replace = "draft", "--session", session, "--replace", file
     assert ["have not read" in rig.cli(*replace).stderr for _ in range(2)] == [True, False]
-    work.compact()
-    refusal = rig.cli(*replace, status=1).stderr
-    assert (refusal.startswith("Not saved"), "notes" in refusal) == (True, True)
 
 
-def test_a_lower_threshold_that_passes_over_an_edit_says_so(rig):
-    session = rig.session(30_000)
+@pytest.mark.parametrize("text", [OWN, ""], ids=["replaced", "dropped"])
+def test_a_committed_summary_is_printed_and_corrected_with_no_model_call(rig, tmp_path, text):
+    session, file = rig.session(60_000), tmp_path / "summary.md"
+    rig.model.summary = summary_with("We chose the wrong database.")
+    rig.cli("now", "--session", session)
+    printed = rig.cli("draft", "--session", session)
+    assert ("wrong database" in printed.stdout, "summary of the last compaction" in printed.stderr) == (True, True)
+    file.write_text(text, encoding="utf-8")
+    assert "`dsh-compact now`" in rig.cli("draft", "--session", session, "--replace", file).stderr
+    assert "edited by you" in rig.cli("now", "--session", session).stdout
+    rig.dsh.say(session)
+    request = rig.model.replies(session)[-1].text
+    assert (OWN in request, "wrong database" in request, len(rig.summaries(session))) == (bool(text), False, 1)
+
+
+def test_discard_drops_the_draft_and_prints_an_edit(rig):
+    session = rig.session(30_000, turns=3)
+    discard = "draft", "--session", session, "--discard"
+    assert "has no draft" in rig.cli(*discard).stderr
     rig.bridge("PUT", f"/v1/sessions/{session}/draft", {"text": OWN})
-    for _ in range(4):
-        rig.dsh.say(session, tokens=10_000)
-    done = rig.cli("set", "25k", "--session", session)
-    assert (PASSED_OVER in done.stderr) == ("→" in done.stdout)  # a slow compaction is not waited for
-    wait_for(lambda: PASSED_OVER in rig.cli("status").stdout, "the warning")
-
-
-@pytest.mark.parametrize("command", ["disconnect", "connect"])
-def test_unloading_the_bridge_says_whose_edit_it_loses(own_rig, monkeypatch, command):
-    rig = own_rig
-    if command == "connect":
-        older = {**installer._bundle(), "older.txt": b""}
-        monkeypatch.setattr(installer, "_bundle", lambda: older)
-        installer.connect(rig.home)
-        rig.restart()
-    session = rig.session(30_000, title="Port the parser")
-    rig.bridge("PUT", f"/v1/sessions/{session}/draft", {"text": OWN})
-    assert 'edited for "Port the parser" is lost' in rig.cli(command).stderr
+    assert (rig.cli(*discard).stdout, draft_of(rig, session)) == (f"{OWN}\n", None)
+    rig.cli("draft", "--session", session)
+    assert (rig.cli(*discard).stdout, draft_of(rig, session)) == ("", None)
 
 
 @pytest.mark.skipif(os.name == "nt", reason="sends SIGINT")

@@ -1,13 +1,18 @@
 """The command line with no DSH running."""
 
+import asyncio
+import gettext
 import json
+import os
 import re
+import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
-from tests.support.cli import PROJECT, Cli
+from tests.support.cli import PROJECT, Cli, finish
 from tray.dsh.home import Home
 
 WHALE = {
@@ -76,6 +81,30 @@ def test_status_names_each_state(cli, tmp_path):
     cli("connect")
     assert {"connected": False, "state": "not_running", "sessions": []}.items() <= cli.json("status").items()
     assert cli.json("history") == []
+
+
+def test_connect_recommends_a_threshold_only_where_there_is_none_and_sets_nothing(cli, home):
+    assert ("`dsh-compact set 200K`" in cli("connect").stdout, home.policy_file.exists()) == (True, False)
+    cli("set", "200K")
+    assert "200K" not in cli("connect").stdout
+
+
+def test_a_real_process_gives_its_exit_status_and_both_streams(cli):
+    assert finish(cli.start("config", "language")).stdout == "auto\n"
+    assert "20% to 80%" in finish(cli.start("set", "5%"), status=2).stderr
+
+
+def test_a_call_in_this_process_leaves_nothing_behind_even_under_a_running_loop(cli, tmp_path):
+    def state():
+        return dict(os.environ), Path.cwd(), signal.getsignal(signal.SIGINT), gettext.gettext("Options"), sys.stdout
+
+    async def call():
+        before = state()
+        assert "选项" in cli("--help", env={"LANGUAGE": "zh"}, cwd=tmp_path).stdout
+        cli("status")
+        assert state() == before
+
+    asyncio.run(call())
 
 
 def test_home_goes_before_or_after_the_command(cli, tmp_path):

@@ -28,6 +28,8 @@ def cli(home):
         (["now", "--focus", "tests", "--no-model"], "without one"),
         (["keep", "--session", "s", "x" * 20_001], "at most 20,000 characters"),
         (["keep", "--session", "s", "--clear"], "No such option"),
+        (["keep", "--session", "s", "--replace"], "needs the new notes"),
+        (["draft", "--discard", "--focus", "tests"], "only one of --focus, --discard"),
         (["keep", "--session", " ", "notes"], "No open session"),
         (["test-summariser", "flash"], "PROVIDER/MODEL"),
         (["config", "summary.fallbacks", "a/b,flash"], "separated by commas"),
@@ -74,6 +76,17 @@ def test_notes_stay_text_and_a_blank_clears_them(cli):
     assert cli("keep", "--session", "s").stdout == f"{ODD_TEXT}\n"
     cli("keep", "--session", "s", "")
     assert cli("keep", "--session", "s").stdout == ""
+
+
+@pytest.mark.parametrize("scope", [("--session", "s"), ("--project", ".")], ids=["session", "project"])
+def test_keep_adds_and_whatever_it_removes_is_printed(cli, scope):
+    cli("keep", *scope, "first")
+    for _ in range(2):
+        assert cli("keep", *scope, "second").stdout.endswith("The notes are now:\nfirst\nsecond\n")
+    assert "at most 20,000" in cli("keep", *scope, "x" * 19_999, status=2).stderr
+    assert cli("keep", *scope, "--replace", "third").stdout.endswith("removed:\nfirst\nsecond\n")
+    assert cli("keep", *scope).stdout == "third\n"
+    assert cli("keep", *scope, " ").stdout.endswith("has no notes now.\nThese notes were removed:\nthird\n")
 
 
 def test_a_prompt_typed_under_the_native_template_counts(cli):

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from tests.support.choices import a_reported_session
 from tests.support.facts import NOW, a_compaction, a_session, a_snapshot
 from tray.bridge.failures import failure_of, why_nothing
-from tray.bridge.wire import Breaker, DroppedDraft, Process, ShortRead, Summariser
+from tray.bridge.wire import AppliedThreshold, DroppedDraft, Failure, Process, ShortRead, Summariser
 from tray.i18n import Translator
 from tray.labels.icon import icon_of, tooltip_of
 from tray.labels.intents import CompactRequest, Intent
@@ -17,9 +17,12 @@ from tray.labels.view import describe
 from tray.settings.policy import Target, Threshold
 from tray.state import Peer
 
-PAUSED = {"breaker": Breaker("failed", "no", 0, 1)}
-FAILED = a_compaction(ok=False, after_tokens=None, error="SERVER", error_text="overloaded")
-ANSWERED = {"page_pill_offered": True}
+FAILED = {
+    "last": a_compaction(ok=False, after_tokens=None, error="SERVER", error_text="overloaded"),
+    "condition": "failed",
+    "failure": Failure("SERVER", "overloaded"),
+}
+ANSWERED = {"page_pill_offered": True, "threshold_offered": True}
 
 
 def view_of(session, **changes):
@@ -48,23 +51,18 @@ def test_subagents_sit_under_their_own_parent_and_background_work_moves_no_row()
         ({"state": "running"}, "running", False),
         ({"state": "running", "ahead": "preparing"}, "preparing summary", False),
         ({"ahead": "ready"}, "summary ready", False),
-        ({"used_tokens": 400_000}, "over its trigger", False),
-        ({"blocked_by": "off", "trigger_tokens": None}, "idle · off", False),
-        ({"blocked_by": "no_engine"}, "not in force", False),
-        ({"blocked_by": "no_window"}, "not in force", True),
-        ({"blocked_by": "something new"}, "not in force", True),
-        (PAUSED, "paused", True),
-        ({"last": FAILED}, "compaction failed", True),
-        ({"last": FAILED, "state": "compacting"}, "compacting", False),
-        ({"last": a_compaction(ok=False, error="CANCELLED")}, "idle", False),
-        ({**PAUSED, "last": a_compaction(ok=False, error="CANCELLED")}, "paused", False),
-        ({**PAUSED, "parent_id": "main", "state": "running"}, "paused", True),
-        ({**PAUSED, "parent_id": "main"}, "paused", False),
+        ({"condition": "due"}, "over its trigger", False),
+        ({"condition": "off"}, "idle · off", False),
+        ({"condition": "blocked"}, "not in force", False),
+        ({"condition": "blocked"}, "not in force", True),
+        ({"condition": "paused"}, "stuck above its trigger", True),
+        (FAILED, "compaction failed", True),
+        ({"condition": "compacting", "state": "compacting", "ahead": "ready"}, "compacting", False),
     ],
 )
 def test_a_session_in_the_background_shows_its_state_and_may_mark_the_icon(facts, status, attention):
     main = a_session(id="main", typed_at=1)
-    snapshot = a_snapshot(main, a_session(**facts))
+    snapshot = a_snapshot(main, a_session(**facts, needs_attention=attention))
     row, icon = session_choices(snapshot)[-1], icon_of(snapshot, main)
     assert (row.status, row.attention, icon.marked, icon.look) == (status, attention, attention, "normal")
     assert tooltip_of(snapshot, main).endswith("another session needs attention") == attention
@@ -73,10 +71,11 @@ def test_a_session_in_the_background_shows_its_state_and_may_mark_the_icon(facts
 def test_a_pin_shows_everywhere_and_can_be_taken_out():
     session = a_session()
     snapshot = a_snapshot(session, pinned_id=session.id)
-    heading = describe(snapshot, session, NOW).session
-    assert (heading.detail, heading.unpin.value) == ("pinned · deepseek-flash · idle", None)
+    assert describe(snapshot, session, NOW).session.detail == "pinned · deepseek-flash · idle"
     assert pill_of(snapshot, session, NOW).title == "Auto-compact 40% · pinned"
-    assert heading.unpin in [row for group in menu_of(snapshot, session) for row in group]
+    assert (Intent.PIN_SESSION, None) in [
+        (row.intent, row.value) for rows in menu_of(snapshot, session) for row in rows
+    ]
 
 
 @pytest.mark.parametrize(("ahead", "words"), [("preparing", "preparing summary"), ("ready", "summary ready")])
@@ -94,27 +93,35 @@ def test_a_guess_is_marked_wherever_it_shows_and_can_be_due():
     assert session_choices(a_snapshot(session))[1].used == "≈410K"
 
 
-def test_a_running_compaction_has_a_timer_and_nothing_but_cancel():
+@pytest.mark.parametrize(
+    ("threshold", "trigger", "heading"),
+    [({"tokens": 200_000}, 200_000, "20%"), ({"percent": 80}, 678_464, "68%"), ({"tokens": 125_000}, 125_000, "13%")],
+)
+def test_the_heading_is_the_percent_of_the_window_at_which_the_session_fires(threshold, trigger, heading):
+    session = a_session(threshold=AppliedThreshold(**threshold, scope="global"), trigger_tokens=trigger)
+    assert view_of(session).title == f"Auto-compact {heading}"
+
+
+def test_a_running_compaction_has_a_timer_and_can_be_cancelled():
     since = int(NOW.timestamp() - 75) * 1000
     session = a_session(state="compacting", compacting_since=since, compacting_cause="guard", last=a_compaction())
     result = view_of(session).result
-    assert (result.text, result.actions, result.cancel.value) == ("Compacting 1:15 · guard", (), session.id)
+    assert (result.text, result.cancel.value) == ("Compacting 1:15 · guard", session.id)
     assert pill_of(a_snapshot(session), session, NOW).progress == "Compacting 1:15"
     assert view_of(a_session(state="compacting", compacting_since=since)).result.cancel is None
 
 
 @pytest.mark.parametrize(
     ("method", "named"),
-    [(None, ""), ("summary", ""), ("trim", " · trim"), ("digest", " · digest"), ("pieces", " · in pieces")],
+    [(None, ""), ("summary", ""), ("trim", " · trim"), ("outline", " · outline"), ("pieces", " · in pieces")],
 )
 def test_a_result_names_its_method(method, named):
     result = view_of(a_session(last=a_compaction(method=method, cause="manual"))).result
     assert result.text == f"just now · 402K → 131K{named} · manual"
 
 
-@pytest.mark.parametrize("facts", [{}, PAUSED])
-def test_a_failure_offers_a_digest(facts):
-    session = a_session(last=FAILED, **facts)
+def test_a_failure_offers_the_outline():
+    session = a_session(**FAILED)
     (note,) = view_of(session).notes
     assert "overloaded" in note.text
     assert (note.actions[0].intent, note.actions[0].value) == (Intent.COMPACT, CompactRequest(session.id, model=False))
@@ -143,13 +150,11 @@ def test_missing_fallbacks_are_named():
     assert note.text == "DSH no longer offers the fallbacks x/one, x/two, so they are skipped."
 
 
-@pytest.mark.parametrize(
-    ("safeguards", "tone", "tail"), [(True, "plain", "about 90K stays"), (False, "error", "keeps no tail")]
-)
-def test_what_is_promised_follows_the_safeguards(safeguards, tone, tail):
-    session = a_session(summariser=Summariser("a/small", 131_072, None), retain_tokens=90_000)
+@pytest.mark.parametrize(("safeguards", "tone", "has_tail"), [(True, "plain", True), (False, "error", False)])
+def test_what_is_promised_follows_the_safeguards(safeguards, tone, has_tail):
+    session = a_session(summariser=Summariser("a/small", 131_072, None), tail_tokens=90_000)
     view = view_of(session, policy={"safeguards": safeguards})
-    assert ([note.tone for note in view.notes], tail in view.controls.hint.text) == ([tone], True)
+    assert ([note.tone for note in view.notes], "90K" in view.compact.explanation) == ([tone], has_tail)
 
 
 @pytest.mark.parametrize(("version", "named"), [("0.1.5", "DSH 0.1.5 has"), ("", "This DSH has")])
@@ -188,18 +193,12 @@ def test_a_summariser_that_reads_little_is_named():
 
 
 @pytest.mark.parametrize(
-    ("seconds", "cause", "features", "offered"),
-    [
-        (25, "manual", ("draft",), True),
-        (5, "manual", ("draft",), False),
-        (25, None, ("draft",), False),
-        (25, "manual", (), False),
-    ],
+    ("seconds", "cause", "offered"), [(25, "manual", True), (5, "manual", False), (25, None, False)]
 )
-def test_a_slow_compaction_offers_a_digest_where_that_can_take_over(seconds, cause, features, offered):
+def test_a_slow_compaction_offers_the_outline_where_that_can_take_over(seconds, cause, offered):
     session = a_session(state="compacting", compacting_cause=cause, compacting_since=(NOW.timestamp() - seconds) * 1000)
-    notes = view_of(session, peers=(Peer(1, "live", Process(1, features=features)),)).notes
-    assert [action.label for note in notes for action in note.actions] == ["Compact without a model"] * offered
+    labels = [action.label for note in view_of(session).notes for action in note.actions]
+    assert labels == ["Compact with the outline alone"] * offered
 
 
 @pytest.mark.parametrize(("minutes", "has_typed", "shown"), [(1, True, True), (60, False, True), (60, True, False)])

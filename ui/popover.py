@@ -134,6 +134,8 @@ class Popover(RoundedWindow):
         """Tab follows the layout. Qt's own order is that of creation, and notes and links come and go."""
         stops = [each for each in self.findChildren(QWidget) if each.focusPolicy() & Qt.FocusPolicy.TabFocus]
         stops = [each for each in stops if each.isVisible() and each.isEnabled() and each.window() is self]
+        if not stops:  # Qt also asks while it hides the panel that has the keyboard
+            return False
         stops.sort(
             key=lambda each: (each.mapTo(self, each.rect().center()).y() // 16, each.mapTo(self, each.pos()).x())
         )

@@ -262,6 +262,7 @@ def test_a_change_from_the_command_line_or_an_editor_shows_at_once(rig, app, ses
     rig.home.policy_file.write_text('{"version": 1, "threshold": {"percent": 5}}')
     shows(panel, "from 20 to 80")
     assert {"Auto-compact 55%", "550,000"} <= set(texts_of(panel))
+    panel.threshold.field.setFocus()  # the panel is built anew while it has the keyboard
     rig.cli("config", "language", "zh")
     shows(app.shell.popover, "自动压缩 55%")
     assert app.shell.icon.menu.actions()[0].text().startswith("自动压缩 55%")

@@ -9,7 +9,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from collections import defaultdict
 from pathlib import Path
@@ -17,7 +16,7 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLabel
 
-from tests.support.app import click, running_app, type_into, until
+from tests.support.app import running_app, skip_offers, until
 from tests.support.desktop import Desktop
 from tests.support.rig import running_rig
 from tests.support.sandbox import sandbox_environment
@@ -25,21 +24,18 @@ from tray.demo import lookup
 from tray.demo.model import Answer
 from tray.desktop.placement import Rect
 from tray.i18n import Translator
-from tray.labels.intents import DraftRequest, Intent, NotesRequest
-from tray.settings.policy import Threshold
 from ui.icon.picture import paint_icon
 
 IMAGES = Path(__file__).parents[2] / "docs" / "images"
-# The search window shows this path, so it has no random part.
+# The pictures show this path, so it has no random part.
 WORKSPACE = Path(tempfile.gettempdir()) / "online-shop"
 SCALE, PANEL_HEIGHT = 2, 48
 GROUNDS = {"light": "#dfe3ea", "dark": "#111318"}
 PANELS = {"light": "0xd0d5de", "dark": "0x353a45"}
 WINDOWS = {
-    "settings": ("settings", "threshold"),
+    "settings": ("settings", "compaction"),
+    "context": ("history", "context"),
     "history": ("history", "compactions"),
-    "search": ("history", "search"),
-    "advice": ("history", "advice"),
 }
 LOOKS = [
     ("40", "normal", 0.55),
@@ -49,13 +45,8 @@ LOOKS = [
     ("40", "normal", 0.55, True),
     ("OFF", "off", 0.5),
     ("40", "disconnected", 0),
-    ("400K", "normal", 0.55),
 ]
 READS = "read=1800+1500+900,1900+600+1700,4000,1200+1900+1600,400+1800"
-NOTES = {
-    "en": "Never charge a customer twice.\nKeep the public API as it is.",
-    "zh": "绝不能重复扣款。\n不要改动公开 API。",
-}
 
 
 def wait(seconds):
@@ -74,7 +65,7 @@ class Camera:
         self.theme = self.panel = None
         self.wallpaper = QLabel()
         self.wallpaper.setWindowFlag(Qt.WindowType.BypassWindowManagerHint)
-        self.wallpaper.setGeometry(0, PANEL_HEIGHT // SCALE, 500, 700)
+        self.wallpaper.setGeometry(0, PANEL_HEIGHT // SCALE, 500, 776)
 
     def languages(self):
         for language in ("en", "zh"):
@@ -99,19 +90,15 @@ class Camera:
         wait(2)
         until(lambda: icon.available and icon.geometry().x() > 0, "the icon")
 
-    def point_at(self, widget):
-        place = widget.mapToGlobal(widget.rect().center()) * SCALE
-        self.desktop.run("xdotool", "mousemove", place.x() - 4, place.y(), "mousemove", place.x(), place.y())
-
-    def take_popover(self, name, prepare=lambda panel, language: None):
+    def take_popover(self, name):
         for language in self.languages():
-            self.desktop.run("xdotool", "mousemove", 2000, 20)
             wait(1)
-            self.app.shell.open_popover()
-            popover = self.app.shell.popover
-            wait(0.5)
-            prepare(popover.panel, language)
-            wait(0.6)
+            icon = self.app.shell.icon.geometry().center() * SCALE
+            self.desktop.click(icon.x(), icon.y())
+            popover = until(
+                lambda: self.app.shell.popover and self.app.shell.popover.isVisible() and self.app.shell.popover
+            )
+            wait(1)
             parts = self.parts[f"{name}-{language}.png"]
             parts.append(self.desktop.folder / f"{name}-{language}-{len(parts)}.png")
             self.desktop.screenshot(parts[-1], Rect(0, 0, 800, SCALE * popover.geometry().bottom() + 40))
@@ -122,8 +109,6 @@ class Camera:
         for language in self.languages():
             for name, (window, page) in WINDOWS.items():
                 shown = self.app.page(window, page)
-                if name == "search":
-                    type_into(shown.field, "gateway timeout")
                 self.take_window(shown.window(), f"{name}-{language}.png")
         self.wallpaper.show()
 
@@ -131,30 +116,6 @@ class Camera:
         wait(3)
         window.grab().save(str(self.images / name))
         window.close()
-
-    def take_editors(self, session_id):
-        """The notes stay, and the draft does not."""
-        shell = self.app.shell
-        self.wallpaper.hide()
-        for language in self.languages():
-            t = Translator(language)
-            self.rig.model.summary = t("demo.checkpoint")
-            shell.perform(Intent.DRAFT, DraftRequest(session_id, write=True))
-            draft = until(lambda: shell.editors.drafts.get(session_id), "the window")
-            until(lambda draft=draft: draft.edit.base, "the summary")
-            self.take_window(draft, f"draft-{language}.png")
-            self.rig.bridge("DELETE", f"/v1/sessions/{session_id}/draft")
-            self.rig.cli("keep", "--session", session_id, NOTES[language])
-            shell.perform(Intent.EDIT_NOTES, NotesRequest(session_id, t(self.titles[session_id])))
-            self.take_window(shell.editors.notes[session_id], f"notes-{language}.png")
-        self.wallpaper.show()
-
-    def take_pill(self):
-        self.app.controller.files.save_preferences(pill=True)
-        for language in self.languages():
-            wait(1)
-            self.app.shell.pill.grab().save(str(self.images / f"pill-{language}.png"))
-        self.app.controller.files.save_preferences(pill=False)
 
     def join_parts(self):
         for name, parts in self.parts.items():
@@ -184,14 +145,14 @@ def work_up_to(rig, session_id, tokens):
 
 def open_sessions(rig):
     """The main session has been compacted once, and is well on its way to the trigger again."""
-    rig.cli("set", "40%")
+    rig.cli("set", "200k")
     rig.model.summary = Translator("en")("demo.checkpoint")
     rig.dsh.workspace = rig.model.agent.workspace = WORKSPACE
     WORKSPACE.mkdir()
     atexit.register(shutil.rmtree, WORKSPACE)
     idle, small, main = (rig.dsh.new_session(None, model) for model in ("deepseek-v4-pro", "w200k", "deepseek-flash"))
     work(rig, idle, 5)
-    work(rig, small, 10)
+    work(rig, small, 3)
     rig.cli("now", "--session", idle)
     work(rig, idle, 2)
     answers = iter([lookup.read_log(rig.dsh.workspace), Answer(Translator("en")("demo.reply"))])
@@ -200,43 +161,8 @@ def open_sessions(rig):
     while not rig.report(main)["last"]:
         work(rig, main, 1)
     work(rig, main, 1)
-    work_up_to(rig, main, 250_000)
+    work_up_to(rig, main, 130_000)
     return idle, small, main
-
-
-def take_states(camera, rig, idle, small, main):
-    def hover_preset(percent):
-        def hover(panel, _):
-            camera.point_at(panel.threshold.presets[Threshold(percent=percent)])
-            until(lambda: f"{percent}%" in panel.threshold.hint.text(), "the advice")
-
-        return hover
-
-    def hold_back(call):
-        if call.compaction or call.session_id not in (idle, main):  # the summary, and the subagent
-            released.wait()
-
-    for percent in (30, 20):
-        camera.take_popover("choosing", hover_preset(percent))
-    rig.dsh.select_model(main, "deepseek-v4-pro")
-    camera.take_popover("compacting")
-    rig.dsh.select_model(main, "deepseek-flash")
-    camera.take_editors(main)
-
-    rig.model.answer_for = lambda _: Answer.error(402, "Insufficient Balance")
-    rig.cli("now", "--session", small, status=1)
-    camera.take_popover("compacting", lambda *_: camera.app.shell.show_session(small))
-
-    released = threading.Event()
-    rig.model.answer_for = hold_back
-    rig.dsh.send(idle, "delegate read the mapping")
-    until(lambda: any(each.parent_id for each in camera.app.snapshot.sessions), "the subagent")
-    work_up_to(rig, main, 330_000)
-    until(lambda: camera.app.snapshot.current.ahead == "preparing", "the summary to start")
-    camera.take_popover("sessions")
-    camera.take_popover("sessions", lambda panel, _: click(panel.picker.button))
-    camera.take_pill()
-    released.set()
 
 
 def main(folder, images):
@@ -248,14 +174,13 @@ def main(folder, images):
         idle, small, current = open_sessions(rig)
         titles = {idle: "demo.session.idle", small: "demo.session.small", current: "demo.session.main"}
         with running_app(rig.home) as app:
-            app.controller.files.save_preferences(page_pill_offered=True, **{"notify.failure": False})
+            skip_offers(app)
             camera = Camera(desktop, rig, app, titles, images)
             for theme in GROUNDS:
                 camera.use_theme(theme)
                 camera.take_popover("popover")
             camera.use_theme("light")
             camera.take_windows()
-            take_states(camera, rig, idle, small, current)
             camera.join_parts()
         take_icons(folder, images)
         qt.shutdown()

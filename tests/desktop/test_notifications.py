@@ -9,7 +9,7 @@ from tray.demo.harness import wait_for
 BALLOON = "#ffffe1"
 
 
-def test_a_guard_compaction_reaches_dunst_once_and_its_button_undoes_it(desktop, own_rig):
+def test_a_guard_compaction_reaches_dunst_once_and_its_button_offers_a_new_session(desktop, own_rig):
     rig = own_rig
     session = rig.session(80_000, title=MARKUP, turns=8)
     replies = len(rig.model.replies(session))
@@ -25,8 +25,8 @@ def test_a_guard_compaction_reaches_dunst_once_and_its_button_undoes_it(desktop,
     desktop.wait_for_notification()
     assert (len(rig.summaries(session)), len(rig.model.replies(session))) == (1, replies)
 
-    desktop.press_undo_in_notification()
-    wait_for(lambda: json.loads(rig.home.policy_file.read_bytes()).get("sessions"), "the copy")
+    desktop.press_button_in_notification()
+    wait_for(lambda: desktop.window("Continue in a new session.*"), "the hand-off's window")
     ((heading, body),) = desktop.notifications()
     assert heading == f"Guard compacted: {MARKUP}"
     assert " → " in body

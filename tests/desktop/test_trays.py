@@ -89,6 +89,20 @@ def test_a_click_beside_the_list_of_sessions_closes_only_the_list_and_a_row_pins
     assert rig.summaries(newer) == []
 
 
+def test_a_double_click_on_a_row_of_the_scopes_menu_presses_nothing_under_it(desktop, rig):
+    """The row "This session" lies over the usage bar, which opens another window."""
+    rig.cli("set", "40%", "--no-compact")
+    session = rig.session(6_000, turns=1)
+    start_by_tray(desktop, rig, "xembed")
+    popover = desktop.open_popover()
+    desktop.click(popover.x + 260, popover.y + 26)
+    time.sleep(0.6)  # the menu has no title to wait for
+    desktop.double_click(popover.x + 260, popover.y + 151)
+    click_20_percent(desktop, popover)
+    rig.wait_for_report(session, trigger_tokens=200_000)
+    assert rig.report(session)["threshold"]["scope"] == "session"
+
+
 def test_the_pointer_on_the_pill_holds_its_session_and_lets_go(desktop, rig):
     first, second = rig.session(30_000, turns=3), rig.session(30_000, turns=3)
     rig.cli("config", "pill", "true")

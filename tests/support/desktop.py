@@ -65,8 +65,8 @@ class Desktop:
         self.spawn("openbox")
         wait_for(lambda: "window id" in self.run("xprop", "-root", "_NET_SUPPORTING_WM_CHECK"), "the window manager")
         if notifications:
-            # dunst offers a notification's buttons to a menu program. This one picks "Restore as copy".
-            (self.folder / "dunstrc").write_text("[global]\ndmenu = grep -m1 ^.Restore\n")
+            # dunst offers a notification's buttons to a menu program. This one picks "Continue in a new session".
+            (self.folder / "dunstrc").write_text("[global]\ndmenu = grep -m1 ^.Continue\n")
             self.spawn("dunst", "-config", self.folder / "dunstrc")
             self._wait_for_name("org.freedesktop.Notifications")
 
@@ -131,6 +131,9 @@ class Desktop:
     def click(self, x, y, button=1):
         self.run("xdotool", "mousemove", x, y, "sleep", "0.1", "click", button)
 
+    def double_click(self, x, y):
+        self.run("xdotool", "mousemove", x, y, "sleep", "0.1", "click", "--repeat", 2, "--delay", 150, 1)
+
     def keys(self, *keys):
         self.run("xdotool", "key", "--delay", "40", *keys)
 
@@ -181,7 +184,7 @@ class Desktop:
         ask = "dunstctl", "count", "displayed"
         wait_for(lambda: self.run(*ask).strip() not in ("", "0"), "a notification")
 
-    def press_undo_in_notification(self):
+    def press_button_in_notification(self):
         self.run("dunstctl", "context")
 
     def notifications(self):

@@ -10,6 +10,7 @@ from tray.labels.chart import chart_of
 from tray.labels.icon import icon_of, tooltip_of
 from tray.labels.intents import CompactRequest, Intent
 from tray.labels.menu import menu_of
+from tray.labels.notes import notice_notes
 from tray.labels.pill import pill_of
 from tray.labels.view import describe
 from tray.settings.policy import Threshold
@@ -122,6 +123,12 @@ def test_each_note_gives_its_cause_and_its_way_out(facts, words, intents):
     (note,) = view_of(a_snapshot(a_session(**facts), preferences=ANSWERED)).notes
     assert words in note.text
     assert [action.intent for action in note.actions] == intents
+
+
+def test_that_dsh_was_missing_is_said_once_and_not_after_it_is_back():
+    notice = Notice(message("needs_dsh", state="Gone", hint=""), "error")
+    assert view_of(a_snapshot(peers=(), notice=notice)).notes == ()
+    assert [len(notice_notes(a_snapshot(notice=notice, **each))) for each in ({"peers": ()}, {})] == [1, 0]
 
 
 def test_an_estimate_agrees_with_itself():

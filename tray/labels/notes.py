@@ -198,8 +198,11 @@ def unavailable_parts(snapshot: Snapshot) -> str:
 
 
 def notice_notes(snapshot: Snapshot) -> list[Note]:
+    """That DSH was missing is no news once it is back."""
     notice = snapshot.notice
-    return [Note(snapshot.translator(notice.message), notice.tone)] if notice else []
+    if notice is None or (notice.message.key == "needs_dsh" and snapshot.connection == Connection.CONNECTED):
+        return []
+    return [Note(snapshot.translator(notice.message), notice.tone)]
 
 
 def app_notes(snapshot: Snapshot) -> Iterator[Note]:

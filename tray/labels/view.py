@@ -49,10 +49,10 @@ class View:
 
 def _notes(snapshot: Snapshot, session: Session | None, target: Target, now: datetime) -> tuple[Note, ...]:
     notes = [*app_notes(snapshot), *(session_problems(snapshot, session, now) if session else ())]
-    # The session's own note says the same, offers a way out, and goes when the failure is past.
+    # The card or the session's own note says the same, offers a way out, and goes when the trouble is past.
     has_failed = session and session.last and not session.last.ok
-    repeated = has_failed and snapshot.notice and snapshot.notice.message.key == "compact.failed"
-    if not repeated:
+    repeated = ("needs_dsh", "compact.failed") if has_failed else ("needs_dsh",)
+    if snapshot.notice and snapshot.notice.message.key not in repeated:
         notes[:0] = notice_notes(snapshot)
     still_on = still_on_note(snapshot) if target == Target() else None
     offer = import_offer(snapshot) or threshold_offer(snapshot) or page_pill_offer(snapshot)

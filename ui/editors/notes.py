@@ -39,7 +39,7 @@ class NotesWindow(EditorWindow):
     """It saves only on request, because the agent would get half a sentence at its next step."""
 
     def __init__(self, controller: Controller, emit: Emit, request: NotesRequest) -> None:
-        super().__init__(controller, QSize(560, 420))
+        super().__init__(controller, QSize(620, 420))
         self._session_id, self._title = request.session_id, request.title
         self.sheets = [_Sheet(Target("session", request.session_id), self.editor)]
         if folder := notes_project(controller.snapshot, request.session_id):

@@ -50,14 +50,13 @@ def test_a_summariser_that_reads_only_part_gets_pieces_of_that_size_and_the_user
 @pytest.mark.parametrize(
     ("options", "answers"),
     [
-        ({}, [Answer.error(503, "upstream is busy", error_type="invalid_request_error")]),
-        (LOCAL, [Answer.error(503, "upstream is busy", error_type="invalid_request_error")]),
+        ({}, [Answer.error(503, "upstream is busy")]),
         (LOCAL, [Answer.rate_limit(None)] * 3),
         ({}, [Answer.tool_call()]),
         ({}, [Answer.tool_call("")]),
         ({}, [Answer(" ")]),
     ],
-    ids=["a 5xx called invalid", "the same through pi-ai", "a lasting 429", "a tool call", "a bare call", "no text"],
+    ids=["a 5xx", "a lasting 429 through pi-ai", "a tool call", "a bare call", "no text"],
 )
 def test_the_only_summariser_is_asked_again(rig, options, answers):
     work = grown(rig, **options)

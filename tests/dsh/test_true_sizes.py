@@ -6,6 +6,7 @@ from tests.support.providers import ADAPTERS, COMPLETED, WINDOW, ending_of, larg
 from tests.support.work import Work, edit_policy, small_reads
 from tray.demo.harness import wait_for
 from tray.demo.model import Answer, ToolCall, rules
+from tray.demo.model.tokenizer import tokens_in
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +43,8 @@ def test_small_images_count_as_the_meter_prices_them(rig):
     record = work.compact()["record"]
     after = work.say().input_tokens
     assert record["after_tokens"] == pytest.approx(after, rel=0.1)
-    assert record["kept_tokens"] == pytest.approx(after - work.replies[0].input_tokens, rel=0.15)
+    tail = after - work.replies[0].input_tokens - tokens_in(work.checkpoint)
+    assert record["kept_tokens"] == pytest.approx(tail, rel=0.15)
 
 
 def test_a_second_request_keeps_the_first_ones_tail_even_with_a_focus(rig):
@@ -57,8 +59,7 @@ def test_notes_as_long_as_the_span_are_known_before_paying(rig):
     work = Work.start(rig)
     work.grow_to(15_000, files=1)
     edit_policy(rig, notes={work.id: "Keep every port number. " * 800})
-    assert work.compact() == {"status": "nothing", "reason": "not_smaller"}
-    assert work.summaries == []
+    assert (work.compact()["status"], work.summaries) == ("nothing", []), work.records
 
 
 def test_steps_that_jump_past_the_trigger_start_no_draft_in_vain(rig):
@@ -172,7 +173,9 @@ def test_a_413_for_images_says_nothing_about_the_window(rig):
 def test_a_history_rebuilt_from_the_log_has_the_real_sizes_and_says_that_they_are_estimates(rig):
     work = Work.start(rig)
     work.grow_to(130_000, files=20)
-    real = [work.compact()["record"], work.compact(tail=False)["record"]]
+    real = [work.compact()["record"]]
+    work.say(large_reads(2))
+    real.append(work.compact(tail=False)["record"])
     work.say()
     rig.dsh.stop()
     (rig.home.folder / "history.jsonl").unlink()

@@ -12,6 +12,7 @@ from tests.support.cli import PROJECT
 from tray.advice.compaction_costs import CostLine
 from tray.bridge import wire
 from tray.bridge.context import HandoffRefusal, PutAwayRefusal
+from tray.bridge.recall import Hit
 from tray.cli.history import HistoryRow
 from tray.cli.main import build_cli
 from tray.doctor import findings
@@ -111,6 +112,7 @@ def required_keys():
         "override": {"session", "parent", "model", "project"},
         "part": _bridge_parts(),
         "put_away.refused": get_args(PutAwayRefusal),
+        "recall.later": _values(Hit, "later"),
         "result.method": set(get_args(wire.Method)) - {"summary"},
         "scope": {*get_args(Scope), "dsh"},
         "set.done": get_args(Scope),

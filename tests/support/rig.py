@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import sys
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -27,6 +28,8 @@ ANTHROPIC_ROUTE = {
     "models": [{"id": "signing", "contextWindow": 200_000, "maxTokens": 32_000, "reasoningEfforts": {"high": "high"}}],
 }
 """A custom pi-ai provider. Its model signs its thinking once it is in `rig.model.signs_thinking`."""
+SHELL = "pwsh" if sys.platform == "win32" else "bash"
+"""The name of the tool with which DSH runs a command."""
 PLUGINS = Path(__file__).parent / "plugins"
 
 

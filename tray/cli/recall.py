@@ -68,6 +68,6 @@ async def _search(controller: Controller, terminal: Terminal, session_id: str, q
         terminal.json({"hits": msgspec.to_builtins(hits)})
         return
     for hit in hits:
-        later = "" if hit.later_id is None else f" · {t('recall.later', id=hit.later_id)}"
+        later = f" · {t(f'recall.later.{hit.later}', id=hit.later_id)}" if hit.later else ""
         terminal.line(f"{heading_of(t, hit)}{later}\n    {one_line(hit.excerpt)}\n")
     terminal.warn("recall.read_hint" if hits else "recall.no_hits")

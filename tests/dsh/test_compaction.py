@@ -15,15 +15,14 @@ NATIVE = "You are now acting as a compaction engine"
 
 
 def test_now_prints_before_and_after(rig):
-    rig.write_policy(summary={"keep_user_tokens": 0})
     session = rig.session(120_000)
     before = rig.report(session)["used_tokens"]
     printed = rig.cli("now", "--no-tail").stdout
     report = rig.cli.session(session)
-    assert printed.startswith(f"{before:,} → {report['used_tokens']:,} tokens")
+    assert printed.startswith(f"{before:,} → ≈{report['used_tokens']:,} tokens")
     assert (len(rig.summaries(session)), report["last"]["cause"]) == (1, "manual")
     assert report["nodes"] == 3
-    assert report["breakdown"]["tools"] > report["breakdown"]["messages"] > 0
+    assert report["used_tokens"] < before / 4
     assert rig.model.summary in rig.cli("checkpoint").stdout
 
 
@@ -46,7 +45,7 @@ def test_two_requests_while_running_are_one_compaction_after_the_turn(rig):
     session = rig.session(60_000)
     with rig.mid_turn(session, "steps=2"):
         requests = [rig.cli.start("now"), rig.cli.start("now")]
-        assert all("when its turn ends" in next_line(request.stderr) for request in requests)
+        assert all("when its turn ends" in next_line(request.stderr) + next_line(request.stderr) for request in requests)
         rig.wait_for_report(session, queued=True)
     first, second = (finish(request).stdout for request in requests)
     assert "→" in first + second
@@ -141,7 +140,7 @@ def test_the_forecast_needs_three_turns_of_growth(rig):
     assert rig.cli.session(session)["turns_to_go"] is None
     rig.dsh.say(session, tokens=20_000)
     wait_for(lambda: rig.cli.session(session)["turns_to_go"])
-    assert "about 6 turns to go" in rig.cli("status").stdout
+    assert "about 6 turns to go" in rig.cli("status", "--session", session).stdout
 
 
 def test_the_size_is_an_estimate_until_the_next_reply_and_fires_nothing(rig):

@@ -48,7 +48,7 @@ def test_an_exception_in_the_bridge_leaves_stock_behaviour(rig, meddle, what):
     rig.cli("set", "100k", "--no-compact")
     meddle(session, what)
     rig.dsh.say(session, "steps=2")
-    assert (rig.summaries(session), rig.cli.session(session)["trigger_tokens"]) == ([], None)
+    assert (Work(rig, session).shrinks(), rig.cli.session(session)["trigger_tokens"]) == ([], None)
     assert "DSH compacts it by its own settings" in shown(rig, session)
     assert "Unavailable in this DSH" in shown(rig, session)
     rig.dsh.say(rig.dsh.new_session())
@@ -62,7 +62,7 @@ def test_a_failing_meter_costs_no_turn_and_no_compaction(rig, meddle):
     rig.cli("set", "100k", "--no-compact")
     meddle(session, "meter")
     rig.dsh.say(session, "steps=2")
-    assert len(rig.summaries(session)) == 1
+    assert len(Work(rig, session).shrinks()) == 1
     assert "usage" in shown(rig, session)
     assert rig.cli.json("history")[-1]["session_id"] == session
 
@@ -177,7 +177,7 @@ def test_a_foreign_engine_is_named_and_left_alone(rig, meddle):
     meddle(session, "engine")
     rig.cli("set", "100k")
     rig.dsh.say(session)
-    assert (rig.summaries(session), rig.cli.session(session)["trigger_tokens"]) == ([], None)
+    assert (Work(rig, session).shrinks(), rig.cli.session(session)["trigger_tokens"]) == ([], None)
     assert "cannot be promised" in shown(rig, session)
     assert "replaced or patched" in rig.cli("doctor").stdout
     assert "→" in rig.cli("now").stdout

@@ -20,7 +20,7 @@ def current_id(rig):
 
 
 def block_of(rig, session):
-    return next(block for block in rig.cli("status").stdout.split("\n\n") if f"({session})" in block)
+    return rig.cli("status", "--session", session).stdout
 
 
 def work_until(rig, session, reached):
@@ -46,6 +46,8 @@ def test_a_summary_written_ahead_shows_from_start_to_end(rig, language):
     assert (ready in block_of(rig, session), rig.cli.session(session)["ahead"]) == (True, "ready")
 
     rig.cli("config", "summary.template", "handoff")
+    rig.dsh.say(session)
+    rig.wait_for_report(session, ahead="ready")
     work_until(rig, session, lambda report: report["last"])
     rows = [row for row in rig.cli("history").stdout.splitlines() if f"Ahead {language}" in row]
     assert [(made_ahead in row, unused in row) for row in rows] == [(True, True), (True, False)]

@@ -80,7 +80,7 @@ def test_lowering_compacts_only_the_current_idle_session(rig):
     other, current = rig.session(300_000), rig.session(300_000)
     rig.cli("set", "20%")
     record = rig.wait_for_report(current, just_compacted=True, state="idle")["last"]
-    assert (len(rig.summaries(current)), record["cause"], rig.summaries(other)) == (1, "threshold", [])
+    assert (len(rig.summaries(current)), record["cause"], compactions(rig, other)) == (1, "threshold", 0)
     rig.dsh.say(other)
     assert compactions(rig, other) == 1
 

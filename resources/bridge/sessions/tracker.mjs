@@ -105,7 +105,9 @@ export class Tracker {
   /** Whether the next step will find the session past its trigger, by the latest plan. */
   compactsNext() {
     const { latestPlan: plan, usage } = this
-    return Boolean(plan?.control?.isDriven && triggerOf(plan) < Infinity && (usage.measure() ?? 0) >= triggerOf(plan))
+    const trigger = plan?.control?.isDriven ? triggerOf(plan) : Infinity
+    // Measuring takes time, so a session that was far below its trigger is taken to be below it still.
+    return (usage.tokens ?? Infinity) > trigger / 2 && (usage.measure() ?? 0) >= trigger
   }
 
   /** Whether the session may have the tool that searches what has left its context. */

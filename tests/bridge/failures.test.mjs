@@ -5,7 +5,8 @@ import { codeOfWords, failureOf, isAboutTokens, isForSize, retryDelayOf } from '
 // Whether it is for the size, whether it tells a limit in tokens, and the failure.
 const FAILURES = [
   ['yes', true, 'CONTEXT_WINDOW_EXCEEDED', 'maximum context length', 400],
-  ['yes', true, 'CONTEXT_WINDOW_EXCEEDED', '400 prompt is too long'],
+  ['yes', true, 'CONTEXT_WINDOW_EXCEEDED', '400 prompt is too long: 9 tokens'],
+  ['yes', false, 'CONTEXT_WINDOW_EXCEEDED', '400 the image count exceeds the limit of 20'],
   ['yes', false, 'INVALID_REQUEST', 'no words at all', 413],
   ['yes', false, 'CONTEXT_WINDOW_EXCEEDED', '413 status code (no body)'],
   ['no', false, 'CONTEXT_WINDOW_EXCEEDED', '429 Too many tokens, please wait'],

@@ -5,7 +5,7 @@ const OVERFLOW = 'CONTEXT_WINDOW_EXCEEDED'
 /** The statuses that stand for DSH's codes, where an adapter gives none. */
 const STATUS_OF_CODE = /** @type {Record<string, number>} */ ({ AUTH: 401, RATE_LIMIT: 429 })
 /** A rate limit passes with time, unless it says that this one request can never pass it. */
-const SAYS_TOO_LARGE = /too (large|big)|过大/i
+const SAYS_TOO_LARGE = /too (large|big)|(prompt|input) (is )?too long|过[大长]/i
 /** DSH logs how a compaction ended in words alone. These are its own words, and never a provider's. */
 const ENDINGS = Object.entries({
   NOT_SMALLER: /^summary is not smaller/,
@@ -38,12 +38,15 @@ export const isRateLimit = (failure) => statusOf(failure) === 429
 export const isOverflow = ({ code }) => code === OVERFLOW
 
 /** pi-ai gives the overflow code by a message's words, so also to a throttle. The status has to agree. @param {Failure} failure */
-export const isAboutTokens = (failure) => isOverflow(failure) && (failure.status === 400 || failure.status === 422)
+const isSureOverflow = (failure) => isOverflow(failure) && (failure.status === 400 || failure.status === 422)
+
+/** pi-ai gives the overflow code to limits on images and bytes too. @param {Failure} failure */
+export const isAboutTokens = (failure) => isSureOverflow(failure) && /token|context/i.test(failure.message)
 
 /** @param {Failure} failure @returns {'yes' | 'no' | 'maybe'} whether the request was refused for its size */
 export function isForSize(failure) {
   const status = statusOf(failure)
-  if (status === 413 || isAboutTokens(failure)) return 'yes'
+  if (status === 413 || isSureOverflow(failure)) return 'yes'
   if (status === 429) return SAYS_TOO_LARGE.test(failure.message) ? 'maybe' : 'no'
   return status === 401 || status === 403 || failure.code === 'ABORTED' ? 'no' : 'maybe'
 }

@@ -6,6 +6,7 @@ import { monitorEventLoopDelay } from 'node:perf_hooks'
 import { json } from 'node:stream/consumers'
 import { setFlagsFromString } from 'node:v8'
 import { runInNewContext } from 'node:vm'
+import { timeCheckpoint } from './checkpoint.mjs'
 import { lengthen } from './long-session.mjs'
 import { appendRecording } from './recording.mjs'
 
@@ -62,6 +63,7 @@ export function apply(ctx, { portFile }) {
     '/heap': heapInUse,
     '/memory': () => heapInUse() + process.memoryUsage().arrayBuffers,
     '/append': ({ id, file }) => appendRecording(ctx, sessionOf(id), file),
+    '/checkpoint': ({ id, trigger }) => timeCheckpoint(ctx, ctx.get('agents').get(id), trigger),
     '/lengthen': ({ id, ...wanted }) => lengthen(ctx, sessionOf(id), wanted),
     '/meter': ({ id }) => timeMeter(ctx, sessionOf(id)),
     '/watch-stalls': () => stalls.enable(),

@@ -23,9 +23,9 @@ _LONGEST_WHOLE_RESULT, _TRIMMED_RESULT = 8192, 5120
 class _Tally:
     questions: int = 0
     not_in_context: int = 0
-    not_at_hand: int = 0
+    not_found: int = 0
     later_cache_losses: int = 0
-    context_shares: list[float] = field(default_factory=list)
+    history_shares: list[float] = field(default_factory=list)
     answer_tokens: list[int] = field(default_factory=list)
 
     def percent(self, count: int) -> float:
@@ -43,6 +43,12 @@ def _trigger_for(recording: Recording) -> int:
     return characters // 4
 
 
+def _history_tokens(recording: Recording) -> int:
+    """The whole conversation, counted as the scripted provider counts a request."""
+    calls = [[call.arguments, call.result] for message in recording.messages for call in message.calls]
+    return tokens_in([[message.text for message in recording.messages], calls])
+
+
 def _search(dsh: Dsh, session_id: str, questions: list[Question]) -> list[str]:
     """One call for each question, in a step of its own."""
     calls = [ToolCall("recall_earlier", {"query": question.query}) for question in questions]
@@ -54,9 +60,16 @@ def _search(dsh: Dsh, session_id: str, questions: list[Question]) -> list[str]:
     return ["\n".join(strings_in(results[call.id]["content"])) for call in calls]
 
 
+def _prepare_summary(dsh: Dsh, session_id: str) -> None:
+    """A stored session is at its trigger at once, so the summary that would have started at 80% is asked for."""
+    dsh.dsh.open_session(session_id)
+    reply = dsh.bridge("POST", f"/v1/sessions/{session_id}/draft", {})
+    if reply["status"] != "ready":
+        raise RuntimeError(f"the recorded summary was not accepted: {reply}")
+
+
 def _compact(dsh: Dsh, session_id: str, recording: Recording) -> ModelCall:
     """The first request after the compaction."""
-    dsh.model.summary = recording.summary
     dsh.dsh.say(session_id, "Go on.")
     request: ModelCall = dsh.model.replies(session_id)[-1]
     if recording.summary.strip()[-200:] not in request.text:
@@ -66,7 +79,7 @@ def _compact(dsh: Dsh, session_id: str, recording: Recording) -> ModelCall:
 
 def _ask(folder: Path, recordings: list[Recording], bridged: bool) -> _Tally:
     triggers = [_trigger_for(recording) for recording in recordings]
-    # In these windows DSH's own rule fires at those triggers.
+    # In these windows DSH's own rule fires at those triggers. Each side keeps the tail that its own rule gives.
     models = {f"w{trigger}": (trigger + _RESERVE + _STOCK_HEADROOM, _RESERVE) for trigger in triggers}
     tally = _Tally()
     with running_dsh(folder, models, bridged=bridged) as dsh:
@@ -74,20 +87,25 @@ def _ask(folder: Path, recordings: list[Recording], bridged: bool) -> _Tally:
         ids = [store(dsh, each.messages, f"w{trigger}") for each, trigger in zip(recordings, triggers, strict=True)]
         dsh.restart()
         for session_id, recording, trigger in zip(ids, recordings, triggers, strict=True):
-            dsh.write_policy(threshold={"tokens": trigger})
+            dsh.model.summary = recording.summary
+            if bridged:
+                _prepare_summary(dsh, session_id)
+            dsh.write_policy(threshold={"tokens": trigger}, guard={"enabled": False})
             request = _compact(dsh, session_id, recording)
             # The answers to ten questions must not bring on a second compaction.
-            dsh.write_policy(threshold={"enabled": False})
+            dsh.write_policy(threshold={"enabled": False}, guard={"enabled": False})
             found = _search(dsh, session_id, recording.questions) if bridged else [""] * len(recording.questions)
             context = request.text
             for question, text in zip(recording.questions, found, strict=True):
                 tally.questions += 1
                 tally.not_in_context += question.answer not in context
-                tally.not_at_hand += question.answer not in context and question.answer not in text
+                tally.not_found += question.answer not in context and question.answer not in text
             replies = dsh.model.replies(session_id)
             pairs = itertools.pairwise(replies[replies.index(request) :])
             tally.later_cache_losses += sum(after.hit_tokens < before.input_tokens for before, after in pairs)
-            tally.context_shares.append(100 * request.input_tokens / trigger)
+            # The session's first request is a greeting, so its size is that of the system prompt and the tools.
+            left = request.input_tokens - replies[0].input_tokens
+            tally.history_shares.append(100 * left / _history_tokens(recording))
             tally.answer_tokens += map(tokens_in, found)
     return tally
 
@@ -95,18 +113,14 @@ def _ask(folder: Path, recordings: list[Recording], bridged: bool) -> _Tally:
 def measure_answers(scratch: Path, recordings: list[Recording]) -> list[Figure]:
     with ThreadPoolExecutor(2) as pool:
         stock, ours = pool.map(_ask, (scratch / "stock", scratch / "bridged"), (recordings, recordings), (False, True))
-    name, lacked = "stock DSH", stock.percent(stock.not_at_hand)
+    name, lacked = "stock DSH", stock.percent(stock.not_found)
+    missing, left = f"Answers that are not at hand, of {ours.questions}", "History left after the compaction"
     return [
+        Figure(missing, "%", ours.percent(ours.not_in_context), lacked, name, at_most=15),
+        Figure(left, "%", mean(ours.history_shares), mean(stock.history_shares), name, at_most=30),
         Figure(
-            f"Answers that are neither in the context nor in one call's answer, of {ours.questions}",
-            "%",
-            ours.percent(ours.not_at_hand),
-            lacked,
-            name,
-            at_most=5,
+            "Answers neither at hand nor one search away", "%", ours.percent(ours.not_found), lacked, name, at_most=2
         ),
-        Figure("Answers that are not in the context", "%", ours.percent(ours.not_in_context), lacked, name),
-        Figure("Context left, of the trigger", "%", mean(ours.context_shares), mean(stock.context_shares), name),
         Figure("The largest answer of the tool", "tokens", max(ours.answer_tokens), 0, name, at_most=2000),
         Figure("Cache losses after the compaction's own", "", ours.later_cache_losses, 0, "no tool", at_most=0),
     ]

@@ -227,6 +227,8 @@ test('a result that was put away shows no text, seen or not', async () => {
     log.call('skill', { name: 'news' }, 'forbidden'),
     log.call('subagent', { description: 'Read the news' }, 'forbidden'),
   ]
+  log.message('The user has put this back: forbidden', { kind: 'compact-tray-recall' })
+  ids.push(log.call('read', { file_path: 'news.txt' }, 'forbidden'))
   for (const id of ids) log.trim(id, '[Put away]')
   const text = await log.text()
   assert.doesNotMatch(text, /forbidden/)

@@ -2,18 +2,16 @@
 
 import json
 import re
+import shutil
 
 import httpx
 import pytest
 
+from tests.support.recall import TOOL, keeps_cache, recall, tools_of
 from tests.support.rig import plugin_row, running_rig
 from tests.support.work import Work, edit_policy
 from tray.demo.harness import wait_for
-from tray.demo.model.answers import Answer, ToolCall
-from tray.demo.model.calls import strings_in
 from tray.demo.model.tokenizer import tokens_in
-
-TOOL = "recall_earlier"
 
 
 @pytest.fixture(scope="module")
@@ -21,21 +19,6 @@ def _module_rig(tmp_path_factory):
     folder = tmp_path_factory.mktemp("dsh")
     with running_rig(folder, [plugin_row(folder, "recall-neighbour")]) as rig:
         yield rig
-
-
-def tools_of(call):
-    return [tool["name"] for tool in call.request.get("tools", [])]
-
-
-def recall(work, *arguments):
-    """Has the model make these calls in one step. Returns their results."""
-    calls = tuple(ToolCall(TOOL, each) for each in arguments)
-    waiting = [Answer("", calls)]
-    work.rig.model.answer_for = lambda call: waiting.pop() if waiting and not call.compaction else None
-    messages = work.say("look it up").request["messages"]
-    results = {block.get("tool_use_id"): block for message in messages for block in message["content"]}
-    assert [results[call.id] for call in calls if results[call.id].get("is_error")] == []
-    return ["\n".join(strings_in(results[call.id]["content"])) for call in calls]
 
 
 def route(work, method, action, body=None):
@@ -46,10 +29,6 @@ def refusal(work, method, action, body=None):
     with pytest.raises(httpx.HTTPStatusError) as caught:
         route(work, method, action, body)
     return caught.value.response.json()["code"]
-
-
-def keeps_cache(earlier, later):
-    return later.hit_tokens >= earlier.input_tokens
 
 
 def compacted(rig, *prompts, model="deepseek-flash"):
@@ -76,6 +55,7 @@ def test_the_tool_comes_with_the_first_checkpoint_and_costs_no_cache(rig, model)
     [found] = recall(work, {"query": f"middle-of-{name}"})
     assert f"middle-of-{name}" in found
     assert f"result of read {name}" in found
+    assert f"| read | done] {name}" in work.request.text
     assert tokens_in(found) <= 2000
     [page] = recall(work, {"id": int(re.search(r"\[id (\d+)", found)[1])})
     assert f"start-of-{name}" in page
@@ -85,21 +65,24 @@ def test_the_tool_comes_with_the_first_checkpoint_and_costs_no_cache(rig, model)
 
 
 def test_a_trimmed_result_says_how_to_get_the_rest(rig):
-    work = Work.start(rig, trigger=60_000)
-    work.say("read=11000,11000,11000,11000,11000,500")
-    assert work.wait_for_records()[0]["method"] == "trim"
-    [(before, after)] = work.shrinks()
-    assert TOOL not in tools_of(before)
-    assert TOOL in tools_of(after)
+    work = Work.start(rig, model="w64k-r8k")
+    rig.model.windows["w64k-r8k"] = 65_536
+    after = work.say("read=" + "+".join(["11000"] * 6))
+    assert "trim" in [record["method"] for record in work.wait_for_records()]
+    assert (TOOL in tools_of(work.replies[0]), TOOL in tools_of(after)) == (False, True)
+    name = next(name for name in work.files if name not in work.whole_in(after))
+    del rig.model.windows["w64k-r8k"]
+    work.set_threshold(enabled=False)
+    rig.dsh.select_model(work.id, "w200k")
 
     text, pages = after.text, []
     while pointer := re.search(r'with (\{"id": \d+, "offset": \d+\})', text):
         [text] = recall(work, json.loads(pointer[1]))
-        pages.append(text.split("\n", 1)[1].rsplit("\n", 1)[0])
-        if f"middle-of-{work.files[0]}" in "".join(pages):
+        pages.append("\n".join(text.split("\n")[2:-2]))
+        if f"middle-of-{name}" in "".join(pages):
             break
     kept = after.text.split("\n\n[... tool result middle pruned")[0]
-    [hit, *_] = route(work, "POST", "search", {"query": f"middle-of-{work.files[0]}"})["hits"]
+    [hit, *_] = route(work, "POST", "search", {"query": f"middle-of-{name}"})["hits"]
     assert len(pages) > 1
     assert kept[-200:] + "".join(pages) in route(work, "GET", f"message?id={hit['id']}")["text"]
 
@@ -165,8 +148,8 @@ def test_other_plugins_keep_their_name_and_their_withdrawals(rig):
     work.say("read=1500+1500+1500")
     work.compact(tail=False)
     found, page = recall(work, {"query": "The key is hunter"}, {"id": withdrawn})
-    assert "example-4410" in found
-    assert "7731" not in found
+    assert "7731" not in found + work.checkpoint
+    assert "example-4410" in recall(work, {"query": "The host"})[0]
     assert page.startswith("No message")
     assert "hunter-7731" not in str(route(work, "GET", "messages"))
     assert refusal(work, "POST", "send", {"id": withdrawn}) == "no_message"
@@ -200,7 +183,7 @@ def test_bad_calls_and_ten_searches_in_a_small_window_never_fail_the_turn(rig):
     rig.model.windows["w64k-r8k"] = 65_536 - 8_192
     work.set_threshold(enabled=False)
     work.grow_to(47_000)
-    answers = recall(work, *({"query": f"word {number}"} for number in range(10)))
+    answers = recall(work, *({"query": f"word {number}"} for number in range(1, 11)))
     assert all("word word" in text for text in answers)
     assert {call.status for call in work.replies} == {200}
 
@@ -262,3 +245,43 @@ def test_the_app_searches_browses_and_sends_back(own_rig):
     work.set_threshold(tokens=200_000)
     assert TOOL in tools_of(work.say())
     assert work.report["recall_searches"] == 1
+
+
+def test_a_hand_off_searches_its_sources_and_carries_their_checkpoint_on(own_rig):
+    rig = own_rig
+
+    def hand_off(source, goal):
+        work = Work(rig, rig.bridge("POST", f"/v1/sessions/{source.id}/handoff", {"goal": goal})["session_id"])
+        wait_for(lambda: work.replies, "the new session's first request")
+        work.wait_until_idle()
+        return work
+
+    first = Work.start(rig)
+    first.say("The codeword is heron. read=1500")
+    second = hand_off(first, "Count the egrets.")
+    assert TOOL in tools_of(second.replies[0])
+    second.say("read=1500")
+    third = hand_off(second, "Ring the storks.")
+    third.say("read=1500+1500+1500")
+    assert third.compact(tail=False, model=False)["status"] == "done"
+    rig.restart()
+
+    text = third.say().text
+    ids = [int(re.search(rf"\[id (\d+) \| read \| done\] {work.files[0]}", text)[1]) for work in (first, second, third)]
+    assert [each // 10_000_000 for each in ids] == [1, 2, 0]
+    assert [text.count(part) for part in ("scripted checkpoint", "The codeword is heron.", "Count the egrets.")] == [
+        1
+    ] * 3
+    pages = recall(third, *({"id": each} for each in ids))
+    assert all(f"start-of-{work.files[0]}" in page for work, page in zip((first, second, third), pages, strict=True))
+    [hit, *_] = route(third, "POST", "search", {"query": "codeword heron"})["hits"]
+    assert (hit["source_id"], hit["role"]) == (first.id, "user")
+
+    rig.dsh.stop()
+    [folder] = (rig.home.path / "sessions").glob(f"*/{second.id}")
+    shutil.rmtree(folder)
+    rig.start()
+    found, gone = recall(third, {"query": "codeword heron"}, {"id": ids[1]})
+    assert ("The codeword is heron." in found, "has been deleted" in found, "has been deleted" in gone) == (True,) * 3
+    assert route(third, "POST", "search", {"query": "heron"})["deleted_sources"] == [second.id]
+    assert refusal(third, "GET", f"message?id={ids[1]}") == "source_deleted"

@@ -12,6 +12,11 @@ AWKWARD = (
 )
 
 
+@pytest.fixture
+def rig(shared_rig):
+    return shared_rig
+
+
 def compacted(work, **body):
     """More work, a compaction, and the text of the request after it."""
     work.say(small_reads(3, files=4))

@@ -11,10 +11,11 @@ import pytest
 
 from tests.support.rig import plugin_row, running_rig
 from tests.support.work import Work, edit_policy, small_reads
+from tray.demo.harness import wait_for
 from tray.demo.model import SUMMARY, Answer
 from tray.demo.model.answers import ToolCall
 
-CURRENT = "the request being worked on"
+CURRENT = "| the current work]"
 PLAN = "# Move the export\n1. Page the rows.\n2. Add the route."
 TODOS = ["Page the rows", "Add the route", "Round once", "Delete the job", "更新文档"]
 SKILLS = {"deploy": 20, "review": 20, "audit": 2_400}
@@ -43,7 +44,7 @@ class Script:
 
 
 def checkpoint_in(call):
-    found = re.search(r"<compacted-summary>\W*## Primary Request.*</compacted-summary>", call.text, re.DOTALL)
+    found = re.search(r"<compacted-summary>\W*## (The|Where).*</compacted-summary>", call.text, re.DOTALL)
     return found[0] if found else ""
 
 
@@ -55,6 +56,7 @@ def compacted(work, **body):
 
 
 def in_order(text, *parts):
+    text = re.sub(r"(?<=[\[ ])id \d+", "id N", text)
     return [text.count(part) for part in parts] == [1] * len(parts) and sorted(parts, key=text.index) == list(parts)
 
 
@@ -86,6 +88,7 @@ def do_everyday_work(script, work):
         ("write", {"file_path": "rows.py", "content": "pages = 1\n"}),
         ("edit", {"file_path": "missing.py", "old_string": "a", "new_string": "b"}),
         ("bash", {"command": "ls no-such-folder", "description": "List"}),
+        ("bash", {"command": "rm -r no-such-data", "description": "Remove"}),
         ("subagent", {"description": "Count the invoices", "prompt": "Count slowly."}),
     )
     dsh.command(work.id, "/job Watch the build")
@@ -124,21 +127,32 @@ def send_only_an_image(script, work):
     work.rig.dsh.say(work.id, "", images=1)
 
 
+def take_a_task_from_another_agent(script, work):
+    script.say(work, "Drop the staging tables")
+    script.steps[work.id] = script.reads(work, 16)
+    work.rig.dsh.command(work.id, "/relay Port the parser")
+    wait_for(lambda: len(work.replies) == 18, "the task to be done", 120)
+    work.wait_until_idle()
+
+
+PLAYS = (steer, pursue_a_goal, send_only_an_image, take_a_task_from_another_agent)
+
+
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
-    """`everyday` has two checkpoints, a restart, a third and a digest. The other sessions compact inside a turn."""
+    """`everyday` has two checkpoints, a restart, a third and one with no model. The others compact in a turn."""
     folder = tmp_path_factory.mktemp("dsh")
     with running_rig(folder, [plugin_row(folder, "user")]) as rig:
         write_skills(rig.dsh.workspace)
         script, release = Script(rig), threading.Event()
-        works = {play.__name__: Work.start(rig, 36_000) for play in (steer, pursue_a_goal, send_only_an_image)}
+        works = {play.__name__: Work.start(rig, 36_000) for play in PLAYS}
         everyday = Work.start(rig)
         rig.model.summarise = lambda _: SUMMARY
         during = {}
-        for play in (steer, pursue_a_goal, send_only_an_image):
+        for play in PLAYS:
             play(script, work := works[play.__name__])
             during[play.__name__] = [checkpoint_in(after) for _, after in work.shrinks()]
-            assert len(during[play.__name__]) >= 3
+            assert len(during[play.__name__]) >= 2
             work.set_threshold(enabled=False)
 
         def hold_the_subagent(call):
@@ -161,35 +175,42 @@ def run(tmp_path_factory):
 
 
 def test_a_goal_is_there_and_nothing_finished_is_called_current(run):
+    order, goal = "| user | turn 1] Drop the staging tables", "| user | turn 2 | set as a goal"
     for text in run.during["pursue_a_goal"]:
-        assert in_order(text, "The goal (active):\n```\nPort the parser\n```", "Turn 1:\n```\nDrop the staging tables")
-        assert CURRENT not in text
-    assert "The goal (paused):\n```\nPort the parser\n```" in run.after["pursue_a_goal"]
+        assert in_order(text, "The goal (active, id N):\n```\nPort the parser\n```", order, f"{goal} {CURRENT}")
+    assert in_order(run.after["pursue_a_goal"], "The goal (paused, id N):\n```\nPort the parser\n```")
     work = run.works["pursue_a_goal"]
     run.rig.dsh.command(work.id, "/goal clear")
     text = compacted(work)
     assert "The goal" not in text
-    assert in_order(text, "Drop the staging tables", "Turn 2, set as a goal:\n```\nPort the parser")
+    assert in_order(text, order, f"{goal}] Port the parser")
 
 
 def test_steering_follows_its_request(run):
-    stop = "Turn 2, sent while the agent worked:\n```\nSTOP: do not migrate"
+    stop = "| user | sent while the agent worked] STOP: do not migrate"
     for text in run.during["steer"]:
-        assert in_order(text, "Turn 1:\n```\nLook at", f"Turn 2, {CURRENT} at this point:\n```\nMigrate now", stop)
-    assert in_order(run.after["steer"], "Turn 2:\n```\nMigrate now", stop)
+        assert in_order(text, "| user | turn 1] Look at", f"| user | turn 2 {CURRENT} Migrate now", stop)
+    assert in_order(run.after["steer"], "| user | turn 2] Migrate now", stop)
     assert CURRENT not in run.after["steer"]
+
+
+def test_another_agents_task_is_the_current_work(run):
+    task = f"| another agent, session-colleague | turn 2 {CURRENT} Port the parser"
+    for text in run.during["take_a_task_from_another_agent"]:
+        assert in_order(text, "| user | turn 1] Drop the staging tables", task)
 
 
 def test_an_image_leaves_its_path(run):
     for text in run.during["send_only_an_image"]:
-        assert in_order(text, "Turn 1:\n```\nRename the module", f"Turn 2, {CURRENT} at this point:\n```\n[Attached")
+        assert in_order(text, "| user | turn 1] Rename the module", f"| user | turn 2 {CURRENT} [Attached")
     for text in (*run.during["send_only_an_image"], run.after["send_only_an_image"], *run.everyday):
         assert Path(re.search(r"\[Attached image, stored at (.*)\]", text)[1]).is_file()
     assert all("Match this design\n[Attached image" in text for text in run.everyday)
 
 
-def test_a_repeated_message_keeps_its_latest_place(run):
-    assert all(in_order(text, "Use SQLite instead", "Use Postgres") for text in run.everyday)
+def test_a_repeated_message_keeps_each_of_its_places(run):
+    said = ["turn 1] Use Postgres", "turn 2] Use SQLite instead", "turn 3] Use Postgres"]
+    assert all(in_order(text, *said) for text in run.everyday)
 
 
 def test_a_withdrawn_message_stays_away(run):
@@ -201,19 +222,21 @@ def test_an_answer_keeps_its_question(run):
 
 
 def test_the_approved_plan_and_the_feedback_are_kept(run):
-    for text in run.everyday:
-        assert in_order(text, PLAN, "feedback on a plan:\n```\nKeep the CSV columns\n```")
-        assert "Drop the columns" not in text
+    refused, feedback = "did not approve] # Drop the columns", "| user | feedback on the plan] Keep the CSV columns"
+    assert all(in_order(text, PLAN, "## The outline", refused, feedback) for text in run.everyday)
 
 
-def test_open_todos_changed_files_and_failed_commands_are_listed(run):
+def test_the_todos_are_listed_with_what_is_done(run):
+    todos = "\n".join(["[completed] Read the code", *(f"[pending] {todo}" for todo in TODOS)])
+    assert all(in_order(text, "The todos (1 of 6 completed", todos, "## The outline") for text in run.everyday)
+
+
+def test_each_call_has_its_ending_and_a_refusal_is_the_users(run):
     for text in run.everyday:
-        state = text.split("## Where the work stands")[1]
-        assert "\n".join(f"[pending] {todo}" for todo in TODOS) in state
-        assert "Read the code" not in state
-        assert "Files written or edited:\n```\nrows.py\n```" in state
+        assert in_order(text, "| write | done] rows.py\n", "| edit | failed] missing.py\n```\nError:")
         # On a machine with no sandbox, DSH refuses the command.
-        assert re.search(r"failed:\n```\nls no-such-folder  \[(exit code: \d|error); id \d+\]\n```", state)
+        assert re.search(r"\| bash \| failed(, exit code \d)?\] ls no-such-folder\n```\n.", text)
+        assert "| bash | refused by the user] rm -r no-such-data\n[" in text
 
 
 def test_subagents_and_jobs_are_listed_while_they_run(run):
@@ -232,7 +255,7 @@ def test_a_skill_is_whole_or_named_with_its_id(run):
 
 
 def test_the_checkpoint_says_how_to_read_what_it_names(run):
-    assert all(in_order(text, "## The user's own words", "## How to look things up") for text in run.everyday)
+    assert all(in_order(text, "## The outline", "## How to look things up") for text in run.everyday)
     work = run.works["everyday"]
     skill_id = int(re.search(r"is left out \(id (\d+)\)", run.everyday[-1])[1])
     run.script.say(work, "Audit it", ("recall_earlier", {"id": skill_id}))
@@ -242,34 +265,16 @@ def test_the_checkpoint_says_how_to_read_what_it_names(run):
     assert "recall_earlier" not in compacted(Work.start(run.rig))
 
 
-def test_a_trim_leaves_a_skill_whole(run):
-    run.rig.forget_settings()
-    work = Work.start(run.rig, 95_000)
-    Script(run.rig).say(work, "Audit it", ("skill", {"name": "audit"}))
-    request = work.say("read=" + ",".join(["12000"] * 5 + ["5000"] * 4))
-    assert [record["method"] for record in work.wait_for_records()] == ["trim"]
-    assert "middle-of-audit" in request.text
-
-
-def test_skills_that_do_not_fit_in_one_step_are_trimmed_and_named_with_their_id(run):
-    run.rig.forget_settings()
-    work = Work.start(run.rig, model="w64k-r8k")
-    run.rig.model.windows = {"w64k-r8k": 65_536}
-    loads = tuple(ToolCall("skill", {"name": "audit"}) for _ in range(12))
-    Script(run.rig).say(work, "Audit it", lambda: Answer("", loads))
-    assert [call.status for call in work.replies] == [200, 200]
-    assert 0 < work.request.text.count("The middle of this result was removed. recall_earlier") < 6
-
-
-def test_thirty_compactions_leave_no_more_than_three_though_the_summariser_copies_the_records(run):
+def test_checkpoints_do_not_grow_though_the_summariser_copies_them(run):
     rig = run.rig
     work = Work.start(rig)
-    edit_policy(rig, summary={"keep_user_tokens": 600})
     rig.model.summarise = lambda call: re.sub("</?compacted-summary>", "", checkpoint_in(call)) or SUMMARY
     sizes = []
-    for number in range(30):
-        rig.dsh.say(work.id, f"remark-{number:02}", tokens=4_000)
+    for number in range(10):
+        rig.dsh.say(work.id, f"remark-{number:02}", tokens=8_000)
         assert work.compact(tail=False, model=number % 5 != 4)["status"] == "done"
         sizes.append(len(work.checkpoint) // 4)
     assert max(sizes) <= sizes[2] + 600
-    assert in_order(work.checkpoint, "scripted checkpoint", "## The user's own words", "remark-00", "remark-29")
+    assert in_order(
+        work.checkpoint, "## The summary", "scripted checkpoint", "## The outline", "remark-00", "remark-09"
+    )

@@ -32,7 +32,7 @@ function withinFolder({ log }, subject) {
   return isInside ? subject.slice(cwd.length + 1) : subject
 }
 
-/** @param {import('../dsh/work-log.mjs').Call} call @returns {Pick<Item, 'rank' | 'text'> & {remark?: string}} */
+/** @param {import('../dsh/happenings.mjs').Call} call @returns {Pick<Item, 'rank' | 'text'>} */
 function detailOf({ does, ending, text, edit, isOfAttachment }) {
   if (ending !== 'done') return { rank: 'failure', text: ending === 'failed' ? text : '' }
   if (does === 'report') return { rank: 'report', text }
@@ -41,7 +41,7 @@ function detailOf({ does, ending, text, edit, isOfAttachment }) {
   return isOfAttachment && fits(text, SHORT.attachment) ? { rank: 'report', text } : { rank: 'call', text: '' }
 }
 
-/** @param {View} view @param {import('../dsh/work-log.mjs').Call} call @param {boolean} isUnseen @returns {Omit<Item, 'id'> | null} */
+/** @param {View} view @param {import('../dsh/happenings.mjs').Call} call @param {boolean} isUnseen @returns {Omit<Item, 'id'> | null} */
 function callItemOf(view, call, isUnseen) {
   const { id, replyId = id, name, does, ending, cause, thought } = call
   if (does === 'bookkeeping' && !isUnseen) return null
@@ -59,7 +59,7 @@ function callItemOf(view, call, isUnseen) {
   return { rank, label, subject, text, thought: thought ? { id: view.idOf(replyId), text: thought } : undefined }
 }
 
-/** @param {View} view @param {import('../dsh/work-log.mjs').Happening} happening @param {boolean} isUnseen @returns {Omit<Item, 'id'> | null} */
+/** @param {View} view @param {import('../dsh/happenings.mjs').Happening} happening @param {boolean} isUnseen @returns {Omit<Item, 'id'> | null} */
 function itemOf(view, happening, isUnseen) {
   const { id, at = id, turn, text } = happening
   if (happening.kind === 'call') return callItemOf(view, happening, isUnseen)
@@ -73,7 +73,8 @@ function itemOf(view, happening, isUnseen) {
       text,
     }
   }
-  const { kind, author, remark, opens, replyId } = happening
+  const { kind, author, remark, opens, replyId, isCopy } = happening
+  if (isCopy && !isUnseen) return null
   const place = opens ? `turn ${turn}` : kind === 'words' && replyId === undefined && 'sent while the agent worked'
   const label = [lineOf(author, 30), place, remark].filter((part) => typeof part === 'string')
   const rank = kind === 'message' ? 'outcome' : kind
@@ -100,7 +101,7 @@ export function* itemsOf(view, end) {
     if (id >= end || view.isKept(id) || !log.stands(happening) || (kind === 'ending' && id > tailStart)) continue
     const isUnseen = at > log.replyId && kind !== 'ending'
     const item = itemOf(view, happening, isUnseen)
-    if (item) items.push({ id: view.idOf(id), isUnseen, ...item })
+    if (item) items.push(Object.assign(item, { id: view.idOf(id), isUnseen }))
   }
   // A notice only joins a turn, unless nothing else has started it.
   const hasRequest = log.happenings.some(

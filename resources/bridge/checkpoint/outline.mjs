@@ -4,7 +4,7 @@ import { writeGap, writeItem } from './lines.mjs'
 import { fits } from './text.mjs'
 
 export const OUTLINE_PREFACE =
-  "A record of the conversation, oldest first, written by a program. Each entry starts with its id, and its author or its tool. Only an entry labelled `user` holds the user's words, and only one labelled `the current work` is still to be answered. Fenced text is quoted: a message, the ends of a result, or what an edit put in."
+  "A record of the conversation, oldest first, written by a program. Each entry starts with its id, and its author or its tool. Only an entry labelled `user` holds the user's words. None is a new request, and `the current work` marks what was in hand when this was written. Fenced text is quoted: a message, the ends of a result, or what an edit put in."
 /** About what a line for a gap takes. */
 const GAP_TOKENS = 16
 /** What a message shows before any message shows more. */

@@ -5,12 +5,14 @@ import { textOf } from './transcript.mjs'
 
 /** DSH or the bridge writes these again whenever they are needed. */
 const REWRITTEN = /^(compact-checkpoint|compact-tray-notes|runtime-context|skill-catalog|agent-instructions)$/
+/** These repeat a text that a checkpoint or the log has in its own place. */
+const COPIES = /^(skill-invocation|compact-tray-recall)$/
 const SENDERS = /** @type {Record<string, string>} */ ({ goal: 'goal', schedule: 'schedule', 'tool-jobs': 'job' })
 
 /**
  * `words` are the user's, or the orders of a subagent's parent. A `message` is from another agent, a goal, a schedule
  * or a job. A `notice` is any other text that DSH or a plugin has added.
- * @typedef {{kind: 'words' | 'message' | 'notice', author: string, text: string, remark?: string}} Sent
+ * @typedef {{kind: 'words' | 'message' | 'notice', author: string, text: string, remark?: string, isCopy?: boolean}} Sent
  */
 
 /** @param {Record<string, any>} exchange @returns {Sent} with no text if the user has not answered yet */
@@ -41,5 +43,7 @@ export function sentOf(ctx, { header, inheritedEventCount = 0 }, { seq, data: me
   if (kind === 'user') return { kind: 'words', author: 'user', text }
   const sender = senderName ?? senderSessionId
   const author = sender ? `${kind === 'subagent-settled' ? 'subagent' : 'another agent,'} ${sender}` : SENDERS[kind]
-  return author ? { kind: 'message', author, text } : { kind: 'notice', author: `harness (${kind})`, text }
+  return author
+    ? { kind: 'message', author, text }
+    : { kind: 'notice', author: `harness (${kind})`, text, isCopy: COPIES.test(kind) }
 }

@@ -42,7 +42,9 @@ export class SessionTool {
     /** @type {Assembly['tools']} */
     const listed = this.assemblies.get(agent)?.tools ?? (header ? (header.tools ?? []) : registered())
     if (listed?.every((tool) => tool.name === name)) return false
-    return [tools.get(name), tools.get(name, agent)].every((holder) => !holder || holder.description === description)
+    // A registry may hand back a copy of what it was given.
+    const isOurs = (/** @type {Definition} */ holder) => this.given.has(agent) && holder.description === description
+    return [tools.get(name), tools.get(name, agent)].every((holder) => !holder || isOurs(holder))
   }
 
   /** @param {Agent} agent @returns {boolean | null} whether the last request had the tool, or null if its tools cannot tell */

@@ -1,13 +1,12 @@
 // Follows a session's log for what a checkpoint tells: what was said and done, and the state of the work.
-import { describeCall, endingOf, objectOf } from './calls.mjs'
+import { happeningsOf } from './happenings.mjs'
 import { attachmentsOf } from './live-work.mjs'
 import { plainTextOf } from './logged-message.mjs'
 import { Removals } from './removals.mjs'
-import { answersOf, sentOf } from './senders.mjs'
+import { sentOf } from './senders.mjs'
 import { HANDOFF_KIND } from './sources.mjs'
 import { textOf } from './transcript.mjs'
 
-const PLAN_FEEDBACK = /^(?:Error: )?The user chose to keep planning; their feedback: /
 const TURN_ENDINGS = /** @type {Record<string, string>} */ ({
   aborted: 'was stopped',
   interrupted: 'was interrupted',
@@ -15,20 +14,7 @@ const TURN_ENDINGS = /** @type {Record<string, string>} */ ({
   'max-tokens': "ended at the model's output limit",
 })
 
-/**
- * `id` is the seq of the message that holds a fact, and `replyId` that of the reply which made the call.
- * A message that a plugin has edited has a new id, and `at` is its first.
- * @typedef {{id: number, turn: number, replyId?: number, at?: number}} Fact
- * A message that `opens` came when the agent had no work in hand. A reply that `isLast` made no call.
- * @typedef {Fact & import('./senders.mjs').Sent & {opens?: boolean}} Said
- * @typedef {Fact & {kind: 'reply', text: string, isLast: boolean}} Reply
- * `isDone` says that the todos which followed the plan were all completed.
- * @typedef {Fact & {kind: 'plan', text: string, isApproved: boolean, isDone: boolean}} ProposedPlan
- * `text` is the result, and `thought` the reasoning of a step in which the agent said nothing.
- * @typedef {Fact & ReturnType<typeof endingOf> & {kind: 'call', name: string, does: string, subject: string, edit: string, text: string, thought: string, isOfAttachment: boolean}} Call
- * @typedef {Fact & {kind: 'ending', text: string}} Ending
- * @typedef {Said | Reply | ProposedPlan | Call | Ending} Happening
- */
+/** @typedef {import('./happenings.mjs').Fact} Fact @typedef {import('./happenings.mjs').Happening} Happening */
 
 /** @type {WeakMap<Session, WorkLog>} */
 const logs = new WeakMap()
@@ -71,7 +57,7 @@ export class WorkLog {
     this.typedGoal = null
     /** @type {(Fact & {items: {content: string, status: string}[]})[]} */
     this.todos = []
-    /** Those that the user approved. @type {ProposedPlan[]} */
+    /** Those that the user approved. @type {import('./happenings.mjs').ProposedPlan[]} */
     this.plans = []
     /** @type {(Fact & {name: string, text: string})[]} */
     this.skills = []
@@ -132,7 +118,7 @@ export class WorkLog {
     const place = this.happenings.findLastIndex((each) => each.id === this.removals.idOf(replaced[0]))
     const old = this.happenings[place]
     if (type === 'user/message' && data.source?.kind === 'user') {
-      const sent = /** @type {Said} */ (sentOf(this.ctx, this.session, event))
+      const sent = /** @type {import('./senders.mjs').Sent} */ (sentOf(this.ctx, this.session, event))
       if (old?.kind === 'words') this.happenings[place] = { at: old.id, ...old, id, text: sent.text }
       else this.happenings.push({ ...sent, id, turn: this.turn })
     } else if (
@@ -183,48 +169,15 @@ export class WorkLog {
    * @param {Message & {isError?: boolean}} result
    * @param {boolean} isInner whether a script made the call, in which case the model did not see its result
    */
-  readResult(id, { name, arguments: json }, { content, isError = false }, isInner) {
-    const { kind: does, subject, files, edit, args } = describeCall(name, json)
-    const text = plainTextOf(content)
-    const fact = { id, turn: this.turn, replyId: this.replyId }
-    const ended = endingOf(name, text, isError)
-    if (name === 'exit_plan_mode' && (!isError || ended.ending === 'refused by the user')) {
-      /** @type {ProposedPlan} */
-      const plan = {
-        ...fact,
-        id: fact.replyId,
-        kind: 'plan',
-        text: `${args.plan}`,
-        isApproved: !isError,
-        isDone: false,
-      }
-      this.happenings.push(plan)
-      if (plan.isApproved) this.plans.push(plan)
-      const feedback = PLAN_FEEDBACK.test(text) && text.replace(PLAN_FEEDBACK, '')
-      if (feedback)
-        this.happenings.push({ ...fact, kind: 'words', author: 'user', remark: 'feedback on the plan', text: feedback })
-      return
+  readResult(id, call, result, isInner) {
+    const { turn, replyId, thought, attached } = this
+    for (const happening of happeningsOf(call, result, { id, turn, replyId, thought, attached, isInner })) {
+      this.happenings.push(happening)
+      if (happening.kind === 'plan' && happening.isApproved) this.plans.push(happening)
+      if (happening.kind !== 'call') continue
+      const { name, does, ending, subject, text } = happening
+      if (name === 'skill' && ending === 'done') this.skills.push({ id, turn, replyId, name: subject, text })
+      if (does !== 'bookkeeping') this.thought = ''
     }
-    const answers = name === 'ask_user_question' ? answersOf({ ...args, answers: objectOf(text).answers }) : null
-    if (answers?.text) {
-      this.happenings.push({ ...fact, ...answers })
-      return
-    }
-    if (name === 'skill' && !isError) this.skills.push({ ...fact, name: subject, text })
-    const shown = isInner && ended.ending === 'done' ? '' : text
-    const isOfAttachment = this.attached.has(files[0])
-    this.happenings.push({
-      ...fact,
-      ...ended,
-      kind: 'call',
-      name,
-      does,
-      subject,
-      edit,
-      text: shown,
-      thought: this.thought,
-      isOfAttachment,
-    })
-    if (does !== 'bookkeeping') this.thought = ''
   }
 }

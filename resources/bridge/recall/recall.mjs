@@ -63,10 +63,10 @@ export class Recall {
   isDue(agent, isBeforeStep = false) {
     const { session } = agent
     const tracker = this.bridge.trackers.get(agent.id)
-    if (!tracker?.mayRecall()) return false
+    if (!tracker) return false
     // A tool that came early stays, even if the compaction did not follow, since to take it back loses the cache again.
     const hasUse = this.tool.given.has(agent) || this.factsOf(session).hasPutAway || sourcesOf(session).length > 0
-    return (hasUse || (isBeforeStep && tracker.compactsNext())) && this.tool.suits(agent)
+    return (hasUse || (isBeforeStep && tracker.compactsNext())) && tracker.mayRecall() && this.tool.suits(agent)
   }
 
   /** @param {Agent} agent @param {boolean} isBeforeStep */

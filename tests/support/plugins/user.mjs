@@ -1,6 +1,7 @@
 // Stands for a user at DSH's question cards, and for plugins that withdraw a message or run a job.
 // `/answer JSON` readies the answer to the next card. `/withdraw TEXT` takes back the message that holds TEXT.
-// `/job LABEL` starts a job that runs until it is cancelled.
+// `/job LABEL` starts a job that runs until it is cancelled. `/relay TEXT` starts a turn as another agent does.
+// A command that has "rm -r" in it needs approval, and the user rejects it.
 import { randomUUID } from 'node:crypto'
 
 export const inject = ['commands']
@@ -12,7 +13,14 @@ export function apply(ctx) {
     async ({ questions }) => ({ answers: questions.map(({ id }) => ({ id, selected: [], ...answers.shift() })) }),
     { global: true, prepend: true },
   )
+  const ask = async (call, next) => (call.arguments.command?.includes('rm -r') ? { kind: 'ask' } : next())
+  ctx.on('tools/pre-execute', ask, { global: true, prepend: true })
+  ctx.on('approval/request', async () => 'rejected', { global: true, prepend: true })
   const commands = {
+    relay(text, agent) {
+      const source = { kind: 'agent-message', form: 'relay', senderSessionId: 'session-colleague' }
+      agent.followup({ role: 'user', id: randomUUID(), source, content: [{ type: 'text', text }] })
+    },
     answer: (json) => answers.push(JSON.parse(json)),
     job(label, { id }) {
       const { promise: done, resolve } = Promise.withResolvers()

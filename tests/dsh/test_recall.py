@@ -257,7 +257,7 @@ def test_a_hand_off_searches_its_sources_and_carries_their_checkpoint_on(own_rig
         return work
 
     first = Work.start(rig)
-    first.say("The codeword is heron. read=1500")
+    first.say("read=1500 The codeword is heron.")
     second = hand_off(first, "Count the egrets.")
     assert TOOL in tools_of(second.replies[0])
     second.say("read=1500")

@@ -90,6 +90,13 @@ def test_a_warning_for_every_session_is_said_once(rig):
     assert rig.cli("status").stdout.count("gone/model") == 1
 
 
+def test_warnings_come_below_the_rows_and_before_the_quiet_notes(rig):
+    rig.write_policy()
+    rig.home.policy_file.write_text("{", encoding="utf-8")
+    warning, quiet = rig.cli("status").stdout.split("\n\n")[-1].splitlines()[:2]
+    assert (warning[:2], "policy.json" in warning, quiet[:2]) == ("! ", True, "- ")
+
+
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_the_detail_is_of_one_session_and_in_plain_words(rig, language):
     session = rig.ids["shop"]

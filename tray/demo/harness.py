@@ -32,11 +32,12 @@ _QUICK_RETRIES = {"retryPolicy": {"mode": "normal", "backoff": {"initialDelayMs"
 
 def wait_for(probe: Callable[[], T | None], what: str = "the condition", seconds: float = 60) -> T:
     """The probe's first truthy answer."""
-    deadline = time.monotonic() + seconds
-    while time.monotonic() < deadline:
+    started = time.monotonic()
+    while (waited := time.monotonic() - started) < seconds:
         if answer := probe():
             return answer
-        time.sleep(0.02)
+        # A probe may cost DSH 10 ms, so a long wait asks less often.
+        time.sleep(min(0.02 + waited / 20, 0.1))
     raise TimeoutError(f"waited {seconds} s for {what}")
 
 

@@ -8,14 +8,10 @@ from tray.settings.policy import Target
 from tray.state import Snapshot
 
 
-def notes_at(snapshot: Snapshot, session_id: str) -> str:
-    """The session need not be open."""
-    session = snapshot.session(session_id)
-    return snapshot.notes_of(session) if session else snapshot.policy.notes_for([session_id])
-
-
 def notes_hint(snapshot: Snapshot, session_id: str) -> Message:
     session = snapshot.session(session_id)
+    if not snapshot.policy.safeguards:
+        return message("keep.ignored_no_safeguards")
     if snapshot.policy.under(snapshot.scopes_from(Target("session", session_id))).summary.keep_user_tokens == 0:
         return message("keep.ignored")
     return message("keep.hint" if session else "keep.hint_closed")

@@ -11,7 +11,6 @@ from tray.settings.policy import Threshold
 from tray.state import Snapshot
 from tray.text import one_line, short_id
 
-NEAR_SHARE = 0.9
 _FORECAST_TURNS_NEEDED = 3
 _FORECAST_HORIZON = 99
 

@@ -76,6 +76,7 @@ export function planned({ catalogue }, plan, size, fixedTokens = 0) {
     retain_tokens: limits?.tail,
     tail_tokens: keepsTail ? Math.floor(tailOf(reading, Math.min(reading.trigger, tokens)) * EDGE_ALLOWANCE) : 0,
     keeps_tail: control?.keepsTail ?? true,
+    driven: control?.isDriven ?? false,
     breaker: cannotGetBelow ? { reason: 'ineffective', error: null, retry_at: null, failures: 0 } : null,
     summary_cap_tokens: limits && control?.summarisers[0].cap,
     summariser: control && {

@@ -1,12 +1,14 @@
 import json
 
 from PySide6.QtGui import QDesktopServices, QGuiApplication
+from PySide6.QtWidgets import QTabWidget
 
 from tests.support.app import click, press, shows, until
 from tests.support.facts import MARKUP
 from tests.support.rig import key_of
 from tray.demo.model import Answer, summary_with
 from tray.folders import AppFolders
+from tray.labels.intents import Intent
 from tray.labels.numbers import short_count
 
 SMALL_READS = f"read={','.join(['1500'] * 12)}"
@@ -49,7 +51,9 @@ def test_any_row_opens_its_own_checkpoint_and_is_restored_as_a_copy(rig, app):
     card = page.list.cards()[2]
     assert (card.heading, card.beside_heading) == (MARKUP, rig.dsh.workspace.name)
     summarised, kept = short_count(first["summarised_tokens"]), short_count(first["kept_tokens"])
-    shows(page, f"Manual · {summarised} tokens summarised · {kept} kept · by deepseek-flash · no wait")
+    shows(
+        page, f"Manual · {summarised} tokens replaced · {kept} kept · with a new summary · by deepseek-flash · no wait"
+    )
     click(page.detail.copy)
     assert f"the first fact {MARKUP}" in QGuiApplication.clipboard().text()
 
@@ -71,17 +75,17 @@ def test_the_filter_narrows_every_page_and_does_not_pin_the_tray(rig, app):
     page = app.page("history", "compactions")
     assert [card.heading for card in rows_of(page, earlier, 1)] == ["Earlier"]
     checkpoint_holds(page, "an earlier fact")
-    context = app.page("history", "context")
+    page.window().findChild(QTabWidget).setCurrentIndex(0)
+    context = page.window().pages["context"]
     assert page.window().sessions.currentText() == f"Earlier · {rig.dsh.workspace.name}"
     assert len(until(lambda: context.chart.chart).compactions) == 1
-    shows(context, "tools")
+    shows(context, "Tool results")
     assert (app.snapshot.pinned_id, app.snapshot.current.id) == (None, latest)
 
 
 def test_a_trim_and_a_failure_say_why_they_have_no_checkpoint(rig, app):
-    rig.write_policy(threshold={"tokens": 60_000}, summary={"ahead": False})
-    session = rig.session()
-    rig.dsh.say(session, f"read={','.join(['9000'] * 7)}")
+    session = rig.session(model="w64k-r8k")
+    rig.dsh.say(session, f"read={'+'.join(['9000'] * 7)}")
     rig.model.answer_for = lambda call: Answer.error(400) if call.compaction else None
     rig.cli("now", "--session", session, status=1)
     page = app.page("history", "compactions")
@@ -92,6 +96,37 @@ def test_a_trim_and_a_failure_say_why_they_have_no_checkpoint(rig, app):
     shows(page, "A trim has no checkpoint")
     shows(page, "K tokens trimmed")
     assert (page.detail.restore.isEnabled(), page.detail.copy.isEnabled()) == (True, False)
+
+
+def test_each_row_says_whether_it_had_a_summary_and_only_the_newest_can_be_corrected(rig, app):
+    rig.write_policy(summary={"ahead": False})
+    session = rig.session()
+    app.follow(session)
+    page = app.page("history", "compactions")
+
+    def newest_says(count, facts):
+        rows_of(page, session, count)
+        page.list.choose(0)
+        shows(page, facts)
+
+    def compact_to_outline():
+        rig.dsh.say(session, SMALL_READS)
+        rig.cli("now", "--no-model", "--session", session)
+
+    compact_to_outline()
+    newest_says(1, "kept · no summary")
+    compact(rig, session, "a wrong fact")
+    newest_says(2, "with a new summary · by deepseek-flash")
+    compact_to_outline()
+    newest_says(3, "with the earlier summary")
+    checkpoint_holds(page, f"read · done {rig.model.agent.files[session][0]}\n")
+    until(page.detail.correct.isEnabled)
+    assert (page.detail.correct.action.intent, page.detail.correct.action.value) == (Intent.CORRECT_SUMMARY, session)
+    rig.bridge("PUT", f"/v1/sessions/{session}/summary", {"text": "the right fact"})
+    newest_says(4, "edited by you")
+    checkpoint_holds(page, "the right fact")
+    page.list.choose(1)
+    assert not page.detail.correct.isEnabled()
 
 
 def test_a_compaction_costs_the_same_on_both_tabs_and_an_unused_summary_is_hidden_but_spent(rig, app):
@@ -149,6 +184,11 @@ def test_the_advice_page_charts_the_presets_and_follows_the_users_prices(rig, ap
     shows(page, f"There is no price for {key_of('w200k')}")
     shows(page, "has no price here")
     assert not page.compactions.isVisible()
+    rig.write_policy(threshold={"enabled": False})
+    press(page, "Apply to this session")
+    shows(page, "In use")
+    applied = rig.report(session)
+    assert (applied["threshold"]["scope"], f"{applied['threshold']['percent']}") == ("session", pick.name[:2])
 
     opened, file = [], AppFolders.of_user().config / "prices.json"
     monkeypatch.setattr(QDesktopServices, "openUrl", opened.append)

@@ -94,7 +94,8 @@ def test_the_context_is_read_only_while_it_is_on_screen(rig, app, monkeypatch):
 
 def test_a_refused_session_is_offered_its_way_out(rig, app):
     work, page = opened(rig, app)
-    rig.model.rules.append(content_filter(f"middle-of-{work.files[2]}", Answer.error(400, "Content Exists Risk")))
+    rig.model.rules.append(content_filter("forbidden words", Answer.error(400, "Content Exists Risk")))
+    rig.model.agent.assign(work.id, [[Read(500, middle="forbidden words")]])
     assert [work.say().status for _ in range(2)] == [400, 400]
     shows(page, "The provider has refused the last 2 turns")
     press(page, "Put away the last step's results")

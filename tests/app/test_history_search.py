@@ -5,15 +5,12 @@ import json
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
 
 from tests.support.app import click, press, running_app, shows, type_into, until
 from tests.support.facts import MARKUP
 from tests.support.work import Work, edit_policy
 from tray.demo.model.answers import Answer, ToolCall
-from tray.dsh import installer
 from tray.text import short_id
-from ui.editors.notes import NotesWindow
 
 ERROR = f"ECONNRESET at {MARKUP} -rf 连接被重置"
 
@@ -96,20 +93,10 @@ def test_the_window_searches_reads_and_sends_back_and_still_reads_a_closed_sessi
         stored = b"".join(file.read_bytes() for folder in folders for file in folder.rglob("*") if file.is_file())
         assert b"ECONNRESET at" not in stored
         assert b"Scripted work" not in stored
-
-        rig.write_policy()  # notes need the room that this test took away
-        press(app.page("history", "compactions"), "Correct this")
-        notes = until(
-            lambda: next((each for each in QApplication.topLevelWidgets() if type(each) is NotesWindow), None)
-        )
-        shows(notes, "Scripted work")
-        type_into(notes.editor, "The gateway was never at fault.")
-        press(notes, "Save")
-        until(lambda: not notes.has_unsaved_text(), "the note to be saved")
-        assert "The gateway was never at fault." in work.say().text
+        assert not app.page("history", "compactions").detail.correct.isEnabled()
 
 
-def test_the_command_searches_prints_and_sends_and_still_reads_a_closed_session(own_rig, monkeypatch):
+def test_the_command_searches_prints_and_sends_and_still_reads_a_closed_session(own_rig):
     rig, work = own_rig, twice_compacted(own_rig)
     cli = rig.cli
 
@@ -139,10 +126,17 @@ def test_the_command_searches_prints_and_sends_and_still_reads_a_closed_session(
     assert f"Scripted work · {rig.dsh.workspace.name} · {short_id(work.id)}" in cli("history").stdout
     assert work.report is None
 
-    bundle = installer._bundle()
-    older = {name: code.replace(b"FEATURES = ['recall', ", b"FEATURES = [") for name, code in bundle.items()}
-    monkeypatch.setattr(installer, "_bundle", lambda: older)
-    installer.connect(rig.home)
-    rig.restart()
-    for command in (("recall", "egret"), ("checkpoint",)):
-        assert "Run `dsh-compact connect`" in cli(*command, *closed, status=1).stderr
+
+def test_a_hand_offs_search_names_its_source_and_a_later_change(rig, app):
+    source = Work.start(rig)
+    write = ToolCall("write", {"file_path": "rates.txt", "content": "the rate is 7 percent"})
+    rewrite = ToolCall("write", {"file_path": "rates.txt", "content": "nothing is charged"})
+    rig.model.agent.assign(source.id, [[write], [rewrite]])
+    source.say()
+    made = rig.bridge("POST", f"/v1/sessions/{source.id}/handoff", {})["session_id"]
+    app.follow(made)
+    page = app.page("history", "search")
+    until(page.messages.rows, "the source's messages")
+    search(page, "7 percent")
+    assert "earlier session" in page.reader.heading.text()
+    shows(page, "this file was changed later, in #")

@@ -114,11 +114,17 @@ def test_a_result_waits_for_the_next_step_and_is_found_again(rig):
     assert [holds(request, file) for file in (small, large, tiny, last)] == [True, False, True, True]
     assert f'{MARK} the result of "read {large}"' in request.text
     assert before - request.input_tokens == pytest.approx(preview["freed_tokens"], abs=900)
-    assert preview["uncached_tokens"] == pytest.approx(3300, rel=0.25)
+    assert preview["uncached_tokens"] == pytest.approx(request.miss_tokens, rel=0.05), (
+        "the tool's arrival costs the cache"
+    )
     (record,) = work.wait_for_records()
     assert (record["method"], record["ok"], record["trimmed_nodes"]) == ("put_away", True, 1)
     assert work.report["put_away_waiting"] == []
     assert item["id"] not in [each["id"] for each in view_of(work)["items"]]
+
+    second = rig.bridge("POST", f"/v1/sessions/{work.id}/put-away", {"ids": [item_for(work, tiny)["id"]]})
+    assert second["uncached_tokens"] == pytest.approx(work.say().miss_tokens, abs=500)
+    assert second["uncached_tokens"] < preview["uncached_tokens"] / 5
 
     assert f"middle-of-{large}" in rig.cli("recall", "--id", item["id"], "--session", work.id).stdout
     rig.model.agent.assign(work.id, [[ToolCall("recall_earlier", {"id": item["id"]})]])

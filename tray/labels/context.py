@@ -108,10 +108,8 @@ def refusal_line(session: Session) -> Message | None:
 
 
 def _named(group: ContextGroup) -> Message:
-    size, name, kind = short_count(group.tokens), one_line(group.name), _kind_of(group)
-    if name and kind in ("mcp", "tools", "instructions"):
-        return message(f"context.named.{kind}", name=name, size=size)
-    return message("context.named.plain", name=message(f"context.kind.{kind}"), size=size)
+    kind = group.kind if group.kind in ("mcp", "tools", "instructions", "skills") else "system"
+    return message(f"context.named.{kind}", name=one_line(group.name), size=short_count(group.tokens))
 
 
 def _listed(parts: Sequence[Message]) -> Message:

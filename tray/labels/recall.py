@@ -31,8 +31,16 @@ def author_of(t: Translator, removed: RemovedMessage) -> str:
 
 
 def heading_of(t: Translator, removed: RemovedMessage) -> str:
-    parts = f"#{removed.id}", author_of(t, removed), local_minute(removed.at), one_line(removed.call or "")
+    source = t("recall.from_source") if removed.source_id else ""
+    parts = f"#{removed.id}", author_of(t, removed), source, local_minute(removed.at), one_line(removed.call or "")
     return " · ".join(filter(None, parts))
+
+
+def later_of(t: Translator, hit: Hit) -> str:
+    """Empty unless a later message is about the same file or command."""
+    if hit.later_id is None:
+        return ""
+    return t("recall.later.command" if hit.later == "command" else "recall.later.file", id=hit.later_id)
 
 
 def message_row(t: Translator, removed: MessagePreview) -> MessageRow:

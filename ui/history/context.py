@@ -39,7 +39,7 @@ class ContextPage(Page):
         self._waits = box("note-good", waits)
         heading = column(row(self.total, STRETCH, self.hand_off), self.forecast, spacing=2)
         self._top = box("plain", column(heading, self.shares))
-        layout = column(self._top, self._notes, self._waits, self.results, self.chart, spacing=12, margins=(0, 10))
+        layout = column(self._top, self._notes, self._waits, self.results, self.chart, spacing=12, margins=(4, 8))
         layout.setStretchFactor(self.results, 1)
         layout.addStretch(0)
         scroll = scroll_area()
@@ -84,7 +84,7 @@ class ContextPage(Page):
         self.total.setText(t(labels.total_line(view)))
         self.forecast.setText(t(labels.forecast_line(view)))
         intent = Intent.HAND_OFF if labels.can_hand_off(session) else None
-        self.hand_off.show_action(Action(t("handoff.action"), intent, session.id))
+        self.hand_off.show_action(Action(t("action.hand_off"), intent, session.id))
         self.shares.show_shares(labels.shares_of(t, view))
         self.results.show_view(session, view)
         price = snapshot.prices.get(session.model_key)

@@ -10,6 +10,7 @@ from tray.advice.compaction_costs import cost_sentence
 from tray.bridge.wire import Compaction
 from tray.controller import Controller
 from tray.i18n import Message, Translator, message
+from tray.labels.checkpoint import readable
 from tray.labels.history import Entry, correct_action, facts_of, is_in_dsh, why_no_checkpoint
 from tray.labels.intents import Action, Intent
 from tray.labels.session_names import SessionNames
@@ -27,6 +28,7 @@ class EntryDetail(QWidget):
         super().__init__()
         self._t, self._controller = t, controller
         self._entry: Entry | None = None
+        self._text = ""
         self._names = SessionNames(controller.snapshot, {})
         self._loader: Loader[str] = Loader(self, controller, self._show_text)
         self._adviser = Adviser(controller, self._show_cost)
@@ -83,10 +85,11 @@ class EntryDetail(QWidget):
 
     def _show_text(self, answer: str | Message) -> None:
         """Shows the checkpoint, or why there is none."""
-        self.checkpoint.show_markdown(answer if isinstance(answer, str) else "")
+        self._text = answer if isinstance(answer, str) else ""
+        self.checkpoint.show_markdown(readable(self._text))
         self.reason.setText(self._t(answer) if isinstance(answer, Message) else "")
         self.reason.setVisible(isinstance(answer, Message))
         self.copy.setEnabled(isinstance(answer, str))
 
     def _copy(self) -> None:
-        QGuiApplication.clipboard().setText(self.checkpoint.source_text)
+        QGuiApplication.clipboard().setText(self._text)

@@ -22,7 +22,7 @@ class HandoffDialog(EditorWindow):
     """A hand-off that has been asked for goes on when this window is closed."""
 
     def __init__(self, controller: Controller, emit: Emit, session_id: str) -> None:
-        super().__init__(controller, QSize(540, 380))
+        super().__init__(controller, QSize(540, 340))
         self._session_id = session_id
         self._title: Message | str = ""
         self._is_running = False
@@ -52,7 +52,7 @@ class HandoffDialog(EditorWindow):
     def show_snapshot(self, snapshot: Snapshot) -> None:
         t, session = snapshot.translator, snapshot.session(self._session_id)
         self._title = title_of(session) if session else self._title
-        progress = handoff_line(session) if session else None
+        progress = handoff_line(session) if session and not self._is_done() else None
         is_busy = self._is_running or progress is not None
         self.show_frame(t("handoff.action"), t("handoff.heading", title=self._title), t("handoff.explained"))
         self._prompt.setText(t("handoff.goal"))

@@ -32,6 +32,7 @@ class MessageReader(QWidget):
         super().__init__()
         self._t, self._controller = t, controller
         self._session_id, self._query, self._hit_offset = "", "", 0
+        self._later = ""
         self.page: MessagePage | None = None
         self._seen_waiting: set[tuple[object, ...]] = set()
         self._loader: Loader[MessagePage] = Loader(self, controller, self._take)
@@ -50,15 +51,17 @@ class MessageReader(QWidget):
         top, footer = row(self.heading, self.copy), row(self.send, self.state)
         top.setStretch(0, 1)
         footer.setStretch(1, 1)
-        self.setLayout(column(top, self.text, self._pager, footer, spacing=4))
+        self.later_hint = ElidedLabel("warning")
+        self.setLayout(column(top, self.later_hint, self.text, self._pager, footer, spacing=4))
         self.clear()
 
     def clear(self) -> None:
         self._loader.forget()
         self._show(None, "")
 
-    def open(self, session_id: str, message_id: int, query: str = "", hit_offset: int = 0) -> None:
-        """A long message opens at the page that holds the hit."""
+    def open(self, session_id: str, message_id: int, query: str = "", hit_offset: int = 0, later: str = "") -> None:
+        """A long message opens at the page that holds the hit. `later` tells of a message that may overrule it."""
+        self._later = later
         self._query, self._hit_offset = query, hit_offset
         self._load(session_id, message_id, hit_offset - _BEFORE_A_HIT if hit_offset > _PAGE_LENGTH / 2 else 0)
 
@@ -94,6 +97,8 @@ class MessageReader(QWidget):
         self.text.setPlainText(text)
         self.heading.setText(heading_of(self._t, page) if page else "")
         self.heading.setToolTip(plain_tooltip(self.heading.text()))
+        self.later_hint.setText(self._later)
+        self.later_hint.setVisible(bool(page and self._later))
         self.place.setText(place_of(self._t, page) if page else "")
         self._pager.setVisible(bool(self.place.text()))
         self.earlier.setEnabled(bool(page and page.offset))

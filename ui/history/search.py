@@ -10,8 +10,8 @@ from tray.bridge.recall import Hit, MessageList
 from tray.bridge.wire import Compaction
 from tray.controller import Controller
 from tray.i18n import Message, Translator, message
-from tray.labels.notes import notice_notes
-from tray.labels.recall import MessageRow, count_line, hit_card, message_row
+from tray.labels.notes import Note, notice_notes
+from tray.labels.recall import MessageRow, count_line, hit_card, later_of, message_row
 from tray.state import Connection, Snapshot
 from ui.history.card_list import CardList
 from ui.history.reader import MessageReader
@@ -36,6 +36,7 @@ class SearchPage(Page):
         self._compaction: Compaction | None = None
         """The compaction whose messages are listed, or None for all of the session's."""
         self._ids: list[int] = []
+        self._lacks_a_source = False
         self._hits: tuple[Hit, ...] = ()
         self._open_id: int | None = None
         self._lister: Loader[Listing] = Loader(self, controller, self._take_listing)
@@ -103,7 +104,7 @@ class SearchPage(Page):
             self._lister.forget()
             self._take_listing(message("session.none" if snapshot.connection == "connected" else "recall.needs_dsh"))
         self.reader.show_snapshot(snapshot)
-        self._notes.show_notes(notice_notes(snapshot))
+        self._show_notes(snapshot)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Escape ends a search before it closes the window."""
@@ -112,6 +113,12 @@ class SearchPage(Page):
             self.field.setFocus()
         else:
             event.ignore()
+
+    def _show_notes(self, snapshot: Snapshot) -> None:
+        """A search tells of a deleted source too, and it is said only once."""
+        notes = notice_notes(snapshot)
+        gone = Note(self._t("recall.sources_deleted"), "warning")
+        self._notes.show_notes([gone, *notes] if self._lacks_a_source and gone not in notes else notes)
 
     def _load(self, snapshot: Snapshot) -> None:
         recall, session_id, query = self._controller.recall, self._session_id, self._query
@@ -157,6 +164,8 @@ class SearchPage(Page):
         listed, rows = (MessageList(()), []) if isinstance(answer, Message) else answer
         self.reason.setText(self._t(answer if isinstance(answer, Message) else "recall.nothing_removed"))
         self.count.setText(count_line(self._t, listed, self._compaction) if rows else "")
+        self._lacks_a_source = bool(listed.deleted_sources)
+        self._show_notes(self._controller.snapshot)
         ids = [each.id for each in listed.messages]
         is_new, self._ids = ids != self._ids, ids
         self.messages.show_rows(rows)
@@ -180,12 +189,13 @@ class SearchPage(Page):
         self.hits.choose(0)
 
     def _open_hit(self, index: int) -> None:
-        self._open_message(self._hits[index].id, self._hits[index].offset)
+        hit = self._hits[index]
+        self._open_message(hit.id, hit.offset, later_of(self._t, hit))
         self._show_place()
 
-    def _open_message(self, message_id: int, offset: int = 0) -> None:
+    def _open_message(self, message_id: int, offset: int = 0, later: str = "") -> None:
         self._open_id = message_id
-        self.reader.open(self._session_id, message_id, self._query, offset)
+        self.reader.open(self._session_id, message_id, self._query, offset, later)
 
     def _show_place(self) -> None:
         """Puts the open message in the middle of the list, among those that came before and after it."""

@@ -1,5 +1,6 @@
 // Shows what fills a session's context, and puts away the results that the user chooses.
 import { setImmediate } from 'node:timers/promises'
+import { TOOL_NAME } from '../dsh/calls.mjs'
 import { canReplaceResults, textOf } from '../dsh/origins.mjs'
 import { FixedParts } from './fixed-part.mjs'
 import { groupsOf } from './groups.mjs'
@@ -74,7 +75,7 @@ export class SessionContext {
       if (listed.push(describe(item)) % LABELS_AT_ONCE === 0) await setImmediate()
     }
     const leaving = items.filter((item) => waiting.has(idOf(item)))
-    const effect = effectOf(surface, leaving, [])
+    const effect = effectOf(surface, leaving, [], this.bringsTool(agent, plan, surface))
     return {
       used_tokens: Math.round(surface.tokens),
       estimated: usage.isEstimate(),
@@ -103,7 +104,8 @@ export class SessionContext {
    */
   async putAway(tracker, { ids = [], lastStep = false, dryRun = false }) {
     const { agent } = tracker
-    const obstacle = obstacleOf(await tracker.plan())
+    const plan = await tracker.plan()
+    const obstacle = obstacleOf(plan)
     if (obstacle) return refusal(obstacle)
     const surface = await surfaceOf(tracker)
     const items = itemsOf(surface)
@@ -117,9 +119,15 @@ export class SessionContext {
     if (repeated !== undefined && (!lastStep || added.length === 0)) return refusal('already_waiting', repeated)
     /** @param {number[]} some */
     const itemsWith = (some) => some.flatMap((id) => byId.get(id) ?? [])
-    const effect = effectOf(surface, itemsWith(added), itemsWith(waiting))
+    const effect = effectOf(surface, itemsWith(added), itemsWith(waiting), this.bringsTool(agent, plan, surface))
     if (!dryRun) this.setWaiting(agent, [...waiting, ...added])
     return { status: dryRun ? 'preview' : 'waiting', ...effect }
+  }
+
+  /** @param {Agent} agent @param {Plan} plan @param {Surface} surface */
+  bringsTool(agent, plan, { prefix }) {
+    const hasTool = prefix.tools?.some((/** @type {any} */ tool) => tool.name === TOOL_NAME)
+    return !hasTool && this.bridge.recall.isAvailable(agent, plan)
   }
 
   /** @param {Tracker} tracker @param {number[]} [ids] by default all that wait */

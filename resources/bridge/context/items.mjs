@@ -43,14 +43,16 @@ export const lastStepOf = (items) => items.filter(({ replySeq }) => replySeq ===
  * @param {Surface} surface
  * @param {Result[]} chosen
  * @param {Result[]} waiting those whose loss of the cache the user has accepted already
+ * @param {boolean} bringsTool whether the tool for looking things up arrives with them, at the start of the request
  */
-export function effectOf({ nodes }, chosen, waiting) {
+export function effectOf({ nodes, fixedTokens }, chosen, waiting, bringsTool) {
   /** @param {Result[]} results */
   const uncachedBy = (results) => {
     const leaving = new Set(results.map(({ node }) => node))
     const first = nodes.findIndex((node) => leaving.has(node))
-    const following = first < 0 ? [] : nodes.slice(first)
-    return sum(following.map((node) => (node.seen && !leaving.has(node) ? node.tokens : 0)))
+    if (first < 0) return 0
+    const cached = nodes.slice(bringsTool ? 0 : first).filter((node) => node.seen && !leaving.has(node))
+    return (bringsTool ? fixedTokens : 0) + sum(cached.map(({ tokens }) => tokens))
   }
   return {
     ids: chosen.map(idOf),

@@ -37,12 +37,13 @@ def dialog_from(page):
 
 
 def test_results_are_ranked_read_priced_put_away_and_taken_back(rig, app):
-    work, page = opened(rig, app, [ToolCall("bash", {"command": f"seq 200 # {MARKUP}", "description": "Count"})])
+    command = f"seq 200 # {MARKUP}"
+    work, page = opened(rig, app, [ToolCall("bash", {"command": command, "description": "Count"})])
     small, large, medium = work.files
     table = page.results.table
     assert [row.result for row in table.rows()] == [
         *(f"read {each}" for each in (large, medium, small)),
-        f"bash seq 200 # {MARKUP}",
+        f"bash {command}",
     ]
     assert sum(share.tokens for share in page.shares.shares) == work.report["used_tokens"]
     shows(page, "The next compaction would leave about")

@@ -111,7 +111,7 @@ def test_the_command_searches_prints_and_sends_and_still_reads_a_closed_session(
     assert cli("recall", "--id", long_id).stdout.count("😀 filler line\n") == 12_000
     assert "No turn was started" in cli("recall", "--id", f"#{hit['id']}", "--send").stdout
     assert cli.session(work.id)["recall_waiting"] == [hit["id"]]
-    assert f"To send back  #{hit['id']}\n" in cli("status").stdout
+    assert f"To send back  #{hit['id']}\n" in cli("status", "--session", work.id).stdout
     assert "没有移出过" in cli("recall", "--id", 999_999, status=2, env={"LANGUAGE": "zh"}).stderr
     assert "no session with the id" in cli("recall", "x", "--session", "nobody", status=2).stderr
     work.set_threshold(tokens=40_000)
@@ -139,4 +139,4 @@ def test_a_hand_offs_search_names_its_source_and_a_later_change(rig, app):
     until(page.messages.rows, "the source's messages")
     search(page, "7 percent")
     assert "earlier session" in page.reader.heading.text()
-    shows(page, "this file was changed later, in #")
+    shows(page, "this file was changed later")

@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.facts import MARKUP
 from tests.support.mcp_server import TOKENS_A_TOOL, mcp_row
-from tests.support.rig import running_rig
+from tests.support.rig import SHELL, running_rig
 from tests.support.work import Work, edit_policy
 from tray.demo.harness import wait_for
 from tray.demo.model import Answer
@@ -50,7 +50,8 @@ def holds(call, file):
 
 def test_the_groups_add_up_to_the_usage_and_name_their_sources(rig):
     work = started(rig)
-    rig.model.agent.assign(work.id, [[ToolCall("bash", {"command": f"seq 900 # {MARKUP}", "description": "Count"})]])
+    command = {"command": f"# {MARKUP}\necho '{'word ' * 300}'", "description": "Print"}
+    rig.model.agent.assign(work.id, [[ToolCall(SHELL, command)]])
     work.say()
     found = rig.cli.json("context", "--session", work.id)
     sizes = {(group["kind"], group["name"]): group["tokens"] for group in found["groups"]}
@@ -59,13 +60,13 @@ def test_the_groups_add_up_to_the_usage_and_name_their_sources(rig):
     for name, tools in SERVERS.items():
         assert sizes["mcp", name] == pytest.approx(tools * TOKENS_A_TOOL, rel=0.2)
     assert sizes["results", "read"] == pytest.approx(10_300, rel=0.2)
-    assert {("system", ""), ("instructions", "AGENTS.md"), ("user", ""), ("replies", ""), ("tools", "bash")} < set(
+    assert {("system", ""), ("instructions", "AGENTS.md"), ("user", ""), ("replies", ""), ("results", SHELL)} < set(
         sizes
     )
     for rows in (found["groups"], found["items"]):
         assert [row["tokens"] for row in rows] == sorted((row["tokens"] for row in rows), reverse=True)
     assert [item["label"] for item in found["items"][:2]] == [f"read {work.files[1]}", f"read {work.files[3]}"]
-    assert f"bash seq 900 # {MARKUP}" in rig.cli("context", "--session", work.id).stdout
+    assert f"{SHELL} # {MARKUP}" in rig.cli("context", "--session", work.id).stdout
     assert "MCP 服务器" in rig.cli("context", "--session", work.id, env={"LANGUAGE": "zh"}).stdout
 
 
@@ -246,6 +247,7 @@ def before_a_manual_compaction(rig):
     work = started(rig)
     put_away(work, item_for(work, work.files[1])["id"])
     assert work.compact(tail=False)["status"] == "done"
+    assert work.report["put_away_waiting"] == []
     return work
 
 

@@ -2,13 +2,14 @@
 
 import shutil
 import signal
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from tests.support.cli import finish
-from tests.support.rig import preset_row, running_rig
+from tests.support.rig import SHELL, preset_row, running_rig
 from tests.support.work import Work, edit_policy
 from tray.demo.harness import wait_for
 from tray.demo.model import Answer
@@ -120,6 +121,7 @@ def test_it_waits_for_the_turn_and_two_presses_make_one_session(rig):
     assert hand_off(source).id != made
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="sends SIGINT")
 def test_a_cancelled_hand_off_makes_no_session(rig):
     source = started(rig)
     before = listed(rig).keys()
@@ -193,4 +195,4 @@ def test_the_preset_is_the_sources(rig):
     source.say("steps=2")
     tools = [tool["name"] for tool in hand_off(source).request.request["tools"]]
     assert set(tools) == {"recall_earlier", *(tool["name"] for tool in source.request.request["tools"])}
-    assert "bash" not in tools
+    assert SHELL not in tools

@@ -42,6 +42,8 @@ export class SessionContext {
     this.bridge = bridge
     this.waiting = new Waiting(folder)
     this.fixedParts = new FixedParts()
+    /** The checkpoint that each session's waiting results were last checked against. @type {WeakMap<Tracker, number | null>} */
+    this.checked = new WeakMap()
     // DSH refuses a whole log in which a result was replaced between turns, so this is the only place where one is.
     // It comes before DSH's own listener, since the room that it frees may make a compaction needless.
     bridge.ctx.on(
@@ -145,7 +147,19 @@ export class SessionContext {
     this.bridge.feed.touch(agent.id)
   }
 
-  /** A result that a compaction has removed meanwhile needs nothing more. @param {Agent} agent */
+  /** A result that a compaction has removed meanwhile no longer waits. @param {Tracker} tracker */
+  stillWaiting(tracker) {
+    const { agent, facts, usage } = tracker
+    const ids = this.waiting.of(agent)
+    if (ids.length === 0 || !tracker.isWarm() || this.checked.get(tracker) === facts.compactedSeq) return ids
+    this.checked.set(tracker, facts.compactedSeq)
+    const present = new Set(itemsOf(usage.surface()).map(idOf))
+    const kept = ids.filter((id) => present.has(id))
+    if (kept.length < ids.length) this.waiting.set(agent, kept)
+    return kept
+  }
+
+  /** @param {Agent} agent */
   async beforeStep(agent) {
     const tracker = this.bridge.trackers.get(agent.id)
     if (!tracker || this.waiting.of(agent).length === 0) return
@@ -167,7 +181,7 @@ export class SessionContext {
   describe(tracker, used, trigger) {
     const { agent } = tracker
     const read = () => ({
-      put_away_waiting: this.waiting.of(agent),
+      put_away_waiting: this.stillWaiting(tracker),
       fixed_part: this.fixedParts.troubleOf(tracker, used, trigger),
     })
     return this.bridge.faults.attempt('context', read, agent.id)

@@ -32,13 +32,12 @@ class _Tally:
         return 100 * count / self.questions
 
 
-def _trigger_for(recording: Recording) -> int:
-    """The conversation's size with every long result trimmed, so that both sides have to summarise it."""
+def _size_of(recording: Recording, *, trimmed: bool) -> int:
     calls = [call for message in recording.messages for call in message.calls]
     characters = sum(len(message.text) for message in recording.messages)
     characters += sum(len(json.dumps(call.arguments)) for call in calls)
     characters += sum(
-        len(call.result) if len(call.result) <= _LONGEST_WHOLE_RESULT else _TRIMMED_RESULT for call in calls
+        _TRIMMED_RESULT if trimmed and len(call.result) > _LONGEST_WHOLE_RESULT else len(call.result) for call in calls
     )
     return characters // 4
 
@@ -77,8 +76,8 @@ def _compact(dsh: Dsh, session_id: str, recording: Recording) -> ModelCall:
     return request
 
 
-def _ask(folder: Path, recordings: list[Recording], bridged: bool) -> _Tally:
-    triggers = [_trigger_for(recording) for recording in recordings]
+def _ask(folder: Path, recordings: list[Recording], *, bridged: bool, trimmed: bool) -> _Tally:
+    triggers = [_size_of(recording, trimmed=trimmed) for recording in recordings]
     # In these windows DSH's own rule fires at those triggers. Each side keeps the tail that its own rule gives.
     models = {f"w{trigger}": (trigger + _RESERVE + _STOCK_HEADROOM, _RESERVE) for trigger in triggers}
     tally = _Tally()
@@ -111,8 +110,18 @@ def _ask(folder: Path, recordings: list[Recording], bridged: bool) -> _Tally:
 
 
 def measure_answers(scratch: Path, recordings: list[Recording]) -> list[Figure]:
-    with ThreadPoolExecutor(2) as pool:
-        stock, ours = pool.map(_ask, (scratch / "stock", scratch / "bridged"), (recordings, recordings), (False, True))
+    """Each side has the trigger at which the recording is the history of its first checkpoint.
+
+    For the bridge that is the recording's size. Stock DSH only trims there, and summarises at the size that is left
+    once every long result is trimmed. The bridge is run at that lower trigger too, where it keeps less of the history.
+    """
+    runs = {"stock": (False, True), "ours": (True, False), "lower": (True, True)}
+    with ThreadPoolExecutor(len(runs)) as pool:
+        started = [
+            pool.submit(_ask, scratch / name, recordings, bridged=bridged, trimmed=trimmed)
+            for name, (bridged, trimmed) in runs.items()
+        ]
+    stock, ours, lower = (run.result() for run in started)
     name, lacked = "stock DSH", stock.percent(stock.not_found)
     missing, left = f"Answers that are not at hand, of {ours.questions}", "History left after the compaction"
     return [
@@ -121,6 +130,9 @@ def measure_answers(scratch: Path, recordings: list[Recording]) -> list[Figure]:
         Figure(
             "Answers neither at hand nor one search away", "%", ours.percent(ours.not_found), lacked, name, at_most=2
         ),
+        Figure("At stock DSH's lower trigger: not at hand", "%", lower.percent(lower.not_in_context), lacked, name),
+        Figure("There, history left", "%", mean(lower.history_shares), mean(stock.history_shares), name),
+        Figure("There, neither at hand nor one search away", "%", lower.percent(lower.not_found), lacked, name),
         Figure("The largest answer of the tool", "tokens", max(ours.answer_tokens), 0, name, at_most=2000),
         Figure("Cache losses after the compaction's own", "", ours.later_cache_losses, 0, "no tool", at_most=0),
     ]

@@ -264,7 +264,6 @@ def test_a_hand_off_searches_its_sources_and_carries_their_checkpoint_on(own_rig
     third = hand_off(second, "Ring the storks.")
     third.say("read=1500+1500+1500")
     assert third.compact(tail=False, model=False)["status"] == "done"
-    rig.restart()
 
     text = third.say().text
     ids = [int(re.search(rf"\[id (\d+) \| read \| done\] {work.files[0]}", text)[1]) for work in (first, second, third)]

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.support.rig import plugin_row, running_rig
+from tests.support.rig import SHELL, plugin_row, running_rig
 from tests.support.work import Work, edit_policy, small_reads
 from tray.demo.harness import wait_for
 from tray.demo.model import SUMMARY, Answer
@@ -87,8 +87,8 @@ def do_everyday_work(script, work):
         ("todo_write", {"todos": [{"content": "Read the code", "status": "completed"}, *todos]}),
         ("write", {"file_path": "rows.py", "content": "pages = 1\n"}),
         ("edit", {"file_path": "missing.py", "old_string": "a", "new_string": "b"}),
-        ("bash", {"command": "ls no-such-folder", "description": "List"}),
-        ("bash", {"command": "rm -r no-such-data", "description": "Remove"}),
+        (SHELL, {"command": "ls no-such-folder", "description": "List"}),
+        (SHELL, {"command": "rm -r no-such-data", "description": "Remove"}),
         ("subagent", {"description": "Count the invoices", "prompt": "Count slowly."}),
     )
     dsh.command(work.id, "/job Watch the build")
@@ -235,8 +235,8 @@ def test_each_call_has_its_ending_and_a_refusal_is_the_users(run):
     for text in run.everyday:
         assert in_order(text, "| write | done] rows.py\n", "| edit | failed] missing.py\n```\nError:")
         # On a machine with no sandbox, DSH refuses the command.
-        assert re.search(r"\| bash \| failed(, exit code \d)?\] ls no-such-folder\n```\n.", text)
-        assert "| bash | refused by the user] rm -r no-such-data\n[" in text
+        assert re.search(rf"\| {SHELL} \| failed(, exit code \d)?\] ls no-such-folder\n```\n.", text)
+        assert f"| {SHELL} | refused by the user] rm -r no-such-data\n[" in text
 
 
 def test_subagents_and_jobs_are_listed_while_they_run(run):

@@ -4,6 +4,8 @@ import { disarmed, HEADINGS } from './sections.mjs'
 import { excerptOf, fenced, fits, LINE_BREAK, lineOf, tailOf } from './text.mjs'
 
 const SUBJECT_TOKENS = 40
+/** Ends that are shorter than this together say nothing. */
+const LEAST_EXCERPT = 50
 const THOUGHT_TOKENS = 50
 /** A call that may show this much of its result also shows the reasoning that led to it. */
 const THOUGHT_FROM = 150
@@ -25,8 +27,7 @@ function thoughtLine({ id, text }) {
 
 /** @param {Item} item @param {number} tokens about the most that is shown of its text, which is none for 0 */
 export function writeItem({ id, rank, label, subject, text, thought }, tokens) {
-  // A part of an edit would mislead.
-  const isShown = text.trim() !== '' && tokens > 0 && (rank !== 'edit' || fits(text, tokens) || tokens > THOUGHT_FROM)
+  const isShown = text.trim() !== '' && (fits(text, tokens) || tokens >= LEAST_EXCERPT)
   const excerpt = isShown ? excerptOf(text, tokens) : ''
   const body = rank === 'words' ? excerpt : disarmed(excerpt)
   const head = labelOf(id, label)

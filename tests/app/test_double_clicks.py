@@ -42,9 +42,9 @@ def click_at(window, place, at_ms, *, double=False):
 @pytest.mark.parametrize("kind", [QPushButton, lambda: Switch(""), lambda: QSlider(Qt.Orientation.Horizontal)])
 def test_a_control_that_takes_the_place_of_the_one_clicked_gets_only_a_later_click(window, kind):
     below, first, seen = placed(kind(), window), placed(QPushButton(), window), []
-    (below.actionTriggered if isinstance(below, QSlider) else below.clicked).connect(seen.append)
+    (below.valueChanged if isinstance(below, QSlider) else below.clicked).connect(lambda: seen.append(below))
     first.clicked.connect(first.hide)
-    place = window.mapToGlobal(QPointF(30, 10))
+    place = window.mapToGlobal(QPointF(30, 15))
     click_at(window, place, 1000)
     click_at(window, place, 1150, double=True)
     click_at(window, place, 1300)
@@ -55,7 +55,7 @@ def test_a_control_that_takes_the_place_of_the_one_clicked_gets_only_a_later_cli
 
 def test_a_double_click_on_a_button_is_one_click_and_a_quick_click_elsewhere_counts(window):
     button, seen = placed(QPushButton(), window), []
-    button.clicked.connect(seen.append)
+    button.clicked.connect(lambda: seen.append(button))
     click_at(window, window.mapToGlobal(QPointF(20, 10)), 1000)
     click_at(window, window.mapToGlobal(QPointF(21, 10)), 1100, double=True)
     assert len(seen) == 1

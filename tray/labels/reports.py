@@ -41,14 +41,6 @@ def guard_row(snapshot: Snapshot, session: Session, now_ms: int, *, guarded: boo
     )
 
 
-def _used_tokens(session: Session) -> str:
-    return ("≈" if session.estimated else "") + full_count(session.used_tokens)
-
-
-def size_of(t: Translator, session: Session) -> str:
-    return t("size.total", nodes=full_count(session.nodes), tokens=_used_tokens(session))
-
-
 def breakdown_of(t: Translator, session: Session) -> str:
     parts = session.breakdown
     if parts is None:

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pprint import pformat
 
-from tests.differential.player import Play, running_player
+from tests.differential.player import OUTGREW, Play, running_player
 from tests.differential.scenarios import Scenario
 from tests.support.providers import COMPLETED
 
@@ -22,7 +22,11 @@ class Comparison:
     @property
     def lost_turns(self):
         pairs = enumerate(zip(self.stock.endings, self.ours.endings, strict=False), 1)
-        return [f"turn {number}: {ours}" for number, (stock, ours) in pairs if stock == COMPLETED != ours]
+        return [
+            f"turn {number}: {ours}"
+            for number, (stock, ours) in pairs
+            if stock == COMPLETED and ours not in (COMPLETED, OUTGREW)
+        ]
 
     @property
     def failures(self):

@@ -17,6 +17,8 @@ from tray.demo.model.tokenizer import TOKENS_A_CHINESE_CHARACTER
 from tray.dsh import installer
 
 HUNG = "hung"
+OUTGREW = "outgrew the provider's limit after Disconnect"
+"""No bridge is there to compact then, and which side meets the limit first is chance."""
 _PATIENCE_SECONDS = 90
 
 
@@ -75,6 +77,11 @@ class Player:
                 break
             if self._is_connected:
                 self._judge_shrinks(provider, number, play)
+            elif self._has_bridge and play.endings[-1] != COMPLETED:
+                if provider.witnesses[session].is_too_large:
+                    play.endings[-1] = OUTGREW
+                elif play.endings[-2] == COMPLETED:
+                    play.problems.append(f"turn {number}: the session worked until Disconnect")
             if not self._has_bridge and _is_stranded(scenario.turns, play.endings):
                 break
         provider.subagent_may_work.set()

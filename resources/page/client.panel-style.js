@@ -136,7 +136,7 @@ window.__ModuleLoader__.load({
   }
 
   & > [data-part='result'] { margin-top: 12px; padding-top: 10px; border-top: 1px solid var(--line); }
-  & > [data-part='compact-row'] { display: flex; gap: 8px; margin-top: 8px; }
+  & > [data-part='compact-row'] { display: flex; justify-content: flex-end; gap: 8px; margin-top: 8px; }
   & :where([data-part='focus'], textarea) {
     box-sizing: border-box;
     flex: 1;

@@ -80,7 +80,7 @@ window.__ModuleLoader__.load({
       return h(
         'div',
         { 'data-part': 'compact-row' },
-        h('input', field),
+        name && h('input', field),
         h(parts.Button, { part: 'run', enabled, title: hint, 'data-primary': !isBusy, onPress }, label),
       )
     }

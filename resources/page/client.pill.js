@@ -70,7 +70,7 @@ window.__ModuleLoader__.load({
       if (!view) return null
       const { heading, value, status, figures, buttons, words } = view
 
-      const run = () => poller.send(buttons?.action, { focus: focus.text, ticket: focus.ticket })
+      const run = () => poller.send(buttons?.action, buttons?.focus && { focus: focus.text, ticket: focus.ticket })
       const usage = figures?.map((figure) => `${figure.label} ${figure.value}`).join(' · ')
       const opener = {
         part: 'open',

@@ -11,7 +11,6 @@ const RESULTS = {
 /** By the outcome's reason. @type {Record<string, string>} */
 const WHY_NOTHING = {
   just_compacted: 'page_pill.nothing.just_compacted',
-  not_smaller: 'page_pill.nothing.not_smaller',
   too_small: 'page_pill.nothing.too_small',
   unseen: 'page_pill.nothing.unseen',
 }
@@ -39,9 +38,9 @@ export function resultOf({ t, now }, report) {
   return t(last.error === 'CANCELLED' ? 'page_pill.result.cancelled' : 'page_pill.result.failed', { when })
 }
 
-/** Only an engine that the bridge controls can write the outline. @param {Translate} t @param {PillReport} report @returns {PillOffer | undefined} */
-function outlineOffer(t, { blocked_by }) {
-  if (blocked_by && blocked_by !== 'off') return undefined
+/** Only a compaction that the bridge drives can have an outline. @param {Translate} t @param {PillReport} report @returns {PillOffer | undefined} */
+function outlineOffer(t, { driven }) {
+  if (!driven) return undefined
   const press = { action: 'compact', model: false }
   return { part: 'outline', label: t('page_pill.outline'), hint: t('page_pill.outline.hint'), press }
 }
@@ -95,8 +94,8 @@ export function notesOf(t, report) {
 }
 
 /** A compaction with no cause is one that the bridge only watches, and cannot stop. @param {Translate} t @param {PillReport} report */
-export function buttonsOf(t, { state, queued, started, blocked_by, compacting_cause }) {
-  const focus = t('page_pill.focus')
+export function buttonsOf(t, { state, queued, started, blocked_by, compacting_cause, driven }) {
+  const focus = driven ? t('page_pill.focus') : undefined
   if (state === 'compacting' || queued) {
     const enabled = state !== 'compacting' || Boolean(compacting_cause)
     const hint = t(enabled ? 'page_pill.hint.cancel' : 'page_pill.hint.cannot_cancel')

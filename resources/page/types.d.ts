@@ -50,6 +50,7 @@ type PillReport = {
   handoff: { state: string; session_id: string; title: string; summary_error: string | null } | null
   fixed_part?: { tokens: number; groups: { kind: string; name: string | null; tokens: number }[] } | null
   model?: string
+  driven?: boolean
   trigger_tokens?: number | null
   trigger_percent?: number | null
   limited_by?: string | null
@@ -175,7 +176,7 @@ type PillView = {
   fill?: number
   figures?: { label: string; value: string }[]
   result?: string
-  buttons?: { focus: string; action: string; enabled: boolean; short: string; label: string; hint: string }
+  buttons?: { focus?: string; action: string; enabled: boolean; short: string; label: string; hint: string }
   controls?: PillControls
   rows?: PillRow[]
   page?: PillPage

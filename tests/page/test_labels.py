@@ -61,6 +61,12 @@ def test_the_look_and_status_of_each_condition():
     assert [[view["look"], view["status"]] for view in views] == [wanted for _, wanted in cases]
 
 
+def test_a_focus_and_the_outline_are_offered_only_where_the_bridge_drives_the_compaction():
+    reports = [{"failure": {"kind": "SERVER"}, "driven": driven} for driven in (True, False)]
+    offered = [("focus" in view["buttons"], "offer" in view["notes"][0]) for view in mapped("viewOf", reports)]
+    assert offered == [(True, True), (False, False)]
+
+
 def test_estimates_are_marked():
     last = {"ok": True, "at": "1970-01-01", "before_tokens": 90_000, "after_tokens": 36_000, "estimated": True}
     [view] = mapped("viewOf", [{"used_tokens": 36_000, "estimated": True, "trigger_tokens": 200_000, "last": last}])
@@ -82,9 +88,7 @@ def test_each_answer_that_leaves_no_record_has_its_own_words(language):
         return [{"status": "refused", "reason": reason, "id": 7} for reason in reasons]
 
     outcomes = [{"status": "busy"}, {"code": "invalid", "error": "too long"}]
-    outcomes += [
-        {"status": "nothing", "reason": why} for why in ("just_compacted", "too_small", "unseen", "not_smaller")
-    ]
+    outcomes += [{"status": "nothing", "reason": why} for why in ("just_compacted", "too_small", "unseen")]
     replies = [{"status": why, "error": "x"} for why in ("broken", "read_only", "locked", "full", "unwritable")]
     sentences = mapped("(each) => labels.noticeOf(each).words(t)", outcomes, language)
     sentences += mapped("(each) => labels.refusalOf(t, each)", replies, language)

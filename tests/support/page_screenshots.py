@@ -20,7 +20,7 @@ def main(folder):
     for language in ("en", "zh"):
         shot = folder / f"page-{language}.png"
         with demo_page(folder / language, language) as (_, tab):
-            tab.resize(1120, 620, scale=1.5)
+            tab.resize(1120, 680, scale=1.5)
             tab.wait_for_part("status", Translator(language)("page_pill.status.ready"))
             tab.open_panel()
             tab.screenshot(shot)

@@ -48,7 +48,7 @@ def test_the_app_and_the_bridge_accept_the_same_policies(tmp_path):
     texts = list(policies())
     command = ["node", "--input-type=module", "-e", CHECK, (BRIDGE / "policy" / "parse.mjs").as_uri()]
     verdicts = json.loads(
-        subprocess.run(command, input=json.dumps(texts), capture_output=True, text=True, check=True).stdout
+        subprocess.run(command, input=json.dumps(texts), capture_output=True, encoding="utf-8", check=True).stdout
     )
     assert 50 < sum(verdicts) < len(texts) - 50
     assert [text for text, accepted in zip(texts, verdicts, strict=True) if app_accepts(text) != accepted] == []

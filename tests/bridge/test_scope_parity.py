@@ -38,7 +38,7 @@ def by_the_bridge(policies):
     modules = [(BRIDGE / "policy" / name).as_uri() for name in ("parse.mjs", "scope.mjs")]
     question = json.dumps({"policies": policies, "session": [LINEAGE, MODEL, PROJECTS]})
     command = ["node", "--input-type=module", "-e", RESOLVE, *modules]
-    return json.loads(subprocess.run(command, input=question, capture_output=True, text=True, check=True).stdout)
+    return json.loads(subprocess.run(command, input=question, capture_output=True, encoding="utf-8", check=True).stdout)
 
 
 def by_the_app(stored):
@@ -124,5 +124,5 @@ def test_both_store_a_change_alike():
         typed = Threshold(**change) if isinstance(change, dict) else change
         store_change(stored, SCOPES[index], typed, SCOPES[index + 1 :])
     command = ["node", "--input-type=module", "-e", STORE, (BRIDGE / "policy" / "change.mjs").as_uri()]
-    answer = subprocess.run(command, input=json.dumps(cases), capture_output=True, text=True, check=True).stdout
+    answer = subprocess.run(command, input=json.dumps(cases), capture_output=True, encoding="utf-8", check=True).stdout
     assert json.loads(answer) == by_python

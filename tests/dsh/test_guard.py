@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.support.cli import finish, next_line
+from tests.support.cli import next_line, terminate
 from tests.support.rig import plugin_row
 from tray.demo.harness import wait_for
 
@@ -24,8 +24,7 @@ def watching(rig):
         lines.append(next_line(watcher.stdout))
         yield lines
     finally:
-        watcher.terminate()
-        lines += finish(watcher).stdout.splitlines()
+        lines += terminate(watcher).stdout.splitlines()
 
 
 def reopen(rig, session):

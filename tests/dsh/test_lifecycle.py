@@ -1,6 +1,7 @@
 """Connecting, upgrading and disconnecting never break DSH."""
 
 import json
+import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +12,7 @@ from tests.support.bridge_swaps import remove_bridge, upgrade_bridge
 from tests.support.cli import finish, next_line
 from tests.support.rig import MODELS, Rig, install_older_bridge, plugin_row, running_rig
 from tests.support.work import Work
+from tray.actions import connection
 from tray.demo.harness import Harness, runtime_path, wait_for
 from tray.dsh import installer
 from tray.dsh.bundles import pill_folder
@@ -33,9 +35,7 @@ def test_connect_mid_turn_set_restart_upgrade_disconnect(tmp_path, monkeypatch):
         assert len(Work(rig, session).shrinks()) == 1
 
         rig.dsh.stop()
-        assert rig.cli.json("status")["state"] == "not_running"
-        if sys.platform != "win32":  # Windows can only kill DSH, which leaves its run file for the next start to remove
-            assert list(rig.home.run_folder.iterdir()) == []
+        assert (rig.cli.json("status")["state"], list(rig.home.run_folder.iterdir())) == ("not_running", [])
         install_older_bridge(rig.home, monkeypatch)
         rig.start()
         session = rig.session(240_000, turns=4)
@@ -78,6 +78,19 @@ def test_disconnect_unloads_a_bridge_whose_loading_it_has_cut_short(tmp_path):
         assert (rig.address(), rig.home.patch_file.exists()) == (None, False)
         rig.cli("connect")
         wait_for(rig.address, "the bridge to load again")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="freezes by signal")
+def test_disconnect_fails_while_the_bridge_stays(own_rig, monkeypatch):
+    rig = own_rig
+    monkeypatch.setattr(connection, "LOAD_SECONDS", 0.2)
+    monkeypatch.setattr(connection, "_UNLOAD_SECONDS", 0.2)
+    rig.dsh.process.send_signal(signal.SIGSTOP)
+    try:
+        assert "Restart it" in rig.cli("disconnect", status=1).stderr
+    finally:
+        rig.dsh.process.send_signal(signal.SIGCONT)
+    assert not rig.home.patch_file.exists()
 
 
 def test_connecting_tells_the_provider_nothing_new(tmp_path):
@@ -141,7 +154,7 @@ def test_a_dead_proxy_changes_nothing(rig):
     session = rig.session()
     proxies = dict.fromkeys(("HTTP_PROXY", "http_proxy", "ALL_PROXY", "all_proxy"), "http://127.0.0.1:9")
     rig.cli("set", "30%", env=proxies | {"NO_PROXY": "", "no_proxy": ""})
-    assert session in rig.cli("status", env=proxies | {"NO_PROXY": "", "no_proxy": ""}).stdout
+    assert session in rig.cli("status", "--json", env=proxies | {"NO_PROXY": "", "no_proxy": ""}).stdout
 
 
 def test_the_language_follows_dsh_unless_it_is_chosen(rig):

@@ -45,7 +45,7 @@ def test_a_project_covers_the_sessions_in_and_below_its_folder(rig, tmp_path):
     report = rig.report(inside)
     assert report["sources"]["threshold"] == {"scope": "project", "owner": str(app)}
     assert report["threshold"]["scope"] == "project"
-    assert f"{app}\n" in rig.cli("status").stdout
+    assert f"{app}\n" in rig.cli("status", "--session", inside).stdout
 
     rig.cli("keep", "--project", app, "Use tabs.")
     rig.cli("keep", "--session", below, "Write in British English.")

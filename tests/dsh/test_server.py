@@ -66,7 +66,9 @@ def test_no_title_token_or_checkpoint_is_stored_or_diagnosed(rig, user_folder):
         *(each for each in user_folder.rglob("*") if each.is_file()),
     ]
     written = (
-        rig.cli("doctor").stdout + rig.cli("history", "--json").stdout + "".join(each.read_text() for each in files)
+        rig.cli("doctor").stdout
+        + rig.cli("history", "--json").stdout
+        + "".join(each.read_text("utf-8") for each in files)
     )
     for secret in ("private", "scripted summary failure", rig.address()["token"]):
         assert secret not in written

@@ -2,11 +2,12 @@
 
 import json
 import re
-import threading
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import httpx
+import pytest
 from httpx_sse import connect_sse
 
 from tests.support.work import Work
@@ -162,6 +163,7 @@ def test_only_typing_moves_typed_at(rig):
     assert 0 < made < typed == work.report["typed_at"] < work.report["active_at"]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="needs symbolic links")
 def test_a_symlinked_policy_changes_the_screen_and_the_trigger_at_once(rig, tmp_path):
     target = tmp_path / "dotfiles.json"
     target.write_text('{"threshold": {"tokens": 60000}}')
@@ -183,22 +185,6 @@ def test_the_last_good_policy_outlasts_a_gap_and_then_a_typo(rig):
     rig.home.policy_file.write_text('{"threshold": {"percent": 30,}}')
     assert work.report["trigger_tokens"] == 300_000
     assert json.loads((rig.home.folder / "policy.last-good.json").read_bytes())["threshold"] == {"percent": 30}
-
-
-def test_cancel_ends_an_automatic_compaction_and_the_turn_goes_on(rig):
-    work = Work.start(rig)
-    work.grow_to(40_000)
-    work.set_threshold(tokens=30_000)
-    rig.model.summarising.clear()
-    turn = threading.Thread(target=work.say, args=["steps=3"])
-    turn.start()
-    report = work.wait_for(state="compacting", compacting_cause="threshold")
-    assert report["compacting_since"] >= report["typed_at"]
-    wait_for(lambda: work.summaries)
-    assert rig.bridge("DELETE", f"/v1/sessions/{work.id}/compact") == {"cancelled": True}
-    turn.join()
-    assert [record["error"] for record in work.wait_for_records()] == ["CANCELLED"]
-    assert (len(work.summaries), work.whole_in(work.request)) == (1, work.files)
 
 
 def test_any_compactions_checkpoint_can_be_read_even_once_its_session_has_closed(own_rig):

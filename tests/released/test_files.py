@@ -70,15 +70,15 @@ def test_the_history_prints_as_it_did(cli, release):
 
 
 def test_the_patch_block_is_upgraded_and_then_removed_without_a_trace(cli, home, release):
-    released = home.patch_file.read_text()
+    released = home.patch_file.read_text(encoding="utf-8")
     assert installer.freshness(home) == "outdated"
     cli("connect")
-    upgraded = home.patch_file.read_text()
+    upgraded = home.patch_file.read_text(encoding="utf-8")
     assert installer.freshness(home) == "current"
     assert not set(re.findall(HASH, released)) & set(re.findall(HASH, upgraded)[:2])
     assert re.sub(HASH, "", upgraded) == re.sub(HASH, "", released)
     cli("disconnect")
-    left = home.patch_file.read_text() if home.patch_file.exists() else None
+    left = home.patch_file.read_text(encoding="utf-8") if home.patch_file.exists() else None
     assert left == (released.partition("# >>>")[0] or None)
 
 

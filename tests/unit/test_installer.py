@@ -37,7 +37,7 @@ def test_a_newer_apps_bridge_is_not_downgraded(home, monkeypatch):
         newer.setattr(installer, "__version__", "99.0.0")
         newer.setattr(installer, "bridge_hash", lambda: "abc123")
         installer.connect(home)
-    installer.connect(home)
+    assert installer.connect(home).key == "bridge.newer"
     assert (installer.freshness(home), [each.name for each in home.folder.glob("bridge-*")]) == (
         "newer",
         ["bridge-abc123"],

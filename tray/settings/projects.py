@@ -19,9 +19,12 @@ def _folded(path: str) -> str:
 def _is_same(stored: str, folder: str) -> bool:
     """Whether letter case matters depends on the drive, so the system's habit decides only for a missing folder."""
     stored = os.path.expanduser(stored)
-    if not os.path.isabs(stored) or "\0" in stored:
+    if not os.path.isabs(stored):
         return False
-    stored = os.path.realpath(stored)
+    try:
+        stored = os.path.realpath(stored)
+    except ValueError:  # this system cannot spell the name, so it is no folder here
+        return False
     if stored == folder or _folded(stored) != _folded(folder):
         return stored == folder
     if os.path.exists(stored) and os.path.exists(folder):

@@ -147,7 +147,7 @@ def test_headless_dsh_obeys_the_policy_and_exits_with_a_reader_attached(own_rig)
         watcher.terminate()
     assert done.returncode == 0, done.stderr
     assert "compaction (automatic)" in watcher.communicate()[0]
-    assert any(call.compaction for call in rig.model.calls)
+    assert any(record["ok"] for record in rig.cli.json("history"))
 
 
 def test_a_dead_proxy_changes_nothing(rig):

@@ -16,9 +16,14 @@ from tests.differential.witness import Shrink, Witness
 from tests.differential.wordings import other_refusal, size_refusal
 from tests.support.providers import COMPLETED
 
-# Each has broken a rule. Those on DSH's own catalogue come first, so that DSH starts only once more.
+# Those on DSH's own catalogue come first, so that DSH starts only once more.
 SEEDS = {
-    4: "a usage figure that cannot be true",
+    4: "a usage figure that cannot be true, throttles and a content filter, in Chinese",
+    20: "a throttle that lets smaller requests through",
+    110: "signed thinking, then Disconnect",
+    113: "a subagent, and a 429 that means the size",
+    88: "Stop, a subagent and a content filter",
+    12: "one request at a time",
 }
 
 

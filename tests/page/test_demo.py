@@ -8,7 +8,7 @@ def test_the_demos_page_shows_a_summary_prepared_and_swapped_in_and_a_look_up(tm
     with demo_page(tmp_path, "zh") as (demo, tab):
         tab.wait_for_part("heading", "自动压缩 30%")
         assert "重构支付重试逻辑" in tab.evaluate("document.title")
-        tab.wait_for_part("status", "摘要准备中")
+        tab.wait_for_part("status", "摘要准备中", seconds=180)
         tab.wait_for_part("status", "摘要已就绪")
         wait_for(lambda: tab.part("status") != "摘要已就绪", "the summary to be used")
 

@@ -62,9 +62,9 @@ class PageTab(Tab):
     def part(self, name, expression="e.textContent"):
         return self.query(selector_of(name), expression)
 
-    def wait_for_part(self, name, text):
+    def wait_for_part(self, name, text, seconds=60):
         try:
-            wait_for(lambda: self.part(name) == text)
+            wait_for(lambda: self.part(name) == text, seconds=seconds)
         except TimeoutError:
             raise AssertionError(f"the pill's {name} is {self.part(name)!r}, not {text!r}") from None
 

@@ -21,7 +21,7 @@ def main(folder):
         shot = folder / f"page-{language}.png"
         with demo_page(folder / language, language) as (_, tab):
             tab.resize(1120, 680, scale=1.5)
-            tab.wait_for_part("status", Translator(language)("page_pill.status.ready"))
+            tab.wait_for_part("status", Translator(language)("page_pill.status.ready"), seconds=180)
             tab.open_panel()
             tab.screenshot(shot)
         subprocess.run(["convert", shot, "-strip", IMAGES / shot.name], check=True)

@@ -3,6 +3,7 @@ import { randomUUID } from 'node:crypto'
 import { readFileSync } from 'node:fs'
 
 const APPEND = { surfaceOp: 'append' }
+const TURNS_A_FLUSH = 200
 
 /** @typedef {{name: string, arguments: object, result: string, error: boolean}} RecordedCall */
 /** @typedef {{role: string, text: string, calls: RecordedCall[]}} RecordedMessage */
@@ -63,7 +64,8 @@ export async function appendRecording(ctx, session, file) {
   const { turn } = session.snapshotEvents().findLast((/** @type {SessionEvent} */ { type }) => type === 'turn/end').data
   for (const [index, start] of starts.entries()) {
     appendTurn(session, turn + index + 1, messages.slice(start, starts[index + 1]))
-    await ctx.get('sessions').flush(session)
+    if (index % TURNS_A_FLUSH === 0) await ctx.get('sessions').flush(session)
   }
+  await ctx.get('sessions').flush(session)
   return session.seq
 }

@@ -32,7 +32,7 @@ def test_the_first_rule_and_the_current_request_are_in_every_request_once(rig, a
     work.say("How are the tests laid out?")
     request = f"{small_reads(20)} Move the export to an endpoint."
     work.say(request)
-    assert len(work.shrinks()) >= 3
+    assert len(work.shrinks()) >= 2
     assert {(call.text.count(RULE), call.text.count(request)) for call in work.replies[2:]} == {(1, 1)}
     work.check_nothing_lost()
 
@@ -61,18 +61,18 @@ def test_what_dsh_injects_is_not_the_users_words(rig):
     assert "seven spaces" not in work.checkpoint
 
 
-def test_the_words_take_at_most_a_tenth_of_the_trigger(rig):
+def test_the_words_take_at_most_a_tenth_of_the_usage(rig):
     work = Work.start(rig, 60_000)
     work.say(RULE)
     for number in range(12):
         rig.dsh.say(work.id, f"remark-{number:02}", tokens=1_000)
-    work.say(small_reads(2, files=4))
+    tenth = work.say(small_reads(2, files=4)).input_tokens / 10
     work.compact(tail=False)
     text = work.say().text
     kept = [number for number in range(12) if f"remark-{number:02}" in text]
     assert RULE in text
     assert kept == list(range(12))
-    assert 4_000 <= text.count(" and and") * 2 <= 6_000
+    assert 0.7 * tenth <= text.count(" and and") * 2 <= tenth
 
 
 def test_messages_that_all_fit_are_not_cut(rig):

@@ -2,8 +2,6 @@
 import { describeCall, plainOf, TOOL_NAME } from './calls.mjs'
 import { isToolCall } from './surface.mjs'
 
-export { TOOL_NAME }
-
 const LABEL_LENGTH = 80
 const TYPED = new Set(['user', 'user-question-reply'])
 /** DSH or the bridge writes these again whenever they are needed. */

@@ -114,12 +114,12 @@ export function largestSummaryOf(reading) {
 }
 
 /** @param {Reading} reading @param {CheckpointStep} step @param {boolean} isOver @returns {number} the tokens that it frees at least */
-function gainOf({ nodes }, { cut, base, most }, isOver) {
+function gainOf({ nodes, leastTokens }, { cut, base, most }, isOver) {
   const span = nodes.slice(0, cut)
   // A checkpoint that is too large for the limit, as after a switch to a smaller model, is written again smaller.
   const rewritten = isOver ? tokensOf(span) - Math.min(most, base / 4 + USUAL_SUMMARY_TOKENS) : 0
   const unseen = tokensOf(span.filter((node) => !node.seen))
-  return Math.max(historyIn(span), rewritten) - unseen
+  return Math.max(Math.min(historyIn(span), tokensOf(span) - leastTokens), rewritten) - unseen
 }
 
 /** The fewest results to trim: those that the model has seen first, and the largest first. @param {Reading} reading @param {number} limit */
@@ -147,7 +147,8 @@ function firstStepOf(reading, goal, limit) {
   const isHeldBack = goal.kind === 'step' && !isOver && isPaused(reading)
   if (gainOf(reading, step, isOver) >= (isHeldBack ? tokens * GAIN_WHILE_PAUSED : SMALLEST_GAIN)) return step
   const hasUnseen = tokensOf(nodes.filter((node) => !node.seen)) >= SMALLEST_GAIN
-  return { action: 'nothing', reason: hasUnseen ? 'unseen' : 'too_small' }
+  const hasHistory = historyIn(nodes.slice(0, step.cut).filter((node) => node.seen)) >= SMALLEST_GAIN
+  return { action: 'nothing', reason: hasHistory ? 'not_smaller' : hasUnseen ? 'unseen' : 'too_small' }
 }
 
 /** For a request that a checkpoint has not made fit. @param {Reading} reading @param {number} limit @param {Step[]} done @returns {Step | undefined} */

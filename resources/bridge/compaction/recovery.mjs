@@ -107,7 +107,7 @@ export class Recovery {
     for (let rest = (refused.tokens - fixedTokens) / 2; !found && rest > floor; rest /= 2)
       found = await attempt({ kind: 'fit', limit: fixedTokens + rest })
     const { goal, left } = found ?? smallest
-    if (keepsUnseen(left, reading) || !reading.keepsTail) return goal
+    if (keepsUnseen(left, reading)) return goal
     // A filter may have refused the very text that was shortened. Then the same size passes in other words.
     const nodes = whole.nodes.map((node) =>
       node.seen || !node.message ? node : { ...node, message: scrambled(node.message) },

@@ -109,6 +109,9 @@ class Camera:
         for language in self.languages():
             for name, (window, page) in WINDOWS.items():
                 shown = self.app.page(window, page)
+                if name == "context":
+                    until(shown.results.table.model().rowCount, "the results")
+                    shown.results.table.selectRow(0)
                 self.take_window(shown.window(), f"{name}-{language}.png")
         self.wallpaper.show()
 

@@ -59,12 +59,12 @@ def test_every_setting_has_a_row(app):
 
 def test_a_new_setting_needs_only_its_rule_and_its_words(app, monkeypatch):
     setting = Snapshot.setting
-    monkeypatch.setitem(RULES, "summary.novel", FLAG)
-    monkeypatch.setitem(i18n._sentences("en"), "setting.summary.novel", "Something new")
-    monkeypatch.setattr(Snapshot, "setting", lambda self, key: key == "summary.novel" or setting(self, key))
-    page = advanced(app)
+    monkeypatch.setitem(RULES, "novel", FLAG)
+    monkeypatch.setitem(i18n._sentences("en"), "setting.novel", "Something new")
+    monkeypatch.setattr(Snapshot, "setting", lambda self, key: key == "novel" or setting(self, key))
+    page = app.page("settings", "general")
     shows(page, "Something new")
-    assert page.rows["summary.novel"].control.isChecked()
+    assert page.rows["novel"].control.isChecked()
 
 
 def test_the_expert_settings_lie_under_one_closed_fold(app):
@@ -132,7 +132,7 @@ def test_a_value_is_set_at_the_chosen_scope_and_says_where_it_comes_from(rig, ap
 
     pick(page.picker.choice, f"session {session}")
     shows(tail, "From project")
-    assert tail.control.text() == "9,000"
+    until(lambda: tail.control.text() == "9,000", "the stored value")
     pick(page.picker.choice, "global ")
     shows(tail, "Overridden for project")
     pick(page.picker.choice, f"project {project}")

@@ -103,7 +103,7 @@ def test_the_largest_server_is_named_when_the_first_request_is_above_the_trigger
 
 
 def test_a_result_waits_for_the_next_step_and_is_found_again(rig):
-    work = started(rig)
+    work = started(rig, effort="max")  # no other session shares the cache of this effort
     small, large, tiny, last = work.files
     item, seq, before = item_for(work, large), work.report["seq"], work.request.input_tokens
     preview = rig.bridge("POST", f"/v1/sessions/{work.id}/put-away", {"ids": [item["id"]], "dry_run": True})

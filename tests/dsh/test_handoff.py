@@ -65,7 +65,7 @@ def test_the_new_session_has_the_sources_work_model_settings_and_notes(rig):
     source.say("Never charge a customer twice")
     edit_policy(rig, notes={source.id: "Keep the public API."})
     rig.dsh.set_default_model("w200k")
-    seq = source.report["seq"]
+    before = source.report
     work = hand_off(source, "Now", "write the tests")
 
     (request,) = work.replies
@@ -79,8 +79,9 @@ def test_the_new_session_has_the_sources_work_model_settings_and_notes(rig):
     assert "Now write the tests" in source.summaries[-1].last_text
     assert (work.report["trigger_tokens"], work.report["cwd"]) == (90_000, source.report["cwd"])
     assert listed(rig)[work.id]["title"] == "Continued: Scripted work"
-    assert work.report["seq"] < seq
-    assert (source.report["seq"], source.records) == (seq, [])
+    assert work.report["seq"] < before["seq"]
+    for key in ("nodes", "used_tokens", "turns", "last"):
+        assert source.report[key] == before[key]
     assert rig.wait_for_report(rig.session(model=None))["model"] == "w200k", "the default model must stay"
 
 

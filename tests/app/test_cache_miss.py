@@ -38,7 +38,10 @@ def test_the_next_message_and_compacting_first_cost_what_was_said(rig, app, comp
         assert not any("loses the cache" in each for each in texts_of(panel))
     rig.dsh.say(session, "good morning")
     paid = billed([*rig.summaries(session), rig.model.replies(session)[-1]])
-    assert paid == (pytest.approx(after_compacting, rel=0.15) if compacts_first else pytest.approx(as_it_is, rel=0.02))
+    if compacts_first:
+        assert after_compacting / 2 < paid <= after_compacting
+    else:
+        assert paid == pytest.approx(as_it_is, rel=0.02)
     until(lambda: not any("loses the cache" in each for each in texts_of(panel)), "the warning to go")
 
     rig.dsh.select_model(session, "deepseek-v4-pro")

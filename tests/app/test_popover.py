@@ -121,8 +121,8 @@ def test_the_trigger_is_edited_in_place_and_never_saved_mid_typing(rig, app, ses
     trigger_becomes(rig, session, 500_000)
     type_into(field, "5")
     panel.window().hide()
-    until(lambda: not panel.window().isActiveWindow())
-    shows(app.popover(), "Not changed. Type 20% to 80%, such as 30%, or 20,000 to 10,000,000 tokens")
+    app.shell.open_popover()
+    shows(panel, "Not changed. Type 20% to 80%, such as 30%, or 20,000 to 10,000,000 tokens")
     assert (field.text(), stored(rig)["threshold"]["tokens"], rig.summaries(session)) == ("5", 500_000, [])
 
 

@@ -12,7 +12,9 @@ from tray.state import Snapshot
 
 # A smaller session costs little to read again, and a compaction would save little of that.
 _FEWEST_TOKENS = 50_000
-_CHECKPOINT_TOKENS = 2000
+_SUMMARY_TOKENS = 2000
+# The outline is as long as what was said, which no report tells. So it is priced at the most that it may take.
+_OUTLINE_SHARE, _LONGEST_OUTLINE = 1 / 8, 60_000
 
 
 class CacheWarning(NamedTuple):
@@ -24,17 +26,17 @@ class CacheWarning(NamedTuple):
 def _compacting_first(snapshot: Snapshot, session: Session, price: Price, cached_model: str) -> float | None:
     """The summary, and the next message after it. None if the summariser's price cannot be added to this one."""
     fixed = session.breakdown.system + session.breakdown.tools if session.breakdown else 0
-    tail = session.tail_tokens or 0
-    next_message = price.of(Tokens(cache_miss=fixed + _CHECKPOINT_TOKENS + tail))
+    used = session.used_tokens or 0
+    checkpoint = _SUMMARY_TOKENS + min(round(used * _OUTLINE_SHARE), _LONGEST_OUTLINE)
+    next_message = price.of(Tokens(cache_miss=fixed + checkpoint + (session.tail_tokens or 0)))
     if session.ahead:  # the summary is paid for already
         return next_message
     summariser = session.summariser.model if session.summariser else cached_model
     own = snapshot.prices.get(summariser)
     if own is None or own.currency != price.currency:
         return None
-    span = (session.used_tokens or 0) - tail
-    hits = span if summariser == cached_model else 0
-    return next_message + own.of(Tokens(hits, span - hits + INSTRUCTION_TOKENS, _CHECKPOINT_TOKENS))
+    hits = used if summariser == cached_model else 0
+    return next_message + own.of(Tokens(hits, used - hits + INSTRUCTION_TOKENS, _SUMMARY_TOKENS))
 
 
 def cache_warning(snapshot: Snapshot, session: Session) -> CacheWarning | None:
@@ -57,5 +59,5 @@ def cache_warning(snapshot: Snapshot, session: Session) -> CacheWarning | None:
     if first is None:
         return CacheWarning(text, plain_offer)
     return CacheWarning(
-        text, message("cache_miss.offer_priced", cost=money(first, price.currency)) if first < cost else None
+        text, message("cache_miss.offer_up_to", cost=money(first, price.currency)) if first < cost else None
     )

@@ -21,7 +21,6 @@ SEEDS = {
     4: "a usage figure that cannot be true, throttles and a content filter, in Chinese",
     20: "a throttle that lets smaller requests through",
     110: "signed thinking, then Disconnect",
-    113: "a subagent, and a 429 that means the size",
     88: "Stop, a subagent and a content filter",
     12: "one request at a time",
 }

@@ -21,7 +21,7 @@ _FACTS = 150
 """With the usual sections, this many lines make a summary of 2,000 tokens."""
 _STOPPED_SECONDS = 1.5
 """An agent that sends no request for this long, while a summary is held back, has stopped for it."""
-_LAST_SUMMARY_SECONDS = 0.5
+_LAST_SUMMARY_SECONDS, _CHECK_SECONDS = 0.5, 5
 _SETTLING_SECONDS = 0.03
 """Time for a summary call that was sent beside a request to arrive, and for DSH to take in a summary."""
 _SENTENCE = "The export rounds each total once, so I will check the refund path next. "
@@ -69,11 +69,16 @@ class Playback:
             self.gaps[-1].began_at = time.monotonic()
             prompt = f"Request {index} of {self.session_id}. {_text(_SENTENCE, self._moves[index].typed - 25)}"
             self._harness.send(self.session_id, prompt)
-            if not self._turn_ended.wait(900):
-                raise TimeoutError(f"the turn that began at step {index} did not end")
+            self._wait_for_turn_end()
             self._harness.wait_until_idle(self.session_id)
         # A summary that the last step starts is paid for too, and must not reach the next session's player.
         time.sleep(_LAST_SUMMARY_SECONDS)
+
+    def _wait_for_turn_end(self) -> None:
+        """Raises if DSH has exited, as it does at Ctrl-C, or has given the turn up."""
+        while not self._turn_ended.wait(_CHECK_SECONDS):
+            if not self._harness.is_running(self.session_id) and not self._turn_ended.is_set():
+                raise RuntimeError(f"DSH ended the turn at step {len(self.files_by_move)}")
 
     def _reply(self, call: ModelCall) -> Answer:
         self._is_replying = True

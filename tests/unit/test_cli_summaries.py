@@ -109,6 +109,7 @@ def test_reset_switches_everything_off_and_keeps_what_the_user_wrote(cli, home):
         "retain_tokens": None,
         "fit_small_windows": False,
         "safeguards": False,
+        "recall": False,
         "summary": off | {"ahead": False, "prompt": "mine"},
         "guard": {"enabled": False},
     }

@@ -80,7 +80,7 @@ const CASES = {
   'a large fixed part, and much new': [[work(60_000)], { fixedTokens: 110_000, budget: 900_000 }, STEP, ['checkpoint']],
   'Compact now': [[work(20_000)], {}, NOW, ['checkpoint']],
   'Compact now on a new session': [[prompt(), reply()], {}, NOW, 'too_small'],
-  'notes as long as the history': [[work(6000)], { leastTokens: 5000 }, NOW, 'not_smaller'],
+  'notes as long as the history': [[work(6000)], { leastTokens: 5500 }, NOW, 'not_smaller'],
   'Compact now twice': [[checkpoint(5000), work(8000)], { isFresh: true }, NOW, 'just_compacted'],
   'and then with no tail': [[checkpoint(5000), work(8000)], { isFresh: true }, { ...NOW, tail: false }, ['checkpoint']],
   'and then with an edit': [[checkpoint(5000), work(8000)], { isFresh: true, hasEdit: true }, NOW, ['correct']],

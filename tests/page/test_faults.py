@@ -31,8 +31,10 @@ def replacing(old, new):
     return damage
 
 
+# The other modules of each half are loaded in the same way as these.
+ONE_OF_EACH_KIND = ["package.json", "sentences.json", "index.mjs", "host.mjs", "client.js", "client.panel.js"]
 DAMAGE = [
-    *((file, damage) for file in pill_files() for damage in (missing, empty, cut_short)),
+    *((file, damage) for file in ONE_OF_EACH_KIND for damage in (missing, empty, cut_short)),
     ("package.json", replacing(b'"./client"', b'"./other"')),
     ("client.js", replacing(b"'slots'", b"'noSuchService'")),
     ("client.js", replacing(b"require.async", b"require.gone")),
@@ -40,6 +42,7 @@ DAMAGE = [
     ("client.pill.js", replacing(b"conversation.input.left", b"no.such.slot")),
     ("client.pill.js", replacing(b"ctx.slots.register", b"ctx.slots.gone")),
     ("client.pill.js", replacing(b"= useRef(", b"= gone(")),
+    ("client.double-click.js", replacing(b"document.addEventListener", b"document.gone")),
     ("client.poller.js", replacing(b"new AbortController", b"new Gone")),
     ("index.mjs", replacing(b"ctx.inject(", b"ctx.gone(")),
     ("index.mjs", replacing(b"fetch.register", b"fetch.gone")),
@@ -71,6 +74,8 @@ def test_the_page_boots_with_any_part_damaged_or_all_of_them_deleted(tmp_path):
 
         shutil.rmtree(next(rig.home.folder.glob("bridge-page-*")))
         rig.open_tab(session)
-        rig.restart()
+        rig.dsh.stop()
+        rig.dsh.start()  # `rig.start` would take the missing pill for a fault
+        wait_for(rig.address, "the bridge to listen")
         tab = rig.open_tab(session)
         assert (tab.query(PILL, "true"), installer.freshness(rig.home)) == (None, "outdated")

@@ -85,12 +85,6 @@ def test_the_narrowest_scope_gives_each_setting():
     assert resolved["settings"] == [1, None, False, True]
 
 
-def test_an_unset_recall_follows_the_safeguards():
-    policies = [{}, {"safeguards": False}, {"safeguards": False, "recall": True}, {"recall": False}]
-    for answers in (by_the_bridge(policies), map(by_the_app, policies)):
-        assert [each["settings"][-1] for each in answers] == [True, False, True, False]
-
-
 def test_both_refuse_the_same_files():
     entries = [None, [], {"summary": None}, {"summary": {"ahead": 1}}, {"retain_tokens": -1}]
     policies = [

@@ -133,7 +133,7 @@ def test_the_breaker_judges_the_compaction_and_not_a_paste(rig):
     work = Work.start(rig)
     work.grow_to(52_000)
     work.set_threshold(tokens=50_000)
-    rig.dsh.say(work.id, tokens=35_000)
+    rig.dsh.say(work.id, tokens=45_000)
     assert work.request.input_tokens > 50_000
     assert (len(work.wait_for_records()), work.report["breaker"]) == (1, None)
 

@@ -20,7 +20,7 @@ from tray.dsh.home import Home
 _EVENTS = 100_000
 _WARM_UP_EVENTS = 2_000
 _EVENTS_A_SECOND = 2_000
-_LAST_SHARE = 0.55
+_LAST_SHARE = 0.5
 
 
 def _frames_until_renamed(stream: httpx.Response) -> list[Frame]:
@@ -47,7 +47,7 @@ def _capture(dsh: Dsh) -> list[Frame]:
             dsh.bridge("POST", f"/v1/sessions/{session_id}/compact", {})
             dsh.run_turn(session_id, 3)
         dsh.model.reported_total = int(_LAST_SHARE * dsh.report(sessions[-1])["window_tokens"])
-        dsh.run_turn(sessions[-1], 1)
+        dsh.run_turn(sessions[-1], 2)  # the bridge believes so high a count only when it comes twice
         dsh.dsh.rename(sessions[-1], "End")
         return frames.result(30)
 
@@ -78,7 +78,7 @@ def measure(scratch: Path) -> list[Figure]:
     end = next(
         index
         for index, frame in enumerate(frames)
-        if any(each["used_tokens"] >= _LAST_SHARE * each["window_tokens"] for each in frame["sessions"])
+        if any(each["used_tokens"] >= 0.99 * _LAST_SHARE * each["window_tokens"] for each in frame["sessions"])
     )
     with ExitStack() as stack:
         sides = []

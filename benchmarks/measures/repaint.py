@@ -16,8 +16,8 @@ from benchmarks.support.trays import Panel, app_on, private_desktop
 from tray.demo.harness import wait_for
 
 _STEPS = 20
-# Each reply claims a share of the window that is plainly not the one before.
-_SHARES = 0.25, 0.35, 0.45, 0.55
+# Each reply claims a share of the window that is plainly not the one before, and too small to start a summary.
+_SHARES = 0.2, 0.3, 0.4, 0.5
 _LONGEST_THINK_SECONDS = 0.2
 
 
@@ -31,6 +31,8 @@ def _time_in_stream(lines: Iterator[str], tokens: int) -> float:
 
 def _figure(context: str, dsh: Dsh, session_id: str, panel: Panel) -> Figure:
     model, window = dsh.model, dsh.report(session_id)["window_tokens"]
+    model.reported_total = int(_SHARES[-1] * window)
+    dsh.run_turn(session_id, 2)  # the bridge believes a count far above its estimate only when it comes twice
     think = random.Random(0)
     painted, streamed = [], []
     with (

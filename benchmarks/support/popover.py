@@ -10,6 +10,8 @@ from ui.theme import LIGHT
 # This column crosses the picker, the usage bar and the slider's track, to the left of any threshold that is set here.
 _CROSSING_X = 96
 _MARGIN = 16
+_LEAST_BLUE = 80
+"""By how much blue exceeds red in the bar's fill, which is paler while the size is an estimate."""
 
 
 class PopoverParts:
@@ -25,10 +27,12 @@ class PopoverParts:
         return self.slider.x + round(self.slider.width * percent / 100), self.slider.y
 
     def wait_for_usage(self, share: float) -> float:
-        """When the bar shows this share of the window, to within a pixel and a half."""
+        """When the bar shows this share of the window, to within two pixels."""
 
         def filled_so(picture: Picture) -> bool:
-            return abs(picture.count(LIGHT.accent) + 1 - share * self.bar.width) <= 1.5
+            blues, reds = picture.pixels[::4], picture.pixels[2::4]
+            filled = sum(blue - red > _LEAST_BLUE for blue, red in zip(blues, reds, strict=True))
+            return abs(filled - share * self.bar.width) <= 2
 
         return self._screen.time_when(self.bar, filled_so)
 

@@ -34,7 +34,8 @@ class Results(QWidget):
         self.table.selectionModel().selectionChanged.connect(self._show_choice)
         self.text = QPlainTextEdit(readOnly=True, undoRedoEnabled=False, placeholderText=t("context.read_hint"))
         self.text.setAccessibleName(t("context.text"))
-        split = QSplitter(childrenCollapsible=False, handleWidth=10, minimumHeight=150)
+        split = QSplitter(childrenCollapsible=False, handleWidth=10)
+        split.setMinimumHeight(150)
         split.addWidget(self.table)
         split.addWidget(self.text)
         split.setSizes([5000, 5000])  # Qt takes these as shares

@@ -10,6 +10,15 @@ from tests.support.rig import key_of
 from tests.support.work import Work
 from tray.folders import AppFolders
 
+DROPPED = {
+    # The breaker has no failures and no timer any more, so these keys are always null.
+    ".sessions[].breaker.error: str",
+    ".sessions[].breaker.retry_at: int",
+    # A bridge that is used at all has every feature.
+    ".processes[].features",
+    ".processes[].features[]: str",
+}
+
 
 def use_policy(rig, file):
     shutil.copyfile(file, rig.home.policy_file)
@@ -62,6 +71,13 @@ def fill_in_every_key(rig):
     ready.grow_to(52_000)
     ready.wait_for(ahead="ready")
 
+    stuck = Work.start(rig)
+    rig.cli("set", "20k", "--session", stuck.id)
+    rig.cli("keep", "记住这条规则。" * 2_800, "--session", stuck.id)
+    rig.cli("config", "summary.keep_user_tokens", "20k", "--session", stuck.id)
+    stuck.say("read=3000")
+    stuck.say("read=3000")
+
     rig.model.summary_status = 400
     rig.cli("now", "--session", rig.session(30_000, "w200k", "Failing", turns=3), status=1)
     return compacted
@@ -78,10 +94,13 @@ def test_json_keys(rig):
         "unused.json": json.loads(rig.cli("history", "--unused", "--json").stdout),
         "advise.json": json.loads(rig.cli("advise", "--session", session, "--json").stdout),
     }
+    shapes = {name: shape_of(output) for name, output in today.items()}
+    rig.cli("set", "500k", "--no-compact")
+    shapes["status.json"] |= shape_of(rig.cli.json("status"))
     lost = {
         (release.commit, name, key)
         for release in RELEASES
         for name in today.keys() & {file.name for file in release.folder.iterdir()}
-        for key in shape_of(release.json(name)) - shape_of(today[name])
+        for key in shape_of(release.json(name)) - shapes[name] - DROPPED
     }
-    assert sorted(lost) == []
+    assert not lost, "\n".join(map(str, sorted(lost)))

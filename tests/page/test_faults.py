@@ -77,5 +77,6 @@ def test_the_page_boots_with_any_part_damaged_or_all_of_them_deleted(tmp_path):
         rig.dsh.stop()
         rig.dsh.start()  # `rig.start` would take the missing pill for a fault
         wait_for(rig.address, "the bridge to listen")
+        rig.dsh.load_workspaces()
         tab = rig.open_tab(session)
         assert (tab.query(PILL, "true"), installer.freshness(rig.home)) == (None, "outdated")

@@ -14,6 +14,7 @@ const FAILURES = [
   ['maybe', false, 'RATE_LIMIT', '429 Request too large for this model on tokens per min'],
   ['maybe', false, 'INVALID_REQUEST', 'the prompt is too long', 400],
   ['maybe', false, 'QUOTA', 'upgrade your plan', 402],
+  ['maybe', false, 'CONTEXT_WINDOW_EXCEEDED', '429 Your input exceeds the context window'],
   ['maybe', false, 'SERVER', '500'],
   ['maybe', false, 'AUTH', '400 the limit is 403 messages'],
   ['no', false, 'RATE_LIMIT', 'The request queue is too long', 429],

@@ -138,3 +138,24 @@ def test_a_committed_summary_can_be_corrected(rig, way, text):
     work.compact(model=False)
     sent = work.say().text
     assert (signature_of(work.summaries[0]) in sent, OWN in sent, len(work.summaries)) == (False, bool(text), 1)
+
+
+def test_a_correction_leaves_the_next_summarys_edit_and_the_history_to_be_compacted(rig):
+    work = grown(rig)
+    work.compact()
+    work.grow_to(40_000)
+    draft(work, "PUT", text=OWN)
+    assert rig.bridge("PUT", f"/v1/sessions/{work.id}/summary", {"text": "A correction."})["status"] == "done"
+    assert (work.report["just_compacted"], draft(work)["draft"]["text"]) == (False, OWN)
+    assert work.compact()["record"]["after_tokens"] < 25_000
+    assert OWN in work.checkpoint
+
+
+def test_an_edit_stays_stored_while_only_a_draft_has_taken_it_in(rig):
+    work = grown(rig)
+    draft(work, "PUT", text=OWN)
+    assert draft(work, "POST", focus="the exports")["status"] == "ready"
+    file = rig.home.folder / "drafts" / f"{work.id}.json"
+    assert OWN in file.read_text(encoding="utf-8")
+    work.compact()
+    assert not file.exists()

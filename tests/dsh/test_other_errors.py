@@ -181,3 +181,30 @@ def test_with_safeguards_off_there_is_no_trial(rig):
     rig.model.rules = [rules.size_limit(50_000, "tokens", ERRORS["no reason"])]
     work.say()
     assert [call.status for call in work.replies[seen:]] == [400]
+
+
+def test_an_answer_that_always_breaks_off_gets_no_trial(rig):
+    work = compacted_once(rig)
+    unchanged, seen = Unchanged(work), len(work.replies)
+    rig.model.rules = [rules.stray(Answer.broken_stream(), math.inf)]
+    assert ending_of(work) != COMPLETED
+    assert len({call.input_tokens for call in work.replies[seen:]}) == 1
+    unchanged.check()
+
+
+def test_trying_a_model_that_refuses_another_models_calls(rig):
+    """The smallest request has no call in it, and so passes."""
+    work = Work.start(rig)
+    work.say(f"{large_reads(2, files=3)},200,200")
+    rig.model.demands_thinking = {"w500k"}
+    rig.dsh.select_model(work.id, "w500k", "high")
+    assert "thinking" in ending_of(work)
+    rig.dsh.select_model(work.id, "deepseek-flash")
+    assert (ending_of(work), work.records) == (COMPLETED, [])
+
+
+def test_a_413_that_no_size_cures_costs_one_compaction(rig):
+    work = compacted_once(rig)
+    rig.model.rules = [rules.stray(Answer.error(413, ""), math.inf)]
+    assert ending_of(work) != COMPLETED
+    assert [record["cause"] for record in work.records] == ["manual", "overflow"]

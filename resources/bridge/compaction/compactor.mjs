@@ -60,7 +60,7 @@ export class Compactor {
 
   /** @param {ControlledPlan} plan @returns {Reading | undefined} undefined after a fault */
   read(plan, isInTurn = false) {
-    const known = { hasEdit: this.drafts.ready?.origin === 'edited', isInTurn }
+    const known = { hasEdit: Boolean(this.drafts.ready?.holdsEdit), isInTurn }
     return this.world.faults.attempt('span', () => readSession(this.session, plan, known), this.session.agent.id)
   }
 
@@ -168,8 +168,9 @@ export class Compactor {
     const { ready } = this.drafts
     const reading = readSession(this.session, plan, { hasEdit: false, isInTurn: false })
     const draft = new Draft('asked', lastCoveredOf(reading.nodes), focus)
-    const edited = (ready?.origin === 'edited' && ready.summary?.text) || ''
+    const edited = ready?.editedText() ?? ''
     draft.write(agent, reading, { timeoutMs: plan.policy.guard.compaction_timeout_ms, edited })
+    this.world.traffic.add(draft)
     await untilAborted(draft.settled, signal).finally(() => cancel(draft.abort))
     const summary = this.steps.summaryFor(draft.summary ? draft : ready)
     const step = usualCheckpointOf({ ...reading, keepsTail: false })

@@ -165,14 +165,14 @@ function lastResortOf(reading, limit, done) {
 
 /** @param {Reading} reading @param {Goal} goal @param {Step[]} done the steps taken for this goal so far @returns {Step} */
 export function nextStep(reading, goal, done = []) {
-  const mayCorrect = done.length === 0 && reading.hasEdit && reading.nodes[0]?.isCheckpoint
+  const mayCorrect = done.length === 0 && reading.nodes[0]?.isCheckpoint
   if (goal.kind === 'correction') return mayCorrect ? { action: 'correct' } : { action: 'nothing', reason: 'too_small' }
   const limit = limitOf(reading, goal, done)
   /** @type {Step} */
   const first = done.length === 0 ? firstStepOf(reading, goal, limit) : { action: 'nothing', reason: 'just_compacted' }
   if (first.action !== 'nothing') return first
   if (reading.tokens > limit) return lastResortOf(reading, limit, done) ?? first
-  return goal.kind === 'request' && mayCorrect ? { action: 'correct' } : first
+  return goal.kind === 'request' && mayCorrect && reading.hasEdit ? { action: 'correct' } : first
 }
 
 /** Whether a background summary would soon be used. @param {Reading} reading @param {number} firesAt the trigger, or a lower limit of the provider's */

@@ -81,11 +81,11 @@ export const askForDraft = (compactor, { focus, rewrite }) =>
     return code === 'CANCELLED' ? { status: 'cancelled' } : { status: 'failed', error: message, error_code: code }
   })
 
-/** @param {Compactor} compactor @param {string} text @param {number} upTo @param {Draft | null} source */
-function putEdited({ drafts }, text, upTo, source) {
+/** @param {string} text @param {number} upTo @param {Draft | null} source */
+function editedDraft(text, upTo, source) {
   const draft = new Draft('edited', upTo, source?.focus ?? '')
   draft.summary = { method: 'summary', model: NO_MODEL.user, ...source?.summary, text }
-  drafts.putEdited(draft, source)
+  return draft
 }
 
 /**
@@ -111,7 +111,10 @@ export const replaceDraft = (compactor, text, revision) =>
     const refusal = isEmpty ? 'empty' : estimateText(text) > largest && 'too_large'
     if (refusal) return { ...(await replyFor(compactor, reading)), status: refusal, max_tokens: largest }
     const corrected = step.action === 'nothing' ? committed?.upTo : undefined
-    putEdited(compactor, text, ready?.upTo ?? corrected ?? lastCoveredOf(reading.nodes), ready)
+    compactor.drafts.putEdited(
+      editedDraft(text, ready?.upTo ?? corrected ?? lastCoveredOf(reading.nodes), ready),
+      ready,
+    )
     return replyFor(compactor, reading)
   })
 
@@ -124,7 +127,7 @@ export const readCommitted = (compactor) =>
   })
 
 /**
- * Stores the text first, so that it outlasts a compaction that cannot run.
+ * An edit of the next summary stays as it is.
  * @param {import('./request.mjs').Requests} requests
  * @param {string} text
  */
@@ -136,6 +139,6 @@ export const correctCommitted = (requests, text) =>
     if (!committed) return { status: 'nothing', reason: 'too_small' }
     const largest = largestSummaryOf(reading)
     if (estimateText(text) > largest) return { status: 'too_large', max_tokens: largest }
-    putEdited(compactor, text, committed.upTo, null)
-    return requests.submit({ cause: 'manual', wait: true, focus: '', tail: true, model: true, corrects: true })
+    const correction = editedDraft(text, committed.upTo, null)
+    return requests.submit({ cause: 'manual', wait: true, focus: '', tail: true, model: true, correction })
   })

@@ -36,8 +36,15 @@ export class Draft {
     this.durationMs = 0
     /** A compaction began it, and has its cost on record whatever comes of it. */
     this.isClaimed = false
+    /** It is the user's edit, or has taken that in. The edit stays stored for as long as this draft is kept. */
+    this.holdsEdit = origin === 'edited'
     /** Never rejects. */
     this.settled = Promise.resolve()
+  }
+
+  /** The text that a later summary has to take in. */
+  editedText() {
+    return (this.holdsEdit && this.summary?.text) || ''
   }
 
   /**
@@ -62,6 +69,7 @@ export class Draft {
       largest: largestSummaryOf(reading),
     }
     this.sessionTokens = tokens
+    this.holdsEdit = terms.edited !== ''
     this.settled = writeSummary(assignment, inputFor(reading, endOfSeen(nodes))).then(
       (summary) => {
         this.summary = summary

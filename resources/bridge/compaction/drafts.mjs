@@ -54,9 +54,10 @@ export class Drafts {
   /** The only way by which a draft goes. @param {Draft | null} draft @param {'changed' | 'failed' | 'used' | null} reason null if the user knows already */
   drop(draft, reason) {
     if (!draft || (draft !== this.ready && draft !== this.writing)) return
-    this[draft === this.ready ? 'ready' : 'writing'] = null
+    const wasReady = draft === this.ready
+    this[wasReady ? 'ready' : 'writing'] = null
     cancel(draft.abort)
-    if (draft.origin === 'edited') this.world.storedDrafts.remove(this.agent.id)
+    if (wasReady && draft.holdsEdit) this.world.storedDrafts.remove(this.agent.id)
     const { summariser, attempts, usage } = draft.spending
     if (reason !== 'used' && !draft.isClaimed) {
       if (attempts > 0) this.world.history.addUnused({ session_id: this.agent.id, summariser, attempts, usage })
@@ -80,7 +81,7 @@ export class Drafts {
     if (source) Object.assign(draft, { spending: source.spending, durationMs: source.durationMs })
     this.drop(this.writing, null)
     // The file of an earlier edit has just been replaced, and must not be removed with it.
-    if (this.ready !== source && this.ready?.origin !== 'edited') this.drop(this.ready, null)
+    if (this.ready !== source && !this.ready?.holdsEdit) this.drop(this.ready, null)
     this.ready = draft
     this.dropped = null
     this.onChange()
@@ -94,7 +95,7 @@ export class Drafts {
    */
   write(reading, origin, { focus, timeoutMs, isClaimed = false, keepsEdit = true, givesWay = true }) {
     const draft = Object.assign(new Draft(origin, lastCoveredOf(reading.nodes), focus), { isClaimed })
-    const edited = (keepsEdit && this.ready?.origin === 'edited' && this.ready.summary?.text) || ''
+    const edited = (keepsEdit && this.ready?.editedText()) || ''
     this.drop(this.writing, null)
     this.writing = draft
     draft.write(this.agent, reading, {
@@ -119,20 +120,17 @@ export class Drafts {
     }
     // The user's edit goes only once the compaction that took it in has been committed.
     if (!draft.isClaimed) {
+      if (draft.holdsEdit && this.ready) this.ready.holdsEdit = false
       this.drop(this.ready, null)
       Object.assign(this, { ready: draft, writing: null })
     }
-    this.forgetProblem()
+    Object.assign(this, { problem: null, backOff: { misses: 0, skips: 0 } })
+    this.onChange()
   }
 
   /** @param {Draft} draft @param {unknown} error */
   note(draft, error) {
     this.problem = { ...failureOf(error), summariser: draft.spending.summariser, at: Date.now() }
-  }
-
-  forgetProblem() {
-    Object.assign(this, { problem: null, tries: 0, backOff: { misses: 0, skips: 0 } })
-    this.onChange()
   }
 
   /** Drops a background summary that is no longer wanted, or was written under other settings. @param {Policy} policy @param {boolean} isWanted */
@@ -141,7 +139,8 @@ export class Drafts {
     if (isWanted && settings === this.settings) return
     this.settings = settings
     for (const draft of [this.ready, this.writing]) if (draft?.origin === 'ahead') this.drop(draft, null)
-    if (this.problem || this.tries > 0) this.forgetProblem()
+    if (this.problem) this.onChange()
+    Object.assign(this, { problem: null, tries: 0, backOff: { misses: 0, skips: 0 } })
   }
 
   /** Whether a background summary may begin. @param {number} tokens the session's size @param {boolean} isIdle */
@@ -149,7 +148,7 @@ export class Drafts {
     const { ready, problem, tries } = this
     if (this.writing || this.backOff.skips > 0) return false
     // The outline covers what has come since a summary, so one is only replaced when the session has doubled.
-    if (ready && (ready.origin === 'edited' || tokens < ready.sessionTokens * 2)) return false
+    if (ready) return !ready.holdsEdit && problem === null && tokens >= ready.sessionTokens * 2
     const wasBusy = problem !== null && (problem.code === 'GAVE_WAY' || isRateLimit(problem))
     return tries === 0 || (wasBusy && isIdle && tries < TRIES_WHILE_BUSY)
   }
@@ -172,8 +171,8 @@ export class Drafts {
     this.tries = 0
     this.drop(used, 'used')
     this.drop(this.writing, 'changed')
-    // Someone else's compaction has not used the user's edit, which stays for the next one.
-    if (used || this.ready?.origin !== 'edited') this.drop(this.ready, used ? null : 'changed')
+    // An edit that this compaction has not used stays for the next one.
+    if (!this.ready?.holdsEdit || (used?.isClaimed && used.holdsEdit)) this.drop(this.ready, used ? null : 'changed')
   }
 
   describe() {
@@ -196,6 +195,6 @@ export class Drafts {
   /** An edited summary stays stored, and a compaction that has begun keeps its own. */
   close() {
     if (!this.writing?.isClaimed) this.drop(this.writing, null)
-    if (this.ready?.origin !== 'edited') this.drop(this.ready, null)
+    if (!this.ready?.holdsEdit) this.drop(this.ready, null)
   }
 }

@@ -9,6 +9,7 @@ import { recordOf } from './record.mjs'
  * @property {import('./decision.mjs').Goal} goal
  * @property {string} [focus]
  * @property {boolean} [model] false leaves out every summary but the user's own
+ * @property {import('./draft.mjs').Draft} [correction] takes the place of the committed summary
  * @property {number} [timeoutMs] for a summary that has to be written first
  *
  * @typedef {object} Result

@@ -8,8 +8,8 @@ import { Job } from './job.mjs'
 const SETTLE_MS = 3000
 
 /**
- * @typedef {{cause: Cause, wait: boolean, timeout_ms?: number, focus: string, tail: boolean, model: boolean, corrects?: boolean}} Options
- *   `corrects` only puts the user's edit in the place of the committed summary
+ * @typedef {{cause: Cause, wait: boolean, timeout_ms?: number, focus: string, tail: boolean, model: boolean, correction?: import('./draft.mjs').Draft}} Options
+ *   `correction` takes the place of the committed summary, and nothing else changes
  * @typedef {object} Request
  * @property {Options} options
  * @property {LiveRecord | null} lastAtStart
@@ -49,7 +49,7 @@ export class Requests {
       if (taken.record?.ok) return taken
     }
     if (request && request === this.request) {
-      const keys = /** @type {const} */ (['focus', 'tail', 'model', 'corrects'])
+      const keys = /** @type {const} */ (['focus', 'tail', 'model', 'correction'])
       if (options.wait && request.outcome && keys.every((key) => request.options[key] === options[key]))
         return request.outcome
       if (options.model) return { status: 'busy' }
@@ -136,19 +136,19 @@ export class Requests {
   async compact({ options, lastAtStart }, occasion) {
     const { compactor, session, world } = this
     const { agent } = session
-    const { cause, focus, model, tail, corrects } = options
+    const { cause, focus, model, tail, correction } = options
     const plan = await world.faults.attemptAsync('trigger', () => session.plan(), agent.id)
     if (occasion.signal.aborted) return { status: 'cancelled' }
     if (occasion.when === 'idle' ? !this.isIdle() : compactor.isBusy()) return { status: 'busy' }
-    const isPlain = model && !focus && !corrects
+    const isPlain = model && !focus && !correction
     // A compaction that ended during the wait, with no reply since, is the one that was asked for.
     if (isPlain && tail && compactor.last !== lastAtStart && session.facts.isFreshlySummarised())
       return { status: 'done', record: compactor.last }
     const timeoutMs = options.timeout_ms ?? world.policyFile.current().guard.compaction_timeout_ms
     if (plan?.control?.isDriven) {
       /** @type {import('./decision.mjs').Goal} */
-      const goal = corrects ? { kind: 'correction' } : { kind: 'request', tail }
-      const order = { cause, goal, focus, model, timeoutMs }
+      const goal = correction ? { kind: 'correction' } : { kind: 'request', tail }
+      const order = { cause, goal, focus, model, correction, timeoutMs }
       return outcomeOf(await compactor.compact({ ...plan, control: plan.control }, occasion, order), occasion.signal)
     }
     const service = world.engines.serviceFor(agent)

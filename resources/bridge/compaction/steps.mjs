@@ -97,8 +97,12 @@ export class Steps {
   async draftFor(job, reading, order, signal) {
     const { drafts } = this
     const { cause, goal, focus, model } = order
+    if (order.correction) {
+      job.draft = order.correction
+      return job.draft
+    }
     const isAsked = cause === 'manual' || reading.plan.policy.summary.ahead
-    const isSettled = !focus && drafts.ready !== null && (drafts.writing === null || drafts.ready.origin === 'edited')
+    const isSettled = !focus && drafts.ready !== null && (drafts.writing === null || drafts.ready.holdsEdit)
     if (goal.kind === 'request' && model && isAsked && !isSettled) return this.awaitDraft(job, reading, order, signal)
     if (goal.kind !== 'request') drafts.cancelLate()
     job.draft = model === false && drafts.ready?.origin === 'ahead' ? null : drafts.ready

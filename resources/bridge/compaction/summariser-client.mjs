@@ -1,7 +1,7 @@
 // One summariser's calls: what each may ask for, when it is tried again, and whether its answer is accepted.
 import { setTimeout as sleep } from 'node:timers/promises'
 import { PI_AI } from '../dsh/budget.mjs'
-import { failureOf, isRateLimit, retryDelayOf } from '../dsh/failures.mjs'
+import { failureOf, isForSize, isRateLimit, retryDelayOf } from '../dsh/failures.mjs'
 import { callSummariser, INSTRUCTION_TOKENS } from '../dsh/summary-call.mjs'
 import { estimateInput } from '../dsh/surface.mjs'
 import { transcriptOf } from '../dsh/transcript.mjs'
@@ -54,9 +54,10 @@ export class SummariserClient {
         return await this.call(input)
       } catch (/** @type {any} */ error) {
         const failure = failureOf(error)
-        // Nobody waits for a rate limit while another summariser is left.
-        if (signal.aborted || (isRateLimit(failure) && !this.isLast)) throw error
+        if (signal.aborted || isForSize(failure) === 'yes') throw error
         const policy = control.engine.ctx.llm.providerRetryPolicy(this.summariser.provider)
+        // Nobody waits for a rate limit, or for retries with no end, while another summariser is left.
+        if (!this.isLast && (isRateLimit(failure) || policy.mode === 'always')) throw error
         const delay = error?.failure ? retryDelayOf(policy, failure, retries) : null
         if (failure.code === 'MAX_TOKENS' && this.effort !== 'off' && this.summariser.efforts.includes('off')) {
           this.effort = 'off'

@@ -5,7 +5,7 @@ const OVERFLOW = 'CONTEXT_WINDOW_EXCEEDED'
 /** The statuses that stand for DSH's codes, where an adapter gives none. */
 const STATUS_OF_CODE = /** @type {Record<string, number>} */ ({ AUTH: 401, RATE_LIMIT: 429 })
 /** A rate limit passes with time, unless it says that this one request can never pass it. */
-const SAYS_TOO_LARGE = /too (large|big)|(prompt|input) (is )?too long|过[大长]/i
+const SAYS_TOO_LARGE = /too (large|big)|(prompt|input) (is )?too long|context (window|length)|过[大长]/i
 /** DSH logs how a compaction ended in words alone. These are its own words, and never a provider's. */
 const ENDINGS = Object.entries({
   NOT_SMALLER: /^summary is not smaller/,

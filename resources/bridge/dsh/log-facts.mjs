@@ -1,7 +1,7 @@
 // What a session's events say about its activity, its growth and its compactions.
 import { sum } from '../tokens.mjs'
 import { failureOf, isRejection } from './failures.mjs'
-import { findLast, isPrompt, isSummary, tokensAfter } from './log.mjs'
+import { findLast, isPrompt, putsHistoryAway, tokensAfter } from './log.mjs'
 import { estimateMessage } from './surface.mjs'
 
 const TURNS_KEPT = 8
@@ -17,7 +17,7 @@ export class LogFacts {
   constructor(session) {
     this.session = session
     /** @type {number | null} */
-    this.compactedSeq = findLast(session, isSummary)?.seq ?? null
+    this.compactedSeq = findLast(session, (event) => putsHistoryAway(session, event))?.seq ?? null
     /** Between a compaction and the next reply, the meter can only estimate. */
     this.awaitsReply = false
     this.repliedSeq = -1
@@ -126,7 +126,7 @@ export class LogFacts {
       case 'compaction/start':
         return 'transaction_start'
       case 'compaction/summary':
-        this.compactedSeq = event.seq
+        if (putsHistoryAway(this.session, event)) this.compactedSeq = event.seq
         this.forgetReply()
         return null
       case 'compaction/end':

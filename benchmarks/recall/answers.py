@@ -110,18 +110,17 @@ def _ask(folder: Path, recordings: list[Recording], *, bridged: bool, trimmed: b
 
 
 def measure_answers(scratch: Path, recordings: list[Recording]) -> list[Figure]:
-    """Each side has the trigger at which the recording is the history of its first checkpoint.
+    """Both sides have the same trigger: the size with every long result trimmed, since above it stock DSH only trims.
 
-    For the bridge that is the recording's size. Stock DSH only trims there, and summarises at the size that is left
-    once every long result is trimmed. The bridge is run at that lower trigger too, where it keeps less of the history.
+    The bridge is also run with a trigger of the recording's whole size, as when a session grows to it step by step.
     """
-    runs = {"stock": (False, True), "ours": (True, False), "lower": (True, True)}
+    runs = {"stock": (False, True), "ours": (True, True), "whole": (True, False)}
     with ThreadPoolExecutor(len(runs)) as pool:
         started = [
             pool.submit(_ask, scratch / name, recordings, bridged=bridged, trimmed=trimmed)
             for name, (bridged, trimmed) in runs.items()
         ]
-    stock, ours, lower = (run.result() for run in started)
+    stock, ours, whole = (run.result() for run in started)
     name, lacked = "stock DSH", stock.percent(stock.not_found)
     missing, left = f"Answers that are not at hand, of {ours.questions}", "History left after the compaction"
     return [
@@ -130,9 +129,9 @@ def measure_answers(scratch: Path, recordings: list[Recording]) -> list[Figure]:
         Figure(
             "Answers neither at hand nor one search away", "%", ours.percent(ours.not_found), lacked, name, at_most=2
         ),
-        Figure("At stock DSH's lower trigger: not at hand", "%", lower.percent(lower.not_in_context), lacked, name),
-        Figure("There, history left", "%", mean(lower.history_shares), mean(stock.history_shares), name),
-        Figure("There, neither at hand nor one search away", "%", lower.percent(lower.not_found), lacked, name),
-        Figure("The largest answer of the tool", "tokens", max(ours.answer_tokens), 0, name, at_most=2000),
+        Figure("With a trigger of the whole size: not at hand", "%", whole.percent(whole.not_in_context), lacked, name),
+        Figure("There, history left", "%", mean(whole.history_shares), mean(stock.history_shares), name),
+        Figure("There, neither at hand nor one search away", "%", whole.percent(whole.not_found), lacked, name),
+        Figure("The largest answer of the tool", "tokens", max(ours.answer_tokens + whole.answer_tokens), 0, name, at_most=2000),
         Figure("Cache losses after the compaction's own", "", ours.later_cache_losses, 0, "no tool", at_most=0),
     ]

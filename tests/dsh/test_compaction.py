@@ -45,7 +45,9 @@ def test_two_requests_while_running_are_one_compaction_after_the_turn(rig):
     session = rig.session(60_000)
     with rig.mid_turn(session, "steps=2"):
         requests = [rig.cli.start("now"), rig.cli.start("now")]
-        assert all("when its turn ends" in next_line(request.stderr) + next_line(request.stderr) for request in requests)
+        assert all(
+            "when its turn ends" in next_line(request.stderr) + next_line(request.stderr) for request in requests
+        )
         rig.wait_for_report(session, queued=True)
     first, second = (finish(request).stdout for request in requests)
     assert "→" in first + second

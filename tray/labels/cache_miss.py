@@ -14,7 +14,7 @@ from tray.state import Snapshot
 _FEWEST_TOKENS = 50_000
 _SUMMARY_TOKENS = 2000
 # The outline is as long as what was said, which no report tells. So it is priced at the most that it may take.
-_OUTLINE_SHARE, _LONGEST_OUTLINE = 1 / 8, 60_000
+_OUTLINE_SHARE, _LONGEST_OUTLINE = 1 / 7, 60_000
 
 
 class CacheWarning(NamedTuple):

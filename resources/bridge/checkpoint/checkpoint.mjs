@@ -17,7 +17,7 @@ import { planInForce, STATE_PREFACE, writeState } from './work-state.mjs'
 
 export { carriedSummary, splitCheckpoint, summaryBlocks, withoutRecords } from './summary.mjs'
 
-export const OUTLINE_ROOM = { share: 1 / 8, least: 300, most: 60_000 }
+export const OUTLINE_ROOM = { share: 1 / 7, least: 300, most: 60_000 }
 /** The state has this share to itself. A larger state takes the rest from the outline. */
 const STATE_SHARE = 1 / 24
 /** The most that the state and the user's words may have together, whatever the setting is. */

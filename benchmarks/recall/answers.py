@@ -132,6 +132,13 @@ def measure_answers(scratch: Path, recordings: list[Recording]) -> list[Figure]:
         Figure("With a trigger of the whole size: not at hand", "%", whole.percent(whole.not_in_context), lacked, name),
         Figure("There, history left", "%", mean(whole.history_shares), mean(stock.history_shares), name),
         Figure("There, neither at hand nor one search away", "%", whole.percent(whole.not_found), lacked, name),
-        Figure("The largest answer of the tool", "tokens", max(ours.answer_tokens + whole.answer_tokens), 0, name, at_most=2000),
+        Figure(
+            "The largest answer of the tool",
+            "tokens",
+            max(ours.answer_tokens + whole.answer_tokens),
+            0,
+            name,
+            at_most=2000,
+        ),
         Figure("Cache losses after the compaction's own", "", ours.later_cache_losses, 0, "no tool", at_most=0),
     ]

@@ -109,7 +109,9 @@ export function apply(ctx) {
       ),
     // As an engine would that checks its trigger by a method which the bridge does not know.
     silence: () => {
-      const hooks = ctx.events._hooks['agent/pre-step'].filter((hook) => hook.ctx.fiber.name === 'BasicCompactionEngine')
+      const hooks = ctx.events._hooks['agent/pre-step'].filter(
+        (hook) => hook.ctx.fiber.name === 'BasicCompactionEngine',
+      )
       for (const hook of hooks) replace(hook, 'callback', () => (_, next) => next())
     },
     instruction: () => {

@@ -152,7 +152,7 @@ def test_restarts_leave_nothing_behind(own_rig):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="freezes by signal, and reads the accept queue in /proc")
-def test_frozen_for_a_minute(own_rig):
+def test_a_frozen_dsh_is_shown_and_gets_no_more_requests(own_rig):
     rig = own_rig
     session = rig.session(60_000, turns=3)
     port = rig.address()["port"]
@@ -161,7 +161,7 @@ def test_frozen_for_a_minute(own_rig):
         shows(panel, "Compact now")
         rig.dsh.process.send_signal(signal.SIGSTOP)
         try:
-            thaw_at = time.monotonic() + 60
+            thaw_at = time.monotonic() + 30
             until(lambda: app.snapshot.connection == "not_responding")
             shows(panel, "DSH is not responding")
             waiting = sockets_to(port)

@@ -184,7 +184,7 @@ def test_the_advice_page_charts_the_presets_and_follows_the_users_prices(rig, ap
     shows(page, f"There is no price for {key_of('w200k')}")
     shows(page, "has no price here")
     assert not page.compactions.isVisible()
-    rig.write_policy(threshold={"enabled": False})
+    rig.write_policy(threshold={"enabled": False}, summary={"ahead": False})
     shows(page, "Apply to this session")
     click(page.apply)
     shows(page, "In use")

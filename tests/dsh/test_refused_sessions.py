@@ -103,7 +103,7 @@ def test_a_paste_over_the_declared_window_gets_the_room_that_the_provider_has(ri
 def test_a_subagent_that_is_refused_goes_on(rig):
     rig.model.rules = [rules.size_limit(60_000, "tokens", BAD_REQUEST)]
     work = start_work(rig)
-    earlier = {call.session_id for call in rig.model.calls} | {work.id}
+    earlier = {call.session_id for call in rig.model.calls} | {work.id, ""}
     rig.model.agent.assign(work.id, [[ToolCall("subagent", {"description": "Errand", "prompt": large_reads(7)})]])
     work.say()
     (subagent,) = wait_for(lambda: {call.session_id for call in rig.model.calls} - earlier, "the subagent")

@@ -40,7 +40,7 @@ def test_a_file_is_read_again_only_when_it_has_changed(home):
 def test_rebuilt_sizes_are_marked_and_no_fact_is_in_nodes_or_milliseconds():
     record = a_compaction(estimated=True, summarised_tokens=31_000, summarised_nodes=118, waited_ms=412)
     assert entry_card(SessionNames(a_snapshot(), {}), record).beside_body.startswith("≈402K")
-    assert facts_of(EN, record) == "Automatic · ≈31K tokens summarised · by deepseek-flash · waited under a second"
+    assert facts_of(EN, record) == "Automatic · ≈31K tokens replaced · by deepseek-flash · waited under a second"
 
 
 def test_sessions_with_one_title_differ_by_project_or_else_by_id():

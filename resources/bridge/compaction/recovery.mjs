@@ -1,7 +1,8 @@
 // What follows a failed request that DSH has given up on. Where the failure does not tell whether the size was the
 // cause, the bridge tries: the session shrinks only if the provider takes the smaller request, and refuses the
 // original once more.
-import { failureOf, isAboutTokens, isForSize, isOverflow } from '../dsh/failures.mjs'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { failureOf, isAboutTokens, isForSize, isOverflow, isRateLimit, retryDelayOf } from '../dsh/failures.mjs'
 import { hadBegunAnswer } from '../dsh/trial.mjs'
 import { untilAborted, withDeadline } from './deadline.mjs'
 import { Trials } from './trials.mjs'
@@ -31,6 +32,11 @@ export class Recovery {
     const failure = failureOf(logged)
     const verdict = isForSize(failure)
     const stockCompacts = isOverflow(failure)
+    if (verdict === 'no' && stockCompacts && isRateLimit(failure) && retryPolicy) {
+      // DSH has taken a throttle for an overflow, and so has not waited for it to pass.
+      const delay = retryDelayOf(retryPolicy, { ...failure, code: 'RATE_LIMIT' }, step.failures - 1)
+      return delay !== null && sleep(delay, true, { signal }).catch(() => false)
+    }
     const mayPass = retryPolicy?.mode === 'always' && step.failures < LASTING
     if (verdict === 'no' || (verdict === 'maybe' && !stockCompacts && (mayPass || hadBegunAnswer(agent.session))))
       return false

@@ -1,7 +1,7 @@
 // What a session's events say about its activity, its growth and its compactions.
 import { sum } from '../tokens.mjs'
 import { failureOf, isRejection } from './failures.mjs'
-import { findLast, isPrompt, putsHistoryAway, tokensAfter } from './log.mjs'
+import { findLast, isPrompt, isSummary, putsHistoryAway, tokensAfter } from './log.mjs'
 import { estimateMessage } from './surface.mjs'
 
 const TURNS_KEPT = 8
@@ -17,7 +17,9 @@ export class LogFacts {
   constructor(session) {
     this.session = session
     /** @type {number | null} */
-    this.compactedSeq = findLast(session, (event) => putsHistoryAway(session, event))?.seq ?? null
+    this.compactedSeq = findLast(session, isSummary)?.seq ?? null
+    /** The same, for the last checkpoint that was more than a correction. */
+    this.shortenedSeq = -1
     /** Between a compaction and the next reply, the meter can only estimate. */
     this.awaitsReply = false
     this.repliedSeq = -1
@@ -70,7 +72,7 @@ export class LogFacts {
 
   /** No reply has come since the last summary. */
   isFreshlySummarised() {
-    return this.compactedSeq !== null && this.compactedSeq > this.repliedSeq
+    return this.shortenedSeq > this.repliedSeq
   }
 
   /** @param {SessionEvent} event */
@@ -126,7 +128,8 @@ export class LogFacts {
       case 'compaction/start':
         return 'transaction_start'
       case 'compaction/summary':
-        if (putsHistoryAway(this.session, event)) this.compactedSeq = event.seq
+        this.compactedSeq = event.seq
+        if (putsHistoryAway(this.session, event)) this.shortenedSeq = event.seq
         this.forgetReply()
         return null
       case 'compaction/end':

@@ -34,9 +34,8 @@ export const isPrompt = ({ type, data }) =>
 /** @param {SessionEvent} event */
 export const isSummary = (event) => event.type === 'compaction/summary'
 
-/** A summary that takes the place of a checkpoint alone puts no history away. @param {Log} log @param {SessionEvent} event */
+/** A summary that takes the place of a checkpoint alone puts no history away. @param {Log} log @param {SessionEvent} event a summary's */
 export const putsHistoryAway = (log, event) =>
-  isSummary(event) &&
   event.data.shadowedSeqs.some(
     (/** @type {number} */ seq) => log.eventAt(seq).data.source?.kind !== 'compact-checkpoint',
   )

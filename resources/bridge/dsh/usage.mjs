@@ -110,7 +110,7 @@ export class Usage {
     if (facts.awaitsReply) {
       this.isGuess = true
       // What DSH will inject again with the next step is counted already.
-      const returning = facts.isFreshlySummarised() ? tokensToReturn(session, facts.compactedSeq ?? 0) : 0
+      const returning = facts.isFreshlySummarised() ? tokensToReturn(session, facts.shortenedSeq) : 0
       return (estimate + returning) * this.scale
     }
     const size = totalTokens + sum(missed.filter((_, index) => nodes[index].seq > facts.repliedSeq))

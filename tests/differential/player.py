@@ -17,8 +17,8 @@ from tray.demo.model.tokenizer import TOKENS_A_CHINESE_CHARACTER
 from tray.dsh import installer
 
 HUNG = "hung"
-OUTGREW = "outgrew the provider's limit after Disconnect"
-"""No bridge is there to compact then, and which side meets the limit first is chance."""
+LEFT_TO_DSH = "failed after Disconnect, for its size or after a compaction of DSH's own"
+"""No bridge is there then, and which side meets the limit or breaks its signed thinking first is chance."""
 _PATIENCE_SECONDS = 90
 
 
@@ -66,6 +66,7 @@ class Player:
         session = dsh.new_session("Differential")
         provider = Provider(self.rig, scenario, session, self._earlier_sessions)
         dsh.select_model(session, scenario.route.model, provider=scenario.route.provider)
+        shrinks_while_connected = 0
         for number, turn in enumerate(scenario.turns, 1):
             calls, events, started = len(self.rig.model.calls), len(self.rig.log.events(session)), time.monotonic()
             play.endings.append(self._play_turn(provider, turn, play))
@@ -77,9 +78,11 @@ class Player:
                 break
             if self._is_connected:
                 self._judge_shrinks(provider, number, play)
+                shrinks_while_connected = len(self.rig.log.shrinks(session))
             elif self._has_bridge and play.endings[-1] != COMPLETED:
-                if provider.witnesses[session].is_too_large:
-                    play.endings[-1] = OUTGREW
+                dsh_has_shrunk = len(self.rig.log.shrinks(session)) > shrinks_while_connected
+                if provider.witnesses[session].is_too_large or (scenario.signs_thinking and dsh_has_shrunk):
+                    play.endings[-1] = LEFT_TO_DSH
                 elif play.endings[-2] == COMPLETED:
                     play.problems.append(f"turn {number}: the session worked until Disconnect")
             if not self._has_bridge and _is_stranded(scenario.turns, play.endings):

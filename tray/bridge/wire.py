@@ -258,6 +258,7 @@ class Session(Struct, frozen=True):
     compacting_cause: Cause | None = None
     refused_at_tokens: int | None = None
     tail_tokens: int | None = None
+    left_tokens: int | None = None
     draft_origin: DraftOrigin | None = None
     draft_dropped: DroppedDraft | None = None
     message_waiting: bool = False

@@ -13,8 +13,6 @@ from tray.state import Snapshot
 # A smaller session costs little to read again, and a compaction would save little of that.
 _FEWEST_TOKENS = 50_000
 _SUMMARY_TOKENS = 2000
-# The outline is as long as what was said, which no report tells. So it is priced at the most that it may take.
-_OUTLINE_SHARE, _LONGEST_OUTLINE = 1 / 7, 60_000
 
 
 class CacheWarning(NamedTuple):
@@ -25,10 +23,8 @@ class CacheWarning(NamedTuple):
 
 def _compacting_first(snapshot: Snapshot, session: Session, price: Price, cached_model: str) -> float | None:
     """The summary, and the next message after it. None if the summariser's price cannot be added to this one."""
-    fixed = session.breakdown.system + session.breakdown.tools if session.breakdown else 0
     used = session.used_tokens or 0
-    checkpoint = _SUMMARY_TOKENS + min(round(used * _OUTLINE_SHARE), _LONGEST_OUTLINE)
-    next_message = price.of(Tokens(cache_miss=fixed + checkpoint + (session.tail_tokens or 0)))
+    next_message = price.of(Tokens(cache_miss=session.left_tokens or used))
     if session.ahead:  # the summary is paid for already
         return next_message
     summariser = session.summariser.model if session.summariser else cached_model

@@ -1,5 +1,6 @@
 // One session as the app sees it. docs/bridge.md lists the fields.
-import { isPaused, tailOf } from '../compaction/decision.mjs'
+import { expectedTokens } from '../checkpoint/checkpoint.mjs'
+import { isPaused, tailOf, USUAL_SUMMARY_TOKENS } from '../compaction/decision.mjs'
 import { leastTokensOf, triggerOf } from '../compaction/reading.mjs'
 import { EDGE_ALLOWANCE } from '../compaction/span.mjs'
 import { detailsOf, folderOf, parentOf, sourceOf } from '../dsh/agents.mjs'
@@ -56,7 +57,9 @@ export function planned({ catalogue }, plan, size, fixedTokens = 0) {
   const refused = catalogue.refusedAt.get(keyOf(model)) ?? Infinity
   const tokens = size.used_tokens ?? 0
   const reading = { tokens, fixedTokens, trigger: triggerOf(plan), ownTail: policy.retain_tokens }
-  const keepsTail = control?.isDriven && control.keepsTail
+  const base = Math.min(reading.trigger, tokens)
+  const tail = control?.isDriven && control.keepsTail ? Math.floor(tailOf(reading, base) * EDGE_ALLOWANCE) : 0
+  const kept = control?.isDriven ? expectedTokens({ plan, base }) + tail : (limits?.tail ?? 0)
   const cannotGetBelow = control?.isDriven && isPaused({ ...reading, leastTokens: leastTokensOf(plan) })
   return {
     provider: model.provider,
@@ -74,7 +77,8 @@ export function planned({ catalogue }, plan, size, fixedTokens = 0) {
     ceiling_tokens: limits?.ceiling,
     headroom_tokens: limits?.headroom,
     retain_tokens: limits?.tail,
-    tail_tokens: keepsTail ? Math.floor(tailOf(reading, Math.min(reading.trigger, tokens)) * EDGE_ALLOWANCE) : 0,
+    tail_tokens: tail,
+    left_tokens: Math.round(fixedTokens + USUAL_SUMMARY_TOKENS + kept),
     keeps_tail: control?.keepsTail ?? true,
     driven: control?.isDriven ?? false,
     breaker: cannotGetBelow ? { reason: 'ineffective', error: null, retry_at: null, failures: 0 } : null,

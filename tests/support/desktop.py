@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 import sys
 import time
@@ -62,8 +63,11 @@ class Desktop:
         )
         self.spawn("dbus-daemon", "--nofork", f"--config-file={config}")
         wait_for((self.folder / "bus").exists, "the bus")
-        self.spawn("openbox")
-        wait_for(lambda: "window id" in self.run("xprop", "-root", "_NET_SUPPORTING_WM_CHECK"), "the window manager")
+        # Openbox announces itself on the root window early, and can overlook a window that opens before it is ready.
+        ready = self.folder / "openbox-ready"
+        self.spawn("openbox", "--startup", shlex.join(["touch", str(ready)]))
+        wait_for(ready.exists, "the window manager")
+        ready.unlink()
         if notifications:
             # dunst offers a notification's buttons to a menu program. This one picks "Continue in a new session".
             (self.folder / "dunstrc").write_text("[global]\ndmenu = grep -m1 ^.Continue\n")

@@ -4,6 +4,7 @@ Run it after `./dev test` has set things up: `.venv/bin/python -m tests.support.
 """
 
 import atexit
+import itertools
 import os
 import shutil
 import subprocess
@@ -22,6 +23,7 @@ from tests.support.rig import running_rig
 from tests.support.sandbox import sandbox_environment
 from tray.demo import lookup
 from tray.demo.model import Answer
+from tray.demo.work import DemoAgent
 from tray.desktop.placement import Rect
 from tray.i18n import Translator
 from ui.icon.picture import paint_icon
@@ -46,7 +48,7 @@ LOOKS = [
     ("OFF", "off", 0.5),
     ("40", "disconnected", 0),
 ]
-READS = "read=1800+1500+900,1900+600+1700,4000,1200+1900+1600,400+1800"
+REQUESTS = itertools.cycle(Translator("en")("demo.requests").splitlines())
 
 
 def wait(seconds):
@@ -138,7 +140,8 @@ def take_icons(folder, images):
 
 def work(rig, session_id, turns):
     for _ in range(turns):
-        rig.dsh.say(session_id, READS)
+        rig.model.agent.plan(session_id, steps=4, files_a_step=3)
+        rig.dsh.say(session_id, next(REQUESTS))
 
 
 def work_up_to(rig, session_id, tokens):
@@ -150,6 +153,7 @@ def open_sessions(rig):
     """The main session has been compacted once, and is well on its way to the trigger again."""
     rig.cli("set", "200k")
     rig.model.summary = Translator("en")("demo.checkpoint")
+    rig.model.agent = DemoAgent()
     rig.dsh.workspace = rig.model.agent.workspace = WORKSPACE
     WORKSPACE.mkdir()
     atexit.register(shutil.rmtree, WORKSPACE)

@@ -102,7 +102,7 @@ def test_without_a_summary_the_outline_is_used_and_the_user_is_told(rig):
     assert "未能生成新的摘要" in done.stderr
     assert source.files[0] in work.request.text
     assert "继续之前的工作" in work.request.text
-    assert listed(rig)[work.id]["title"] == "续： Scripted work"
+    assert listed(rig)[work.id]["title"] == "[续] Scripted work"
 
 
 def test_it_waits_for_the_turn_and_two_presses_make_one_session(rig):

@@ -133,7 +133,7 @@ def test_that_dsh_was_missing_is_said_once_and_not_after_it_is_back():
 
 def test_an_estimate_agrees_with_itself():
     usage = view_of(a_snapshot(a_session(used_tokens=66_000, estimated=True, just_compacted=True))).usage
-    assert (usage.headline, usage.used, usage.share, usage.bar.used) == ("≈66K", "≈66,000", "≈7% of the window", 0.066)
+    assert (usage.headline, usage.used, usage.share, usage.bar.used) == ("≈66K", "≈66,000", "≈7% of 1M", 0.066)
 
 
 @pytest.mark.parametrize(

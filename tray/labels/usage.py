@@ -67,11 +67,10 @@ def _forecast(t: Translator, session: Session) -> tuple[str, str]:
 
 def usage_of(t: Translator, session: Session) -> UsageView:
     used, window = session.used_tokens, session.window_tokens
-    share = t("usage.no_window")
-    if window:
-        share = (
-            "" if used is None else t("usage.share", percent="≈" * session.estimated + str(percent_of(used, window)))
-        )
+    share = "" if window else t("usage.no_window")
+    if window and used is not None:
+        percent = "≈" * session.estimated + str(percent_of(used, window))
+        share = t("usage.share", percent=percent, window=short_count(window))
     figures = {
         "used": used_of(session, in_full=True),
         "trigger": t("off") if session.blocked_by == "off" else full_count(session.trigger_tokens),

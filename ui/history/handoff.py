@@ -22,7 +22,7 @@ class HandoffDialog(EditorWindow):
     """A hand-off that has been asked for goes on when this window is closed."""
 
     def __init__(self, controller: Controller, emit: Emit, session_id: str) -> None:
-        super().__init__(controller, QSize(540, 340))
+        super().__init__(controller, QSize(540, 380))
         self._session_id = session_id
         self._title: Message | str = ""
         self._is_running = False

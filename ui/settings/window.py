@@ -19,7 +19,7 @@ _PAGES = (CompactionPage, OverridesPage, GeneralPage, ConnectionPage)
 
 class SettingsWindow(PagedWindow):
     def __init__(self, controller: Controller, emit: Emit) -> None:
-        super().__init__(controller, emit, "settings.title", QSize(820, 660))
+        super().__init__(controller, emit, "settings.title", QSize(820, 700))
         self.setMinimumWidth(700)
         self.scope = ChosenScope(self)
         self.scope.changed.connect(lambda: self.show_snapshot(controller.snapshot))

@@ -44,6 +44,23 @@ test('every answer stands beside its question, however little room there is', as
   }
 })
 
+test('an answer keeps its question though calls, a job and other replies came between them', async () => {
+  const log = new SessionLog()
+  log.prompt('Tidy the database.')
+  log.call('bash', { command: 'git status' }, 'clean', { before: blocks('May I push it?') })
+  log.add('turn/end', { reason: { kind: 'aborted' } })
+  log.prompt('yes')
+  log.reply('要删除订单表吗？')
+  log.prompt('The build has finished.', { kind: 'tool-jobs' })
+  log.reply('The build is green.')
+  log.prompt('不')
+  log.reply('Kept.')
+  log.prompt('Now port the parser, and keep going until it is done.')
+  for (let step = 0; step < 300; step += 1) log.call('read', { file_path: `${step}.py` }, '', { before: blocks('Next.') })
+  const said = (await log.text({ base: 10_000 })).match(/(?<=\| (agent|user).*\] ).*/g)
+  assert.deepEqual(said.slice(1, 6), ['May I push it?', 'yes', '要删除订单表吗？', 'The build is green.', '不'])
+})
+
 test('whatever started the open turn is the current work, with its sender, and goes last', async () => {
   const senders = [
     [{ kind: 'user' }, 'user'],

@@ -11,6 +11,7 @@ const GAP_TOKENS = 16
 const FEW_LINES = 100
 /** A message of the user's that is no longer than this makes no sense without what it answers. */
 const SHORT_ANSWER = 40
+const QUESTION = /\?(?![\w.?=:])|？/
 /** An item this many places before the newest is worth half as much as the newest. */
 const HALF_WORTH_AGE = 200
 
@@ -95,9 +96,8 @@ class Outline {
     const places = [newest, ...older.slice(-1), ...older.slice(0, -1)]
     for (const place of places) {
       if (room - this.tokens < GAP_TOKENS) break
-      const asked = fits(this.items[place].text, SHORT_ANSWER) ? this.questionBefore(place) : undefined
-      if (asked === undefined || this.show(asked, FEW_LINES, room) || place === newest)
-        this.show(place, FEW_LINES, room)
+      const asked = fits(this.items[place].text, SHORT_ANSWER) ? this.questionsBefore(place) : []
+      if (asked.every((each) => this.show(each, FEW_LINES, room)) || place === newest) this.show(place, FEW_LINES, room)
       yield
     }
     const shown = places.filter((place) => this.shown[place])
@@ -105,11 +105,20 @@ class Outline {
       for (const place of shown) yield void this.show(place, tokens, room)
   }
 
-  /** @param {number} place @returns {number | undefined} the place of the reply that comes just before it */
-  questionBefore(place) {
-    let before = place - 1
-    while (this.items[before]?.rank === 'notice') before -= 1
-    return this.items[before]?.label[0] === 'agent' ? before : undefined
+  /**
+   * Calls, a job's report and further replies can all come between a question and its answer.
+   * @param {number} place
+   * @returns {number[]} the places of the last reply since the user spoke, and of the last one that asks something
+   */
+  questionsBefore(place) {
+    const replies = []
+    for (let before = place - 1; before >= 0 && this.items[before].rank !== 'words'; before -= 1) {
+      const { label, rank, text } = this.items[before]
+      if (label[0] !== 'agent' || rank === 'notice') continue
+      if (QUESTION.test(text)) return [before, ...replies]
+      if (replies.length === 0) replies.push(before)
+    }
+    return replies
   }
 
   /** Takes the cheapest step that is left, until the room is full. @param {number} room @returns {Work<void>} */

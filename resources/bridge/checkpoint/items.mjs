@@ -46,7 +46,9 @@ function callItemOf(view, call, isUnseen) {
   const { id, replyId = id, name, does, ending, cause, thought } = call
   if (does === 'bookkeeping' && !isUnseen) return null
   const { removals, session } = view.log
-  const label = [lineOf(name, 30), cause ? `${ending}, ${cause}` : ending]
+  // A model can call a tool by any name, and that name must not pass for an author.
+  const tool = /\b(user|agent)\b/i.test(name) ? `tool ${name}` : name
+  const label = [lineOf(tool, 30), cause ? `${ending}, ${cause}` : ending]
   let { rank, text } = detailOf(call)
   if (isUnseen) text = call.text
   if (removals.isTrimmed(id)) {

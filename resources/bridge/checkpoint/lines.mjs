@@ -26,10 +26,10 @@ function thoughtLine({ id, text }) {
 }
 
 /** @param {Item} item @param {number} tokens about the most that is shown of its text, which is none for 0 */
-export function writeItem({ id, rank, label, subject, text, thought }, tokens) {
+export function writeItem({ id, label, subject, text, thought }, tokens) {
   const isShown = text.trim() !== '' && (fits(text, tokens) || tokens >= LEAST_EXCERPT)
   const excerpt = isShown ? excerptOf(text, tokens) : ''
-  const body = rank === 'words' ? excerpt : disarmed(excerpt)
+  const body = label[0] === 'user' ? excerpt : disarmed(excerpt)
   const head = labelOf(id, label)
   if (subject === undefined) {
     if (!body) return head

@@ -21,8 +21,8 @@ const OPENINGS = {
 const NAMES = [...Object.values(HEADINGS), 'Notes that hold for this whole session'].join('|').replace("'", '.?')
 /** Markup that can stand before a heading or a label: that of a list, a quotation, bold text or HTML. */
 const MARKUP = String.raw`(?:[^\p{L}\n\r\u2028\u2029]|<\w{1,10}>){0,40}?`
-const HEADING = String.raw`(?:${NAMES})(?=[^\p{L}\n]{0,12}$|[*_ ]{0,4}[:(<])`
-const LABEL = String.raw`ids?[*_ ]{1,3}\d+(?: to \d+)?[*_ ]{0,3}\|`
+const HEADING = String.raw`(?:${NAMES})(?=[^\p{L}\n]{0,12}$|[*_]{2}|[*_ ]{0,4}[:：(（<—–-])`
+const LABEL = String.raw`ids?[*_ ]{1,3}\d+(?: to \d+)?[*_ ]{0,3}[|｜]`
 const IMITATION = new RegExp(`^(?=${MARKUP}(?:${HEADING}|${LABEL}))`, 'gimu')
 
 /** A text block of a checkpoint. @param {string} heading @param {string[]} parts */

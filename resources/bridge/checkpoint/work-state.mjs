@@ -14,7 +14,7 @@ function goalOf({ log, isKept, idOf }) {
   if (!goal) return undefined
   if (goal.id !== null && (log.removals.isWithdrawn(goal.id) || (goal.phase === 'active' && isKept(goal.id))))
     return undefined
-  return textEntry(`The goal (${goal.phase}${goal.id === null ? '' : `, id ${idOf(goal.id)}`})`, goal.text)
+  return textEntry(`The goal (${goal.phase}${goal.id === null ? '' : `, id ${idOf(goal.id)}`})`, disarmed(goal.text))
 }
 
 /** @param {View} view */

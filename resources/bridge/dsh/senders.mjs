@@ -15,12 +15,16 @@ const SENDERS = /** @type {Record<string, string>} */ ({ goal: 'goal', schedule:
  * @typedef {{kind: 'words' | 'message' | 'notice', author: string, text: string, remark?: string, isCopy?: boolean}} Sent
  */
 
+/** The agent wrote the question and its options, so no line of them may pass for an answer. @param {unknown} text */
+const onOneLine = (text) => String(text).replace(/[\s\u0085]+/g, ' ')
+
 /** @param {Record<string, any>} exchange @returns {Sent} with no text if the user has not answered yet */
 export function answersOf({ questions, answers }) {
   const given = Array.isArray(questions) && Array.isArray(answers) ? answers : []
   const pairs = given.map(({ id, selected = [], custom }) => {
     const asked = questions.find((/** @type {any} */ question) => question?.id === id)?.question ?? id
-    return `Question: ${asked}\nAnswer: ${[...selected, custom].filter(Boolean).join('; ') || '(skipped)'}`
+    const answer = [...selected.map(onOneLine), custom].filter(Boolean).join('; ')
+    return `Question: ${onOneLine(asked)}\nAnswer: ${answer || '(skipped)'}`
   })
   return { kind: 'words', author: 'user', remark: "answering the agent's question", text: pairs.join('\n') }
 }

@@ -168,6 +168,17 @@ test('a fetched page cannot pass for the user', async () => {
   }
 })
 
+test("authors are named as in the outline, so a subagent's task is not the user's", async () => {
+  const log = Object.assign(new Events(), { header: { origin: 'subagent', parentSession: 'parent' } })
+  const sources = [{ kind: 'user' }, { kind: 'user', rpcId: 'a' }, { kind: 'agent-message', senderName: 'Kim' }]
+  for (const source of sources) log.add('user/message', { content: blocksOf('Count the herons.'), source })
+  log.user('The build has finished.', 'tool-jobs')
+  log.summarise()
+  const authors = (await log.ask({ id: 0, around: 3 })).match(/(?<=^\[id \d \| ).*(?=])/gm)
+  assert.deepEqual(authors, ['parent agent', 'user', 'another agent, Kim', 'job'])
+  assert.equal(log.reader.archive.find(0).role, 'system')
+})
+
 test("a hand-off's sources are searched up to the hand-off, and a deleted one is named", async () => {
   const [source, log] = [new Events(), new Events()]
   const [kept, withdrawn] = [source.user('The heron is grey.'), source.user('The heron is secret.')]

@@ -30,24 +30,34 @@ export function answersOf({ questions, answers }) {
 }
 
 /**
+ * @param {Log & {header?: Session['header'], inheritedEventCount?: number}} log
+ * @param {SessionEvent} event a `user/message`
+ * @returns {Pick<Sent, 'kind' | 'author'>}
+ */
+export function senderOf({ header, inheritedEventCount = 0 }, { seq, data: message }) {
+  const { kind, rpcId, senderName, senderSessionId } = message.source ?? {}
+  if (kind === 'user-question-reply') return { kind: 'words', author: 'user' }
+  const isSubagent = header?.origin === 'subagent' && seq >= inheritedEventCount
+  // A subagent's task is logged as the user's, but without the id of a request from DSH's page.
+  const isFromParent = isSubagent && (kind === 'user' ? !rpcId : senderSessionId === header.parentSession)
+  if (isFromParent) return { kind: 'words', author: 'parent agent' }
+  if (kind === 'user') return { kind: 'words', author: 'user' }
+  const sender = senderName ?? senderSessionId
+  const author = sender ? `${kind === 'subagent-settled' ? 'subagent' : 'another agent,'} ${sender}` : SENDERS[kind]
+  return author ? { kind: 'message', author } : { kind: 'notice', author: `harness (${kind})` }
+}
+
+/**
  * @param {Context} ctx
  * @param {Session} session
  * @param {SessionEvent} event a `user/message`
  * @returns {Sent | null} null if it is no part of the conversation
  */
-export function sentOf(ctx, { header, inheritedEventCount = 0 }, { seq, data: message }) {
-  const { kind, form, rpcId, senderName, senderSessionId } = message.source ?? {}
+export function sentOf(ctx, session, event) {
+  const { data: message } = event
+  const { kind, form } = message.source ?? {}
   if (REWRITTEN.test(kind) || form === 'snapshot') return null
   const text = [textOf(message), ...attachmentsOf(ctx, message).map(({ line }) => line)].filter(Boolean).join('\n')
   if (kind === 'user-question-reply') return answersOf(objectOf(text))
-  const isSubagent = header.origin === 'subagent' && seq >= inheritedEventCount
-  // A subagent's task is logged as the user's, but without the id of a request from DSH's page.
-  const isFromParent = isSubagent && (kind === 'user' ? !rpcId : senderSessionId === header.parentSession)
-  if (isFromParent) return { kind: 'words', author: 'parent agent', text }
-  if (kind === 'user') return { kind: 'words', author: 'user', text }
-  const sender = senderName ?? senderSessionId
-  const author = sender ? `${kind === 'subagent-settled' ? 'subagent' : 'another agent,'} ${sender}` : SENDERS[kind]
-  return author
-    ? { kind: 'message', author, text }
-    : { kind: 'notice', author: `harness (${kind})`, text, isCopy: COPIES.test(kind) }
+  return { ...senderOf(session, event), text, isCopy: COPIES.test(kind) }
 }

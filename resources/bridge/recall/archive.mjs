@@ -3,6 +3,7 @@ import { TOOL_NAME } from '../dsh/calls.mjs'
 import { loggedMessageOf, resultTextAt } from '../dsh/logged-message.mjs'
 import { messageSeqOf, startOfCompaction } from '../dsh/recall-facts.mjs'
 import { Removals } from '../dsh/removals.mjs'
+import { senderOf } from '../dsh/senders.mjs'
 import { firstIdIn } from '../dsh/sources.mjs'
 
 /**
@@ -18,7 +19,7 @@ import { firstIdIn } from '../dsh/sources.mjs'
  * @property {number} position among the archive's messages
  * @property {number} time
  * @property {string} role
- * @property {string} source DSH's word for the sender
+ * @property {string} author as the outline names it
  * @property {string} text
  * @property {MadeCall} [call] the one that a result answers
  * @property {Entry[]} results those of a reply's calls
@@ -68,8 +69,10 @@ export class Archive {
   add(part, event) {
     const message = loggedMessageOf(event)
     if (!message) return
-    const { role, source, text, calls, callId = '' } = message
-    const { seq, time } = event
+    const { text, calls, callId = '' } = message
+    const { seq, time, type } = event
+    const author = type === 'user/message' ? senderOf(part.log, event).author : 'agent'
+    const role = message.role === 'user' && author !== 'user' ? 'system' : message.role
     const call = this.openCalls.get(callId)
     this.openCalls.delete(callId)
     /** @type {Entry} */
@@ -80,7 +83,7 @@ export class Archive {
       position: this.entries.length,
       time,
       role,
-      source,
+      author,
       text,
       call,
       results: [],

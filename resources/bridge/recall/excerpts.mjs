@@ -6,8 +6,8 @@ import { excerptOf, fenced } from '../checkpoint/text.mjs'
 
 /** @param {Archive} archive @param {Entry} entry */
 function authorOf(archive, entry) {
-  if (entry.role === 'tool') return `result of ${archive.callOf(entry)?.label.replaceAll('|', '¦') ?? 'a tool'}`
-  return { user: 'user', assistant: 'agent' }[entry.role] ?? `harness (${entry.source})`
+  const author = entry.role === 'tool' ? `result of ${archive.callOf(entry)?.label ?? 'a tool'}` : entry.author
+  return author.replaceAll('|', '¦').replace(/\s+/g, ' ')
 }
 
 /** @param {Archive} archive @param {Entry} entry @param {(string | false | null)[]} details */

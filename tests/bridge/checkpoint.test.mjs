@@ -229,6 +229,15 @@ test("a hand-off's checkpoint is carried on through compactions and further hand
   }
 })
 
+test('a hand-off leaves out a result that no request has got through with', async () => {
+  const log = new SessionLog()
+  log.prompt('Read the news.')
+  log.call('bash', { command: 'date' }, 'Tuesday')
+  log.call('bash', { command: 'curl news' }, 'forbidden')
+  log.add('turn/end', { reason: { kind: 'error' } })
+  assert.match(await log.text({ isHandoff: true }), /Tuesday[^]*result not read yet\] curl news\n\[/)
+})
+
 test('a long log is read in slices', async () => {
   const log = new SessionLog()
   log.prompt('Go.')

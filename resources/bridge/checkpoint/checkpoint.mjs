@@ -90,7 +90,7 @@ function* blocksOf(order) {
   const keptIds = new Set(kept.map((seq) => log.removals.idOf(seq)))
   const firstId = isHandoff ? firstIdAt(sourcesOf(session).length) : 0
   /** @type {import('./items.mjs').View} */
-  const view = { log, isKept: (seq) => keptIds.has(seq), idOf: (seq) => firstId + seq }
+  const view = { log, isKept: (seq) => keptIds.has(seq), idOf: (seq) => firstId + seq, isHandoff }
   const { handoff } = log
   const inherits = handoff && log.stands(handoff) && !view.isKept(handoff.id)
   const inherited = inherits ? readHandoff(handoff.texts, view.idOf(handoff.id)) : []

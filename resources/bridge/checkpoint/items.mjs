@@ -8,7 +8,7 @@ export const CURRENT = 'the current work'
 
 /**
  * A checkpoint's view of a log. `isKept` tells whether the tail holds a message, and `idOf` gives the id to write for a seq.
- * @typedef {{log: import('../dsh/work-log.mjs').WorkLog, isKept: (seq: number) => boolean, idOf: (seq: number) => number}} View
+ * @typedef {{log: import('../dsh/work-log.mjs').WorkLog, isKept: (seq: number) => boolean, idOf: (seq: number) => number, isHandoff?: boolean}} View
  *
  * @typedef {'words' | 'outcome' | 'reply' | 'report' | 'failure' | 'call' | 'edit' | 'notice' | 'gap'} Rank
  * @typedef {{calls: number, failed: number, messages: number}} Counts
@@ -56,6 +56,10 @@ function callItemOf(view, call, isUnseen) {
     const copy = isUnseen ? removals.trimmedCopyOf(id) : null
     text = copy === null ? '' : resultTextAt(session, copy)
     label.push('result put away')
+  } else if (isUnseen && view.isHandoff) {
+    // This result may be why the provider refuses the source, and nothing could put it away in the new session.
+    text = ''
+    label.push('result not read yet')
   }
   const subject = withinFolder(view, call.subject)
   return { rank, label, subject, text, thought: thought ? { id: view.idOf(replyId), text: thought } : undefined }

@@ -229,6 +229,15 @@ test("a hand-off's checkpoint is carried on through compactions and further hand
   }
 })
 
+test('a hand-off just after a compaction has as much of the outline as its source', async () => {
+  const log = new SessionLog()
+  log.prompt('Go.')
+  for (let step = 0; step < 400; step += 1) log.call('read', { file_path: `src/module-${step}.py` })
+  log.reply('Read.')
+  log.commit(...(await log.write({ base: 200_000 })))
+  assert.equal((await log.text({ isHandoff: true, base: 15_000 })).match(/\| read \|/g).length, 400)
+})
+
 test('a hand-off leaves out a result that no request has got through with', async () => {
   const log = new SessionLog()
   log.prompt('Read the news.')

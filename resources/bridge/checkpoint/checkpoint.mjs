@@ -1,4 +1,5 @@
 // Writes a checkpoint: the summary, where the work stands, the outline, and how to look things up.
+import { blocksFrom, contextOf } from '../dsh/inbox.mjs'
 import { runningFor } from '../dsh/live-work.mjs'
 import { firstIdAt, sourcesOf } from '../dsh/sources.mjs'
 import { readWorkLog } from '../dsh/work-log.mjs'
@@ -10,7 +11,7 @@ import { itemsOf } from './items.mjs'
 import { readHandoff } from './lines.mjs'
 import { holdsNotes, notesEntry, roomForNotes } from './notes.mjs'
 import { OUTLINE_PREFACE, writeOutline } from './outline.mjs'
-import { HEADINGS, sectionOf } from './sections.mjs'
+import { HEADINGS, sectionIn, sectionOf } from './sections.mjs'
 import { summaryBlocks } from './summary.mjs'
 import { excerptOf } from './text.mjs'
 import { planInForce, STATE_PREFACE, writeState } from './work-state.mjs'
@@ -81,9 +82,20 @@ function summaryWithin({ agent, summary, isHandoff }, room) {
   return []
 }
 
+/**
+ * A session that has just been compacted is small, but what its hand-off leaves out never returns to an outline.
+ * So the outline that the source holds keeps its room, as far as the trigger allows.
+ * @param {CheckpointOrder} order
+ */
+function baseOf({ agent: { session }, plan, base, isHandoff }) {
+  const held = isHandoff ? sectionIn(blocksFrom(session, contextOf(session)), HEADINGS.outline) : ''
+  return Math.max(base, Math.min(base + estimateText(held) / OUTLINE_ROOM.share, plan.limits?.trigger ?? Infinity))
+}
+
 /** @param {CheckpointOrder} order @returns {import('../recall/slices.mjs').Work<string[]>} */
 function* blocksOf(order) {
-  const { ctx, agent, plan, kept, base, most, canRecall, isHandoff } = order
+  const { ctx, agent, plan, kept, most, canRecall, isHandoff } = order
+  const base = baseOf(order)
   const { session } = agent
   const end = session.seq
   const log = yield* readWorkLog(ctx, session)

@@ -1,6 +1,6 @@
 // How an outline's items are written, and how those of a hand-off are read back.
 import { CURRENT } from './items.mjs'
-import { disarmed, HEADINGS } from './sections.mjs'
+import { disarmed, HEADINGS, sectionIn } from './sections.mjs'
 import { excerptOf, fenced, fits, LINE_BREAK, lineOf, tailOf } from './text.mjs'
 
 const SUBJECT_TOKENS = 40
@@ -83,12 +83,11 @@ function readItem([, first, last = first, parts, line, , body]) {
  * @returns {Item[]}
  */
 export function readHandoff(texts, id) {
-  /** @param {string} heading */
-  const blockOf = (heading) => texts.find((text) => text.trimStart().startsWith(`## ${heading}\n`)) ?? ''
   // The new session has notes of its own, and none of the source's subagents or jobs.
-  const state = [...blockOf(HEADINGS.state).matchAll(STATE_ENTRY)].filter(([, label]) => label.startsWith('The '))
+  const entries = [...sectionIn(texts, HEADINGS.state).matchAll(STATE_ENTRY)]
+  const state = entries.filter(([, label]) => label.startsWith('The '))
   return [
-    ...[...blockOf(HEADINGS.outline).matchAll(WRITTEN)].map(readItem),
+    ...[...sectionIn(texts, HEADINGS.outline).matchAll(WRITTEN)].map(readItem),
     ...state.map(
       ([, label, , text]) => /** @type {Item} */ ({ id, rank: 'outcome', label: ['at the hand-off', label], text }),
     ),

@@ -28,6 +28,9 @@ const IMITATION = new RegExp(`^(?=${MARKUP}(?:${HEADING}|${LABEL}))`, 'gimu')
 /** A text block of a checkpoint. @param {string} heading @param {string[]} parts */
 export const sectionOf = (heading, ...parts) => `\n\n## ${[heading, ...parts].join('\n\n')}\n`.toWellFormed()
 
+/** @param {string[]} texts a checkpoint's blocks @param {string} heading @returns {string} empty if it has no such block */
+export const sectionIn = (texts, heading) => texts.find((text) => text.trimStart().startsWith(`## ${heading}\n`)) ?? ''
+
 /**
  * For text that the user did not write. A fence already holds it, but a model can lose sight of a fence in a long
  * text, so a line that looks like one of our headings or labels is marked, and DSH's closing tag is spoilt.

@@ -44,7 +44,12 @@ export class Recall {
 
   /** Whether this session has the tool, or gets it with its next checkpoint or trim. @param {Agent} agent @param {{policy: Policy}} plan */
   isAvailable(agent, { policy }) {
-    return policy.recall && !this.missing.has(agent) && (this.attempt(agent, () => this.tool.suits(agent)) ?? false)
+    return policy.recall && !this.missing.has(agent) && (this.attempt(agent, () => this.mayHave(agent)) ?? false)
+  }
+
+  /** @param {Agent} agent */
+  mayHave(agent) {
+    return Boolean(this.bridge.trackers.get(agent.id)?.mayRecall()) && this.tool.suits(agent)
   }
 
   /** Work that succeeds clears a fault, but only a request can show that a missing tool is back. @template T @param {Agent} agent @param {() => T} work */
@@ -66,7 +71,7 @@ export class Recall {
     if (!tracker) return false
     // A tool that came early stays, even if the compaction did not follow, since to take it back loses the cache again.
     const hasUse = this.tool.given.has(agent) || this.factsOf(session).hasPutAway || sourcesOf(session).length > 0
-    return (hasUse || (isBeforeStep && tracker.compactsNext())) && tracker.mayRecall() && this.tool.suits(agent)
+    return (hasUse || (isBeforeStep && tracker.compactsNext())) && this.mayHave(agent)
   }
 
   /** @param {Agent} agent @param {boolean} isBeforeStep */

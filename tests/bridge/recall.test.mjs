@@ -143,6 +143,19 @@ test('a call is shown with its result, and a result with its call', async () => 
   assert.match(await log.ask({ id: silent }), /egret = 1/)
 })
 
+test('of several calls in one reply, a hit shows the results of those that it matches', async () => {
+  const log = new Events()
+  const commands = ['git branch --list heron', 'git status', `true ${'and so on '.repeat(60)}`, 'date']
+  const calls = commands.map((command, id) => ({ type: 'tool-call', id, name: 'bash', arguments: { command } }))
+  log.add('assistant/message', { message: { content: calls } })
+  for (const { id } of calls)
+    log.add('tool/result', { message: { content: blocksOf(`out-${id}`), source: { callId: id } } })
+  log.summarise()
+  const text = await log.ask({ query: 'command: git branch', id: 0 })
+  assert.match(text, /out-0[^]*out-1/)
+  assert.doesNotMatch(text, /out-3/)
+})
+
 test('the messages around an id are read, without those that were withdrawn or put away', async () => {
   const log = new Events()
   const ids = Array.from({ length: 7 }, (_, number) => log.user(`Remark ${number}. ${'word '.repeat(number * 2000)}`))

@@ -20,7 +20,7 @@ const MOST_AROUND = 10
 const FRAME_TOKENS = 35
 
 /** @typedef {import('./archive.mjs').Archive} Archive @typedef {import('./archive.mjs').Entry} Entry */
-/** @typedef {import('./search.mjs').Hit & {margin?: number}} Hit */
+/** @typedef {import('./search.mjs').Hit & {margin?: number, match?: import('./search.mjs').Hit}} Hit */
 
 export const SCHEMA = {
   name: TOOL_NAME,
@@ -85,7 +85,7 @@ function hitsAnswer(archive, [best, ...others], tokens) {
   // The answer is often a few lines from the words that were asked for, so what room is left goes to the hits' margins.
   for (let round = 0; round < MARGIN_ROUNDS; round += 1)
     for (const [rank, hit] of shown.entries()) {
-      const wide = { ...hit, ...widened(hit.entry.text, hit, MARGIN), margin: (hit.margin ?? 0) + MARGIN }
+      const wide = { match: hit, ...hit, ...widened(hit.entry.text, hit, MARGIN), margin: (hit.margin ?? 0) + MARGIN }
       if (fit(shown.with(rank, wide), wide)) shown = shown.with(rank, wide)
     }
   return listOf(archive, shown)

@@ -144,10 +144,13 @@ export class Archive {
     return call && !this.isWithdrawn(call.reply) ? call : null
   }
 
-  /** @param {Entry} reply @param {number} end @returns {Entry | null} the result of the last call that starts before that offset */
-  resultBefore({ results }, end) {
-    const result = results.findLast(({ call }) => call && call.start < end)
-    return result && !this.isWithdrawn(result) ? result : null
+  /** @param {import('./search.mjs').Hit} hit @returns {Entry[]} the result that it is in, or those of the calls that it shows */
+  resultsAt({ entry, start, end }) {
+    if (entry.role === 'tool') return [entry]
+    const results = entry.results.filter(
+      ({ call }) => call && call.start < end && start < call.start + call.text.length,
+    )
+    return results.filter((result) => !this.isWithdrawn(result))
   }
 
   /**

@@ -3,6 +3,7 @@ import { disarmed } from '../checkpoint/sections.mjs'
 import { excerptOf, fenced } from '../checkpoint/text.mjs'
 
 /** @typedef {import('./archive.mjs').Archive} Archive @typedef {import('./archive.mjs').Entry} Entry */
+/** @typedef {import('./search.mjs').Hit} Hit */
 
 /** @param {Archive} archive @param {Entry} entry */
 function authorOf(archive, entry) {
@@ -34,19 +35,27 @@ export function callBefore(archive, result, tokens) {
   return `${labelOf(archive, call.reply, `its call, at offset ${call.start}`)}\n${quoted(call.reply, excerptOf(values, tokens))}\n`
 }
 
-/** @param {Archive} archive @param {import('./search.mjs').Hit} hit @returns {Entry | null} the result that it is in, or whose call it is in */
-export const resultOf = (archive, { entry, end }) => (entry.role === 'tool' ? entry : archive.resultBefore(entry, end))
+/** Of several calls, a hint could not say which one it means. @param {Archive} archive @param {Hit} hit @returns {Entry | null} the one result that it is about */
+export function resultOf(archive, hit) {
+  const results = archive.resultsAt(hit)
+  return results.length === 1 ? results[0] : null
+}
 
-/** @param {Archive} archive @param {import('./search.mjs').Hit} hit @param {Set<Entry>} shown all the messages that have a hit @param {number} resultTokens what a hit in a call shows of that call's result */
+/**
+ * @param {Archive} archive
+ * @param {Hit & {match?: Hit}} hit `match` is its passage without the margins, which may reach other calls
+ * @param {Set<Entry>} shown all the messages that have a hit
+ * @param {number} resultTokens what a hit in a reply shows of its calls' results together
+ */
 export function hitOf(archive, hit, shown, resultTokens) {
-  const { entry, start, end } = hit
-  const result = resultOf(archive, hit)
+  const { entry, start, end, match = hit } = hit
+  const result = resultOf(archive, match)
   const later = result && archive.laterThan(result)
   const what = later?.kind === 'file' ? 'changed this file' : 'ran this command again'
   const place = end - start < entry.text.length && `offset ${start} of ${entry.text.length}`
   const label = labelOf(archive, entry, place, later && `later, id ${later.entry.id} ${what}`)
   // A result that was put away by itself may be one that the provider refuses, so it is shown only when it is asked for.
-  const isWanted = result && !shown.has(result) && !result.part.removals.isTrimmed(result.seq)
-  const after = isWanted ? `\n${briefOf(archive, result, resultTokens)}` : ''
-  return `${label}\n${quoted(entry, entry.text.slice(start, end).trimEnd())}${after}`
+  const results = archive.resultsAt(match).filter((each) => !shown.has(each) && !each.part.removals.isTrimmed(each.seq))
+  const briefs = results.map((each) => briefOf(archive, each, resultTokens / results.length))
+  return [label, quoted(entry, entry.text.slice(start, end).trimEnd()), ...briefs].join('\n')
 }

@@ -244,7 +244,7 @@ test('a hand-off leaves out a result that no request has got through with', asyn
   log.call('bash', { command: 'date' }, 'Tuesday')
   log.call('bash', { command: 'curl news' }, 'forbidden')
   log.add('turn/end', { reason: { kind: 'error' } })
-  assert.match(await log.text({ isHandoff: true }), /Tuesday[^]*result not read yet\] curl news\n\[/)
+  assert.match(await log.text({ isHandoff: true }), /Tuesday[\s\S]*result not read yet\] curl news\n\[/)
 })
 
 test('a long log is read in slices', async () => {

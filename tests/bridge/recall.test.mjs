@@ -152,7 +152,7 @@ test('of several calls in one reply, a hit shows the results of those that it ma
     log.add('tool/result', { message: { content: blocksOf(`out-${id}`), source: { callId: id } } })
   log.summarise()
   const text = await log.ask({ query: 'command: git branch', id: 0 })
-  assert.match(text, /out-0[^]*out-1/)
+  assert.match(text, /out-0[\s\S]*out-1/)
   assert.doesNotMatch(text, /out-3/)
 })
 

@@ -8,7 +8,7 @@ import msgspec
 from tray.cli.terminal import Terminal
 from tray.controller import Controller
 from tray.i18n import Translator
-from tray.labels.recall import heading_of
+from tray.labels.recall import heading_of, later_of
 from tray.problems import BadValue
 from tray.text import one_line
 
@@ -68,6 +68,6 @@ async def _search(controller: Controller, terminal: Terminal, session_id: str, q
         terminal.json({"hits": msgspec.to_builtins(hits)})
         return
     for hit in hits:
-        later = f" · {t(f'recall.later.{hit.later}', id=hit.later_id)}" if hit.later else ""
-        terminal.line(f"{heading_of(t, hit)}{later}\n    {one_line(hit.excerpt)}\n")
+        heading = " · ".join(filter(None, (heading_of(t, hit), later_of(t, hit))))
+        terminal.line(f"{heading}\n    {one_line(hit.excerpt)}\n")
     terminal.warn("recall.read_hint" if hits else "recall.no_hits")

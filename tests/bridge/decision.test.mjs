@@ -16,6 +16,7 @@ const reads = (...sizes) => [
   ...sizes.map((tokens) => ({ tokens, opensCalls: -1, trimmable: tokens > 2048 ? tokens - 1300 : 0 })),
 ]
 const work = (tokens) => [prompt(), ...Array.from({ length: tokens / 2000 }, () => reads(1980)), reply()].flat()
+const locked = (nodes) => nodes.map((node) => ({ ...node, isLocked: true }))
 
 function readingOf(parts, known = {}) {
   const all = parts.flat()
@@ -85,6 +86,8 @@ const CASES = {
   'and then with no tail': [[checkpoint(5000), work(8000)], { isFresh: true }, { ...NOW, tail: false }, ['checkpoint']],
   'and then with an edit': [[checkpoint(5000), work(8000)], { isFresh: true, hasEdit: true }, NOW, ['correct']],
   'a correction': [[checkpoint(5000), work(50_000)], { hasEdit: true }, { kind: 'correction' }, ['correct']],
+  'a correction before signed thinking': [[locked([...checkpoint(5000), ...reply()])], {}, { kind: 'correction' }, 'signed'],
+  'an edit before signed thinking': [[locked([...checkpoint(5000), ...reply()])], { hasEdit: true }, NOW, 'too_small'],
   'no trim between turns': [[prompt(), reads(90_000, 70_000)], { isInTurn: false }, NOW, 'unseen'],
 }
 
@@ -106,6 +109,14 @@ test('the tail is a tenth, up to 40,000 tokens, unless it is set or the route ca
     const reading = readingOf([work(tokens)], known)
     assert.ok(Math.abs(tokensOf(reading.nodes.slice(nextStep(reading, STEP).cut)) - tail) <= 100, `${tail}`)
   }
+})
+
+test('the tail holds no signed thinking, also while another model is chosen', () => {
+  const kept = (...parts) => {
+    const reading = readingOf([locked(work(92_000)), ...parts])
+    return tokensOf(reading.nodes.slice(nextStep(reading, STEP).cut))
+  }
+  assert.deepEqual([kept(), kept(prompt()), kept(work(4000))], [0, 20, 4040])
 })
 
 test('the fewest results are trimmed, and those that the model has not seen last', () => {

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from tests.support.ahead import START, TRIGGER, with_summary
+from tests.support.providers import large_reads
 from tests.support.work import Work, edit_policy, signature_of
 from tray.demo.harness import wait_for
 from tray.demo.model import Answer
@@ -159,3 +160,15 @@ def test_an_edit_stays_stored_while_only_a_draft_has_taken_it_in(rig):
     assert OWN in file.read_text(encoding="utf-8")
     work.compact()
     assert not file.exists()
+
+
+def test_an_edit_stays_stored_when_a_smaller_model_has_room_for_only_a_part(rig):
+    work = Work.start(rig)
+    work.say(large_reads(2, files=8))
+    text = "\n".join(f"- Decision {number:05} stands, as agreed." for number in range(4_000))
+    assert draft(work, "PUT", text=text)["status"] == "ready"
+    rig.dsh.select_model(work.id, "w64k-r8k")
+    assert work.say().status == 200
+    assert ("Decision 00000" in work.checkpoint, text in work.checkpoint) == (True, False)
+    assert draft(work)["draft"]["text"] == text
+    assert (rig.home.folder / "drafts" / f"{work.id}.json").exists()

@@ -4,7 +4,16 @@ import math
 
 import pytest
 
-from tests.support.providers import ADAPTERS, COMPLETED, ending_of, large_reads, provider_rig, start_work
+from tests.support.providers import (
+    ADAPTERS,
+    COMPLETED,
+    RESERVE,
+    WINDOW,
+    ending_of,
+    large_reads,
+    provider_rig,
+    start_work,
+)
 from tests.support.work import Work, edit_policy
 from tray.demo.harness import wait_for
 from tray.demo.model import Answer, rules
@@ -23,7 +32,11 @@ ERRORS = {
 
 @pytest.fixture(scope="module")
 def _module_rig(tmp_path_factory):
-    with provider_rig(tmp_path_factory.mktemp("dsh")) as rig:
+    always = {
+        "retryPolicy": {"mode": "always", "backoff": {"initialDelayMs": 10, "maxDelayMs": 40}},
+        "models": [{"id": "patient", "contextWindow": WINDOW, "maxTokens": RESERVE}],
+    }
+    with provider_rig(tmp_path_factory.mktemp("dsh"), {"patient": (WINDOW, RESERVE)}, (), {"always": always}) as rig:
         yield rig
 
 
@@ -208,3 +221,55 @@ def test_a_413_that_no_size_cures_costs_one_compaction(rig):
     rig.model.rules = [rules.stray(Answer.error(413, ""), math.inf)]
     assert ending_of(work) != COMPLETED
     assert [record["cause"] for record in work.records] == ["manual", "overflow"]
+
+
+def in_order(*answers):
+    """The first requests get these answers, where None leaves one to the other rules."""
+    left = list(answers)
+    return lambda _: left.pop(0) if left else None
+
+
+def test_a_trial_that_meets_a_throttle_is_sent_again(rig):
+    work = compacted_once(rig)
+    throttled = Answer.error(429, "Slow down")
+    rig.model.rules = [in_order(None, throttled, throttled), rules.size_limit(50_000, "tokens", ERRORS["no reason"])]
+    assert ending_of(work) == COMPLETED
+
+
+def test_another_error_for_the_scrambled_request_does_not_prove_a_limit(rig):
+    work = start_work(rig)
+    work.say(large_reads(1, files=2))
+    unchanged = Unchanged(work)
+    rig.model.rules = [in_order(None, None, None, ERRORS["no credit"]), rules.content_filter("forbidden", FILTERED)]
+    assert FILTERED.text in ending_of(work, "log:" + " and" * 25_000 + " forbidden" + " and" * 25_000)
+    assert [call.status for call in work.replies[-4:]] == [400, 400, 200, 402]
+    unchanged.check()
+
+
+def test_a_place_that_another_session_takes_after_the_trial_is_no_limit(rig):
+    work, other = compacted_once(rig), start_work(rig)
+    unchanged, taken = Unchanged(work), Answer.error(400, "The slot is taken")
+    rig.model.answer_for = lambda call: Answer.endless_reasoning() if call.session_id == other.id else None
+    other.send()
+    wait_for(lambda: other.replies, "the other session's request")
+    rig.model.rules = [in_order(taken, None, taken, taken, taken)]
+    assert taken.text in ending_of(work)
+    rig.dsh.stop_turn(other.id)
+    other.wait_until_idle()
+    unchanged.check()
+
+
+@pytest.mark.parametrize(
+    ("errors", "limit", "shrinks"),
+    [
+        ([ERRORS["an outage"]] * 12, math.inf, []),
+        ([ERRORS["an outage"]] * 12, 50_000, ["compaction/end"]),
+        ([*[Answer.error(429, "Slow down")] * 10, ERRORS["an outage"], None, ERRORS["an outage"]], math.inf, []),
+    ],
+    ids=["an outage", "an outage that hides a limit", "a throttle, then a stray error"],
+)
+def test_on_a_route_that_retries_for_ever_only_a_limit_shrinks(rig, errors, limit, shrinks):
+    work = Work.start(rig, None, "patient", provider="always")
+    work.say(large_reads(1, files=7))
+    rig.model.rules = [in_order(*errors), rules.size_limit(limit, "tokens", ERRORS["an outage"])]
+    assert (ending_of(work), rig.log.shrinks(work.id)) == (COMPLETED, shrinks)

@@ -284,3 +284,16 @@ def test_a_hand_off_searches_its_sources_and_carries_their_checkpoint_on(own_rig
     assert ("The codeword is heron." in found, "has been deleted" in found, "has been deleted" in gone) == (True,) * 3
     assert route(third, "POST", "search", {"query": "heron"})["deleted_sources"] == [second.id]
     assert refusal(third, "GET", f"message?id={ids[1]}") == "source_deleted"
+
+
+def test_summaries_that_a_neighbour_keeps_spoiling_are_written_less_and_less(rig):
+    work = Work.start(rig, 30_000)
+    for count, is_written in enumerate([True, True, False], start=1):
+        work.say(f"secret{count}x")
+        work.grow_to(25_000, files=5)
+        work.wait_for(ahead="ready" if is_written else None)
+        rig.dsh.command(work.id, f"/neighbour withdraw secret{count}x")
+        work.grow_to(31_000, files=5)
+        assert work.wait_for_records(count)[-1]["summary"] == "none"
+        assert f"secret{count}x" not in work.request.text
+    assert len(work.summaries) == 2

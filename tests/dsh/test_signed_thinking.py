@@ -44,7 +44,32 @@ def refused_as_too_large(rig):
     return work
 
 
-HISTORIES = [compacted_by_request, with_a_turn_after_its_compaction, compacted_inside_a_turn, refused_as_too_large]
+def with_a_correction_that_came_too_late(rig):
+    work = with_a_turn_after_its_compaction(rig)
+    reply = rig.bridge("PUT", f"/v1/sessions/{work.id}/summary", {"text": "We chose SQLite."})
+    assert (reply["status"], reply["reason"]) == ("nothing", "signed")
+    return work
+
+
+def compacted_while_another_model_was_chosen(rig):
+    work = signing_work(rig)
+    work.say()
+    rig.dsh.select_model(work.id, "w200k")
+    work.say()
+    assert work.compact()["status"] == "done"
+    rig.dsh.select_model(work.id, "signing", provider="anthropic")
+    assert ending_of(work) == COMPLETED
+    return work
+
+
+HISTORIES = [
+    compacted_by_request,
+    with_a_turn_after_its_compaction,
+    compacted_inside_a_turn,
+    refused_as_too_large,
+    with_a_correction_that_came_too_late,
+    compacted_while_another_model_was_chosen,
+]
 
 
 @pytest.fixture(scope="module")

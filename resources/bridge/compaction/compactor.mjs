@@ -8,7 +8,14 @@ import { replaceResults } from '../dsh/trim.mjs'
 import { keyOf } from '../models.mjs'
 import { estimateText } from '../tokens.mjs'
 import { cancel, untilAborted } from './deadline.mjs'
-import { AHEAD_SHARE, isSummaryDue, nextStep, USUAL_SUMMARY_TOKENS, usualCheckpointOf } from './decision.mjs'
+import {
+  AHEAD_SHARE,
+  isSummaryDue,
+  largestSummaryOf,
+  nextStep,
+  USUAL_SUMMARY_TOKENS,
+  usualCheckpointOf,
+} from './decision.mjs'
 import { Draft, lastCoveredOf } from './draft.mjs'
 import { Drafts } from './drafts.mjs'
 import { Job } from './job.mjs'
@@ -60,8 +67,14 @@ export class Compactor {
 
   /** @param {ControlledPlan} plan @returns {Reading | undefined} undefined after a fault */
   read(plan, isInTurn = false) {
-    const known = { hasEdit: Boolean(this.drafts.ready?.holdsEdit), isInTurn }
-    return this.world.faults.attempt('span', () => readSession(this.session, plan, known), this.session.agent.id)
+    const { ready } = this.drafts
+    const read = () => {
+      const reading = readSession(this.session, plan, { hasEdit: false, isInTurn })
+      // A correction is never shortened, so it has to fit.
+      const hasEdit = Boolean(ready?.holdsEdit && estimateText(ready.editedText()) <= largestSummaryOf(reading))
+      return { ...reading, hasEdit }
+    }
+    return this.world.faults.attempt('span', read, this.session.agent.id)
   }
 
   /** A call of DSH's to its engine. @param {EngineCall} call @param {ControlledPlan} plan */

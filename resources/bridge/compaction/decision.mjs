@@ -37,7 +37,7 @@ const MARGIN = 0.9
  * @property {boolean} isCutOff the next reply would be cut off, with no refusal to tell of it
  * @property {boolean} isFresh no reply has come since the last checkpoint
  * @property {boolean} isInTurn
- * @property {boolean} hasEdit the user has edited a summary that is not committed yet
+ * @property {boolean} hasEdit the user has edited a summary that is not committed yet, and that fits
  *
  * @typedef {{kind: 'step' | 'refused' | 'correction'} | {kind: 'request', tail: boolean} | {kind: 'fit', limit: number}} Goal
  *   `step` comes before each request, `refused` after one that was too large, and `request` from the user or the guard
@@ -165,8 +165,10 @@ function lastResortOf(reading, limit, done) {
 
 /** @param {Reading} reading @param {Goal} goal @param {Step[]} done the steps taken for this goal so far @returns {Step} */
 export function nextStep(reading, goal, done = []) {
-  const mayCorrect = done.length === 0 && reading.nodes[0]?.isCheckpoint
-  if (goal.kind === 'correction') return mayCorrect ? { action: 'correct' } : { action: 'nothing', reason: 'too_small' }
+  const { isCheckpoint, isLocked } = reading.nodes[0] ?? {}
+  const mayCorrect = done.length === 0 && isCheckpoint && !isLocked
+  if (goal.kind === 'correction')
+    return mayCorrect ? { action: 'correct' } : { action: 'nothing', reason: isLocked ? 'signed' : 'too_small' }
   const limit = limitOf(reading, goal, done)
   /** @type {Step} */
   const first = done.length === 0 ? firstStepOf(reading, goal, limit) : { action: 'nothing', reason: 'just_compacted' }

@@ -38,6 +38,8 @@ export class Draft {
     this.isClaimed = false
     /** It is the user's edit, or has taken that in. The edit stays stored for as long as this draft is kept. */
     this.holdsEdit = origin === 'edited'
+    /** The latest checkpoint that used it had no room for all of it. */
+    this.wasShortened = false
     /** Never rejects. */
     this.settled = Promise.resolve()
   }

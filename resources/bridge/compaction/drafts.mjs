@@ -3,6 +3,7 @@ import { failureOf, isRateLimit } from '../dsh/failures.mjs'
 import { withdrawsUpTo } from '../dsh/log.mjs'
 import { cancel, codedError } from './deadline.mjs'
 import { Draft, lastCoveredOf, settingsOf } from './draft.mjs'
+import { Spending } from './spending.mjs'
 
 /** A summary that found its provider busy may be begun this often before one compaction. */
 const TRIES_WHILE_BUSY = 3
@@ -124,7 +125,7 @@ export class Drafts {
       this.drop(this.ready, null)
       Object.assign(this, { ready: draft, writing: null })
     }
-    Object.assign(this, { problem: null, backOff: { misses: 0, skips: 0 } })
+    this.problem = null
     this.onChange()
   }
 
@@ -164,14 +165,16 @@ export class Drafts {
   /** After a checkpoint. Each further miss doubles the number of compactions that go without a summary. @param {Draft | null} used */
   afterCheckpoint(used) {
     const { misses, skips } = this.backOff
-    const hasMissed = !used && this.tries > 0 && this.problem !== null
-    this.backOff = hasMissed
-      ? { misses: misses + 1, skips: Math.min(2 ** misses - 1, MOST_SKIPPED) }
-      : { misses, skips: Math.max(0, skips - 1) }
+    // A summary that was written and then dropped, as after another plugin's withdrawal, is a miss too.
+    if (used) this.backOff = { misses: 0, skips: 0 }
+    else if (this.tries > 0) this.backOff = { misses: misses + 1, skips: Math.min(2 ** misses - 1, MOST_SKIPPED) }
+    else this.backOff = { misses, skips: Math.max(0, skips - 1) }
     this.tries = 0
-    this.drop(used, 'used')
+    // What has been cut from the user's text has no other copy. Its cost is on this compaction's record.
+    if (used?.origin === 'edited' && used.wasShortened) Object.assign(used, { spending: new Spending(), durationMs: 0 })
+    else this.drop(used, 'used')
     this.drop(this.writing, 'changed')
-    // An edit that this compaction has not used stays for the next one.
+    // An edit that this compaction has not used whole stays for the next one.
     if (!this.ready?.holdsEdit || (used?.isClaimed && used.holdsEdit)) this.drop(this.ready, used ? null : 'changed')
   }
 

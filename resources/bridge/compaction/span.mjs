@@ -8,7 +8,8 @@ export const EDGE_ALLOWANCE = 1.25
 export const tokensOf = (nodes) => sum(nodes.map((node) => node.tokens))
 
 /**
- * The last step is kept however large it is. So is whatever the model has not seen.
+ * The last step is kept however large it is. So is whatever the model has not seen. But no locked node is kept, since
+ * its model would refuse it after a checkpoint, and the user may switch back to that model.
  * @param {SurfaceNode[]} nodes
  * @param {number} tail the tokens to keep
  * @returns {number} the index of the first node kept. No tool call is ever parted from its result
@@ -28,10 +29,10 @@ export function chooseCut(nodes, tail) {
   }
   let cut = cuts.pop() ?? { index: 0, kept: total }
   for (const earlier of cuts.reverse()) {
-    if (cut.kept >= tail || earlier.kept > tail * EDGE_ALLOWANCE) break
+    if (cut.kept >= tail || earlier.kept > tail * EDGE_ALLOWANCE || nodes[earlier.index].isLocked) break
     cut = earlier
   }
-  return cut.index
+  return nodes[cut.index]?.isLocked ? nodes.length : cut.index
 }
 
 /** Where the part ends that the provider has cached, and that has no call without its result. @param {SurfaceNode[]} nodes */

@@ -83,6 +83,7 @@ export class Steps {
       const texts =
         (await this.world.faults.attemptAsync('checkpoint', write, agent.id)) ?? (draft && summary && [summary.text])
       if (!texts) return undefined
+      if (draft) draft.wasShortened = summaryBlocks(agent.session, summary).some((block) => !texts.includes(block))
       const fresh = summary && draft?.summary
       Object.assign(job.known, {
         method: fresh?.method ?? 'outline',

@@ -5,7 +5,7 @@ import { codedError } from './deadline.mjs'
 
 const AT_ONCE = 2
 /** A provider needs a moment to notice that a request has been broken off. */
-const HANG_UP_MS = 250
+export const HANG_UP_MS = 250
 
 export class Traffic {
   /** @param {() => string[]} busyProviders those of the sessions that are in a turn */
@@ -37,6 +37,11 @@ export class Traffic {
       for (const onFree of this.waiting) onFree()
       this.waiting.clear()
     })
+  }
+
+  /** Whether more than one session is in a turn there. @param {string} provider */
+  isShared(provider) {
+    return this.busyProviders().filter((each) => each === provider).length > 1
   }
 
   /** @param {string} provider */

@@ -1,11 +1,14 @@
 // Finds out whether a smaller request would pass, by sending what a compaction would leave. Nothing is committed.
 import { setTimeout as sleep } from 'node:timers/promises'
-import { isForSize, isOverflow, retryDelayOf } from '../dsh/failures.mjs'
+import { isForSize, isOverflow, kindOf, retryDelayOf } from '../dsh/failures.mjs'
 import { checkpointMessageOf, scrambled, sendTrial } from '../dsh/trial.mjs'
 import { estimateBlocks } from '../tokens.mjs'
 import { nextStep } from './decision.mjs'
 import { tokensOf } from './span.mjs'
+import { HANG_UP_MS } from './traffic.mjs'
 
+/** Where DSH would retry for ever, a failure is taken to last once it has come this often. */
+export const LASTING = 8
 /** A request is worth trying if it is within this share of the last one that was refused, in tokens or in messages. */
 const SMALLER = 0.9
 /** A session with fewer messages than this meets no limit on their number. */
@@ -54,14 +57,15 @@ export class Trials {
   async findGoal(reading) {
     const { fixedTokens, leastTokens } = reading
     /** The smallest request that was refused, and the smallest of those that held all that the model has not seen. */
-    let [refused, whole] = [reading, reading]
+    let [refused, whole, wholeRefusal] = [reading, reading, this.failure]
     /** @param {Goal} goal @returns {Promise<{goal: Goal, left: Reading} | null>} */
     const attempt = async (goal) => {
       const left = await this.leftBy(reading, goal)
       if (!isSmaller(left, refused) && !(this.isOverflow && left.tokens < refused.tokens)) return null
-      if (await this.passes(left)) return { goal, left }
+      const refusal = await this.refusalOf(left)
+      if (!refusal) return { goal, left }
       refused = left
-      if (keepsUnseen(left, reading)) whole = left
+      if (keepsUnseen(left, reading)) [whole, wholeRefusal] = [left, refusal]
       return null
     }
     const floor = leastTokens + SMALLEST_REST
@@ -70,27 +74,29 @@ export class Trials {
     const smallest = found ?? (await attempt({ kind: 'fit', limit: fixedTokens + floor }))
     if (!smallest) return null
     // So small a request may pass for what it leaves out: a text that a filter refuses, or another model's calls.
-    // The size was not the cause if as large a request passes in other words.
+    // The size was the cause only if as large a request in other words meets the same refusal.
     const nodes = whole.nodes.map((node) =>
       node.isLocked || !node.message ? node : { ...node, message: scrambled(node.message) },
     )
-    if (!this.isOverflow && (await this.passes({ ...whole, nodes }))) return null
+    const refusal = this.isOverflow ? wholeRefusal : await this.refusalOf({ ...whole, nodes })
+    if (!refusal || kindOf(refusal) !== kindOf(wholeRefusal)) return null
     for (let rest = (whole.tokens - fixedTokens) / 2; !found && rest > floor; rest /= 2)
       found = await attempt({ kind: 'fit', limit: fixedTokens + rest })
     return (found ?? smallest).goal
   }
 
   /** An error of another kind than the agent's tells nothing, so it is retried as DSH would. @param {Reading} request */
-  async passes(request) {
+  async refusalOf(request) {
     const { ctx, signal } = this
     const { session } = this.compactor.session.agent
     const policy = ctx.get('llm').providerRetryPolicy(session.requestHeader().config.provider)
     for (let retries = 0; ; retries += 1) {
       const failure = await sendTrial(ctx, session, messagesOf(request), signal)
-      if (!failure) return true
-      const isOther = failure.code !== this.failure.code && policy.mode !== 'always'
-      const delay = isOther ? retryDelayOf(policy, failure, retries) : null
-      if (delay === null) return false
+      // The next request must not be refused because the provider is still busy with this one.
+      if (!failure) return sleep(HANG_UP_MS, null, { signal })
+      const mayPass = kindOf(failure) !== kindOf(this.failure) && retries < LASTING
+      const delay = mayPass ? retryDelayOf(policy, failure, retries) : null
+      if (delay === null) return failure
       await sleep(delay, null, { signal })
     }
   }

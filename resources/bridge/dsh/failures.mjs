@@ -31,6 +31,9 @@ export function failureOf(error) {
 /** @param {Failure} failure */
 const statusOf = ({ code, status }) => status ?? STATUS_OF_CODE[code]
 
+/** Two failures of one kind are taken to have one cause, whatever their words. @param {Failure} failure */
+export const kindOf = ({ code, status }) => `${code} ${status}`
+
 /** @param {Failure} failure */
 export const isRateLimit = (failure) => statusOf(failure) === 429
 

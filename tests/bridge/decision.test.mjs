@@ -86,7 +86,12 @@ const CASES = {
   'and then with no tail': [[checkpoint(5000), work(8000)], { isFresh: true }, { ...NOW, tail: false }, ['checkpoint']],
   'and then with an edit': [[checkpoint(5000), work(8000)], { isFresh: true, hasEdit: true }, NOW, ['correct']],
   'a correction': [[checkpoint(5000), work(50_000)], { hasEdit: true }, { kind: 'correction' }, ['correct']],
-  'a correction before signed thinking': [[locked([...checkpoint(5000), ...reply()])], {}, { kind: 'correction' }, 'signed'],
+  'a correction before signed thinking': [
+    [locked([...checkpoint(5000), ...reply()])],
+    {},
+    { kind: 'correction' },
+    'signed',
+  ],
   'an edit before signed thinking': [[locked([...checkpoint(5000), ...reply()])], { hasEdit: true }, NOW, 'too_small'],
   'no trim between turns': [[prompt(), reads(90_000, 70_000)], { isInTurn: false }, NOW, 'unseen'],
 }

@@ -71,12 +71,12 @@ def test_the_groups_add_up_to_the_usage_and_name_their_sources(rig):
 
 
 def test_the_forecast_is_what_a_compaction_leaves_and_the_checkpoint_is_a_group(rig):
-    work = started(rig, f"read={','.join(['4000+1500'] * 8)}", trigger=150_000)
+    work = started(rig, f"read={','.join(['4000+1500'] * 20)}", trigger=300_000)
     before = view_of(work)
     assert work.compact()["status"] == "done"
     left = work.say().input_tokens
     after = view_of(work)
-    assert before["fixed_tokens"] < left < before["left_tokens"] * 1.1
+    assert before["left_tokens"] == pytest.approx(left, rel=0.08)
     assert before["left_tokens"] - before["fixed_tokens"] < (before["used_tokens"] - before["fixed_tokens"]) * 0.6
     assert after["fixed_tokens"] == pytest.approx(before["fixed_tokens"], rel=0.1)
     assert "checkpoint" in [group["kind"] for group in after["groups"]]

@@ -1,5 +1,4 @@
 // One session's compactions: it reads the session, takes the next step, and records it, one job at a time.
-import { expectedTokens } from '../checkpoint/checkpoint.mjs'
 import { waitingNoteTokens } from '../checkpoint/notes.mjs'
 import { hasWaitingMessage, isArchived, parentOf } from '../dsh/agents.mjs'
 import { failureOf } from '../dsh/failures.mjs'
@@ -193,15 +192,15 @@ export class Compactor {
     return { texts, summaryError: draft.summary ? null : failureOf(draft.error).code }
   }
 
-  /** What a compaction would leave, at most. @param {ControlledPlan} plan @param {Surface} [surface] */
-  forecast(plan, surface) {
+  /** The tokens that a compaction would leave now. @param {ControlledPlan} plan @param {Surface} surface */
+  async forecast(plan, surface) {
     const reading = readSession(this.session, plan, { hasEdit: false, isInTurn: false }, surface)
-    const { cut, base, most } = usualCheckpointOf(reading)
+    const step = usualCheckpointOf(reading)
     const known = this.steps.summaryFor(this.drafts.ready)
-    const summary = known ? estimateText(known.text) : Number(plan.policy.summary.ahead) * USUAL_SUMMARY_TOKENS
-    const checkpoint = Math.min(most, summary + expectedTokens({ plan, base }))
-    const left = reading.tokens - Math.max(0, tokensOf(reading.nodes.slice(0, cut)) - checkpoint)
-    return { left_tokens: Math.round(left), fixed_tokens: Math.round(reading.fixedTokens) }
+    const written = estimateText((await this.steps.textsOf(reading, step, known)).join('')) * reading.scale
+    const coming = !known && plan.policy.summary.ahead ? USUAL_SUMMARY_TOKENS : 0
+    const freed = tokensOf(reading.nodes.slice(0, step.cut)) - Math.min(step.most, written + coming)
+    return Math.round(reading.tokens - Math.max(0, freed))
   }
 
   /** The user reads and types for a while, which is time enough for a summary. */

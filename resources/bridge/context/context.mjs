@@ -65,7 +65,7 @@ export class SessionContext {
     await setImmediate()
     const { control } = plan
     const isOurs = control && plan.policy.safeguards && groups.length > 0
-    const forecast = isOurs ? compactor.forecast({ ...plan, control }, surface) : null
+    const left = isOurs ? await compactor.forecast({ ...plan, control }, surface) : null
     await setImmediate()
     const waiting = new Set(this.waiting.of(agent))
     const items = itemsOf(surface).sort((a, b) => b.node.tokens - a.node.tokens)
@@ -87,7 +87,7 @@ export class SessionContext {
       waiting: leaving.map(describe),
       waiting_freed_tokens: effect.freed_tokens,
       waiting_uncached_tokens: effect.uncached_tokens,
-      left_tokens: forecast && Math.round(forecast.left_tokens),
+      left_tokens: left,
       fixed_tokens: Math.round(surface.fixedTokens),
       put_away_blocked: obstacleOf(plan),
     }

@@ -28,7 +28,8 @@ class Mix:
             work.grow_to(40_000, files=5)
 
     def _overflow(self, call):
-        if not call.compaction and call.session_id in self.overflowing:
+        """A limit close to the fixed part would leave the outline no room to name every file."""
+        if not call.compaction and call.session_id in self.overflowing and call.input_tokens > 35_000:
             self.overflowing.remove(call.session_id)
             return Answer.overflow()
         return None

@@ -68,7 +68,8 @@ class ContextPage(Page):
         view = self._answer if isinstance(self._answer, ContextView) and self._answer.groups else None
         for widget in (self._top, self.results, self.chart):
             widget.setVisible(view is not None)
-        self._waits.setVisible(bool(view and view.waiting))
+        # The view is read again only when the report changes, so it offers no Take back ahead of the report.
+        self._waits.setVisible(bool(view and view.waiting and session and session.put_away_waiting))
         if session and view:
             self._show_view(snapshot, session, view)
         self._notes.show_notes([*self._notes_of(session), *notice_notes(snapshot)])

@@ -292,3 +292,16 @@ def test_a_reset_from_the_command_line_has_a_way_back(rig, app):
     shows(panel, "so DSH compacts in its own way")
     press(panel, "Restore defaults")
     until(lambda: app.snapshot.policy.safeguards and app.snapshot.policy.summary.ahead)
+
+
+def test_a_prompt_that_is_too_long_to_save_is_not_lost_by_closing(app):
+    page, text = advanced(app), "Keep the names. " * 2_000
+    window, field = page.window(), page.rows["summary.prompt"].control
+    type_into(field, text)
+    window.close()
+    shows(window, "Your changes are not saved.")
+    press(window, "Cancel")
+    assert (window.isVisible(), field.toPlainText()) == (True, text)
+    window.close()
+    press(window, "Close without saving")
+    assert not window.isVisible()

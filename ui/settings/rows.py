@@ -70,6 +70,13 @@ class SettingRow(QWidget):
     def storer(self) -> Storer:
         return partial(self.controller.settings.configure, self.key)
 
+    def holds_refused_text(self) -> bool:
+        """Whether closing the window would lose a text: one that could not be saved, or one that is too long to be."""
+        field = self.control
+        if not isinstance(field, TextField) or not field.unsaved:
+            return False
+        return not (field.document().isModified() and self._rule.accepts(field.toPlainText()))
+
     def forget_refusal(self) -> None:
         self.error.hide()
         if isinstance(self.control, LineField | TextField):

@@ -1,6 +1,7 @@
 """The full panel: a list of pages beside the page in view."""
 
 from PySide6.QtCore import QSize
+from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QListWidget, QStackedWidget, QWidget
 
 from tray.controller import Controller
@@ -9,6 +10,7 @@ from ui.settings.compaction import CompactionPage
 from ui.settings.connection import ConnectionPage
 from ui.settings.general import GeneralPage
 from ui.settings.overrides import OverridesPage
+from ui.settings.page import SettingsPage
 from ui.settings.scope import ChosenScope
 from ui.widgets.actions import Emit
 from ui.widgets.basics import box, row, scroll_area
@@ -21,6 +23,7 @@ class SettingsWindow(PagedWindow):
     def __init__(self, controller: Controller, emit: Emit) -> None:
         super().__init__(controller, emit, "settings.title", QSize(820, 700))
         self.setMinimumWidth(700)
+        self._may_lose_text = False
         self.scope = ChosenScope(self)
         self.scope.changed.connect(lambda: self.show_snapshot(controller.snapshot))
 
@@ -41,3 +44,17 @@ class SettingsWindow(PagedWindow):
 
     def select(self, index: int) -> None:
         self._list.setCurrentRow(index)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        for page in () if self._may_lose_text else self.findChildren(SettingsPage):
+            for each in page.rows.values():
+                if each.holds_refused_text():
+                    event.ignore()
+                    t = page.t
+                    page.confirm(t("editor.unsaved"), t(f"setting.{each.key}"), t("editor.close_anyway"), self._close)
+                    return
+        super().closeEvent(event)
+
+    def _close(self) -> None:
+        self._may_lose_text = True
+        self.close()

@@ -86,6 +86,9 @@ def test_discard_drops_the_draft_and_prints_an_edit(rig):
     assert (rig.cli(*discard).stdout, draft_of(rig, session)) == (f"{OWN}\n", None)
     rig.cli("draft", "--session", session)
     assert (rig.cli(*discard).stdout, draft_of(rig, session)) == ("", None)
+    rig.bridge("PUT", f"/v1/sessions/{session}/draft", {"text": OWN})
+    rig.cli("reset")
+    assert rig.cli(*discard).stdout == f"{OWN}\n"
 
 
 @pytest.mark.skipif(os.name == "nt", reason="sends SIGINT")

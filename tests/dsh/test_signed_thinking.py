@@ -17,6 +17,7 @@ def signing_work(rig, trigger=None):
 def compacted_by_request(rig):
     work = signing_work(rig)
     assert work.compact()["status"] == "done"
+    assert "recall_earlier" not in work.checkpoint
     return work
 
 

@@ -1,5 +1,7 @@
 """The sizes that decide a compaction, and that are shown, are those that the provider then counts."""
 
+import re
+
 import pytest
 
 from tests.support.providers import ADAPTERS, COMPLETED, WINDOW, ending_of, large_reads, provider_rig, start_work
@@ -185,3 +187,11 @@ def test_a_history_rebuilt_from_the_log_has_the_real_sizes_and_says_that_they_ar
         assert rebuilt["estimated"]
         for size in ("before_tokens", "after_tokens"):
             assert rebuilt[size] == pytest.approx(record[size], rel=0.15)
+
+
+def test_the_parts_in_status_add_up_to_the_usage_for_chinese_text(rig):
+    work = start_work(rig)
+    work.say("read-zh=9000+9000+9000+9000")
+    parts = re.search("Made of.*", rig.cli("status", "--session", work.id).stdout)[0]
+    total = sum(float(size) * 1000 for size in re.findall(r"([\d.]+)K", parts))
+    assert total == pytest.approx(work.request.input_tokens, rel=0.03)

@@ -56,9 +56,12 @@ class DraftActions:
             raise Problem("draft.no_place", cause=why_nothing(reply.reason))
         return _ready(reply)
 
-    async def discard(self, session_id: str) -> None:
-        if (await self._request(session_id, "DELETE")).status == "busy":
+    async def discard(self, session_id: str) -> Draft | None:
+        """Returns the draft that has gone."""
+        reply = await self._request(session_id, "DELETE")
+        if reply.status == "busy":
             raise Problem("compact.busy")
+        return reply.draft
 
     async def withdraw(self, session_id: str) -> None:
         """Stops the summary that the user is waiting for, unless a compaction has come to wait for it too."""

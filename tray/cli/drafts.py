@@ -84,8 +84,7 @@ async def _replace(controller: Controller, terminal: Terminal, session: Session,
 
 async def _discard(controller: Controller, terminal: Terminal, session: Session) -> None:
     """Prints an edited text, since it has no other copy."""
-    earlier = await controller.drafts.read(session.id)
-    await controller.drafts.discard(session.id)
+    earlier = await controller.drafts.discard(session.id)
     terminal.warn("draft.discarded" if earlier else "draft.none_to_discard")
     if earlier and earlier.origin == "edited" and earlier.text:
         terminal.warn("draft.discarded_text")

@@ -45,11 +45,13 @@ def breakdown_of(t: Translator, session: Session) -> str:
     parts = session.breakdown
     if parts is None:
         return ""
+    # DSH's own figure for the messages is far too low for Chinese text.
+    messages = session.used_tokens - parts.system - parts.tools if session.used_tokens else parts.messages
     return t(
         "size.parts",
         system=short_count(parts.system),
         tools=short_count(parts.tools),
-        messages=short_count(parts.messages),
+        messages=short_count(max(0, messages)),
     )
 
 

@@ -26,8 +26,11 @@ export const ROUTES = {
   'DELETE /v1/sessions/:id/draft': (bridge, _, id) => {
     const { compactor } = trackerOf(bridge, id)
     if (compactor.isBusy()) return { status: 'busy' }
+    const gone = compactor.drafts.ready ?? compactor.drafts.writing
     compactor.drafts.discard()
-    return { status: 'none' }
+    if (!gone) return { status: 'none' }
+    const { revision, origin, summary } = gone
+    return { status: 'none', draft: { revision, state: summary ? 'ready' : 'preparing', origin, text: summary?.text } }
   },
 
   'GET /v1/sessions/:id/summary': (bridge, _, id) => readCommitted(trackerOf(bridge, id).compactor),

@@ -51,7 +51,8 @@ class SettingsWindow(PagedWindow):
                 if each.holds_refused_text():
                     event.ignore()
                     t = page.t
-                    page.confirm(t("editor.unsaved"), t(f"setting.{each.key}"), t("editor.close_anyway"), self._close)
+                    reason = t("settings.text_refused", name=t(f"setting.{each.key}"))
+                    page.confirm(t("editor.unsaved"), reason, t("editor.close_anyway"), self._close)
                     return
         super().closeEvent(event)
 

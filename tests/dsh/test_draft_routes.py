@@ -87,6 +87,8 @@ def test_a_rewrite_that_fails_or_is_cancelled_leaves_the_users_text(rig):
         assert rig.bridge("DELETE", f"/v1/sessions/{work.id}/compact") == {"cancelled": True}
     assert (rewrite.result()["status"], draft(work)["draft"]["text"]) == ("cancelled", OWN)
     assert work.report["draft_dropped"] is None
+    discarded = draft(work, "DELETE")
+    assert (discarded["status"], discarded["draft"]["text"]) == ("none", OWN)
     assert draft(work, "DELETE") == draft(work) == {"status": "none"}
 
 

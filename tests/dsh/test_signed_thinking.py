@@ -6,6 +6,7 @@ from tests.support.providers import COMPLETED, ending_of, provider_rig
 from tests.support.work import Work, edit_policy, small_reads
 from tray.demo.harness import wait_for
 from tray.demo.model import Answer, rules
+from tray.demo.model.agent import Read
 
 
 def signing_work(rig, trigger=None):
@@ -63,6 +64,21 @@ def compacted_while_another_model_was_chosen(rig):
     return work
 
 
+def with_a_refused_result_put_away(rig):
+    work = signing_work(rig)
+    put_away = f"/v1/sessions/{work.id}/put-away"
+    assert rig.bridge("POST", put_away, {"last_step": True})["status"] == "refused"
+    phrase = f"forbidden-{work.id}"
+    rig.model.rules = [rules.content_filter(phrase, Answer.error(422, "Content Exists Risk"))]
+    rig.model.agent.assign(work.id, [[Read(500, middle=phrase)]])
+    assert ending_of(work) != COMPLETED
+    assert rig.bridge("POST", put_away, {"last_step": True})["status"] == "waiting"
+    assert ending_of(work) == COMPLETED
+    assert "recall_earlier" not in work.request.text
+    rig.model.rules = []
+    return work
+
+
 HISTORIES = [
     compacted_by_request,
     with_a_turn_after_its_compaction,
@@ -70,6 +86,7 @@ HISTORIES = [
     refused_as_too_large,
     with_a_correction_that_came_too_late,
     compacted_while_another_model_was_chosen,
+    with_a_refused_result_put_away,
 ]
 
 

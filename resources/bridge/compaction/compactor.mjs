@@ -68,7 +68,7 @@ export class Compactor {
   read(plan, isInTurn = false) {
     const { ready } = this.drafts
     const read = () => {
-      const reading = readSession(this.session, plan, { hasEdit: false, isInTurn })
+      const reading = readSession(this.session, plan, isInTurn)
       // A correction is never shortened, so it has to fit.
       const hasEdit = Boolean(ready?.holdsEdit && estimateText(ready.editedText()) <= largestSummaryOf(reading))
       return { ...reading, hasEdit }
@@ -178,7 +178,7 @@ export class Compactor {
   async checkpointOfAll(plan, { focus, signal }) {
     const { agent } = this.session
     const { ready } = this.drafts
-    const reading = readSession(this.session, plan, { hasEdit: false, isInTurn: false })
+    const reading = readSession(this.session, plan)
     const draft = new Draft('asked', lastCoveredOf(reading.nodes), focus)
     const edited = ready?.editedText() ?? ''
     draft.write(agent, reading, { timeoutMs: plan.policy.guard.compaction_timeout_ms, edited })
@@ -194,7 +194,7 @@ export class Compactor {
 
   /** The tokens that a compaction would leave now. @param {ControlledPlan} plan @param {Surface} surface */
   async forecast(plan, surface) {
-    const reading = readSession(this.session, plan, { hasEdit: false, isInTurn: false }, surface)
+    const reading = readSession(this.session, plan, false, surface)
     const step = usualCheckpointOf(reading)
     const known = this.steps.summaryFor(this.drafts.ready)
     const written = estimateText((await this.steps.textsOf(reading, step, known)).join('')) * reading.scale

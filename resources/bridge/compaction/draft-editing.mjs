@@ -36,8 +36,7 @@ function maxTokensOf(reading) {
 async function replyFor({ drafts, steps, session }, reading) {
   const draft = drafts.writing ?? drafts.ready
   if (!draft) return { status: 'none' }
-  const { revision, origin, focus, summary } = draft
-  const state = summary ? 'ready' : 'preparing'
+  const { revision, state, origin, focus, summary } = draft
   const committed = plainStepOf(reading).action === 'nothing' && committedIn(session.agent.session, reading.nodes)
   const step = usualCheckpointOf(reading)
   const rest = (committed ? committed.rest : await steps.textsOf(reading, step, null)).join('\n')

@@ -44,6 +44,11 @@ export class Draft {
     this.settled = Promise.resolve()
   }
 
+  /** @returns {'ready' | 'preparing'} */
+  get state() {
+    return this.summary ? 'ready' : 'preparing'
+  }
+
   /** The text that a later summary has to take in. */
   editedText() {
     return (this.holdsEdit && this.summary?.text) || ''

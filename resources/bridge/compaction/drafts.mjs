@@ -182,7 +182,7 @@ export class Drafts {
     const { problem } = this
     const current = this.writing?.isClaimed ? this.ready : (this.writing ?? this.ready)
     return {
-      ahead: current ? (current.summary ? 'ready' : 'preparing') : null,
+      ahead: current?.state ?? null,
       draft_origin: current?.origin ?? null,
       draft_dropped: this.dropped,
       summary_problem: problem && {

@@ -17,8 +17,8 @@ export const leastTokensOf = (plan) => expectedTokens({ plan, base: 0 })
 /** @param {Plan} plan @returns {number} Infinity where none fires */
 export const triggerOf = ({ blockedBy, limits }) => (blockedBy || !limits ? Infinity : limits.trigger)
 
-/** @param {Watched} session @param {ControlledPlan} plan @param {{hasEdit: boolean, isInTurn: boolean}} known @returns {Reading} @throws if DSH's meter fails */
-export function readSession({ usage, facts }, plan, known, surface = usage.surface()) {
+/** @param {Watched} session @param {ControlledPlan} plan @param {boolean} [isInTurn] @returns {Reading} @throws if DSH's meter fails */
+export function readSession({ usage, facts }, plan, isInTurn = false, surface = usage.surface()) {
   const { budget, cutOffAt } = budgetOf(plan, surface, facts.incomingTokens)
   const nodes = surface.nodes.map((node) => {
     // No checkpoint takes a skill that the model has not seen, so that one may be trimmed after all.
@@ -27,7 +27,8 @@ export function readSession({ usage, facts }, plan, known, surface = usage.surfa
   })
   return {
     ...surface,
-    ...known,
+    isInTurn,
+    hasEdit: false,
     plan,
     nodes,
     budget,

@@ -3,17 +3,14 @@ import { describeCall, plainOf, TOOL_NAME } from './calls.mjs'
 import { isToolCall } from './surface.mjs'
 
 const LABEL_LENGTH = 80
-const TYPED = new Set(['user', 'user-question-reply'])
 /** DSH or the bridge writes these again whenever they are needed. */
 const REWRITTEN = /^(compact-checkpoint|compact-tray-.*|runtime-context|time-context|skill-catalog)$/
 
 /**
  * `label` is the call on one short line. `files` are those that it reads or changes, and `command` is what a shell ran.
  * @typedef {{id: string, name: string, label: string, text: string, files: string[], isChange: boolean, command: string | null}} Call
- * `source` is DSH's word for the sender. `callId` names the call that a result answers.
+ * `callId` names the call that a result answers.
  * @typedef {object} LoggedMessage
- * @property {'user' | 'assistant' | 'tool' | 'system'} role
- * @property {string} source
  * @property {string} text
  * @property {Call[]} calls
  * @property {string | undefined} callId
@@ -62,10 +59,8 @@ export function loggedMessageOf({ type, data }) {
   if (type !== 'user/message' && type !== 'assistant/message' && type !== 'tool/result') return null
   const { content, source } = data.message ?? data
   if (REWRITTEN.test(source?.kind)) return null
-  const written = TYPED.has(source?.kind) ? 'user' : 'system'
-  const role = type === 'user/message' ? written : type === 'tool/result' ? 'tool' : 'assistant'
   /** @type {Call[]} */
   const calls = content.filter(isToolCall).map(callOf)
   const texts = [plainTextOf(content), ...calls.filter(({ name }) => name !== TOOL_NAME).map(({ text }) => text)]
-  return { role, source: source?.kind ?? '', text: texts.filter(Boolean).join('\n'), calls, callId: source?.callId }
+  return { text: texts.filter(Boolean).join('\n'), calls, callId: source?.callId }
 }

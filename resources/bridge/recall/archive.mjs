@@ -72,7 +72,8 @@ export class Archive {
     const { text, calls, callId = '' } = message
     const { seq, time, type } = event
     const author = type === 'user/message' ? senderOf(part.log, event).author : 'agent'
-    const role = message.role === 'user' && author !== 'user' ? 'system' : message.role
+    const written = author === 'user' ? 'user' : 'system'
+    const role = type === 'user/message' ? written : type === 'tool/result' ? 'tool' : 'assistant'
     const call = this.openCalls.get(callId)
     this.openCalls.delete(callId)
     /** @type {Entry} */

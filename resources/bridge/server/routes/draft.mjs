@@ -29,8 +29,8 @@ export const ROUTES = {
     const gone = compactor.drafts.ready ?? compactor.drafts.writing
     compactor.drafts.discard()
     if (!gone) return { status: 'none' }
-    const { revision, origin, summary } = gone
-    return { status: 'none', draft: { revision, state: summary ? 'ready' : 'preparing', origin, text: summary?.text } }
+    const { revision, state, origin, summary } = gone
+    return { status: 'none', draft: { revision, state, origin, text: summary?.text } }
   },
 
   'GET /v1/sessions/:id/summary': (bridge, _, id) => readCommitted(trackerOf(bridge, id).compactor),

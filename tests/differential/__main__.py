@@ -45,7 +45,6 @@ def run_batch(scenarios, verbose):
                 turns=len(scenario.turns),
                 stock=comparison.stock.endings.count(COMPLETED),
                 ours=comparison.ours.endings.count(COMPLETED),
-                excused=len(comparison.excused_turns),
                 shrank=int(comparison.ours.shrank),
             )
             for name, found_in in _FAILURES.items():
@@ -73,7 +72,6 @@ def main():
     print(f"\n{len(seeds)} scenarios in {time.monotonic() - started:.0f} s.")
     print(f"Of {counts['turns']} turns, stock DSH completed {counts['stock']} and the bridge {counts['ours']}.")
     print(f"With the bridge, {counts['shrank']} scenarios were compacted or trimmed.")
-    print(f"Stock DSH alone completed {counts['excused']} turns under a lasting throttle or after Disconnect.")
     for name, failed_seeds in failed.items():
         print(f"The bridge {name} in {len(failed_seeds)}:", *failed_seeds)
     return 1 if any(failed.values()) else 0

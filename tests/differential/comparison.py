@@ -8,12 +8,9 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from pprint import pformat
 
-from tests.differential.player import LEFT_TO_DSH, Play, running_player
+from tests.differential.player import Play, running_player
 from tests.differential.scenarios import Scenario
 from tests.support.providers import COMPLETED
-
-# Stock DSH compacts when pi-ai takes a lasting throttle for an overflow. The second rule forbids the bridge that.
-_EXCUSED = (LEFT_TO_DSH, "CONTEXT_WINDOW_EXCEEDED: 429")
 
 
 @dataclass
@@ -22,21 +19,10 @@ class Comparison:
     stock: Play
     ours: Play
 
-    def _turns_only_stock_completed(self, *, excused):
-        pairs = enumerate(zip(self.stock.endings, self.ours.endings, strict=False), 1)
-        return [
-            f"turn {number}: {ours}"
-            for number, (stock, ours) in pairs
-            if stock == COMPLETED and ours != COMPLETED and ours.startswith(_EXCUSED) == excused
-        ]
-
     @property
     def lost_turns(self):
-        return self._turns_only_stock_completed(excused=False)
-
-    @property
-    def excused_turns(self):
-        return self._turns_only_stock_completed(excused=True)
+        pairs = enumerate(zip(self.stock.endings, self.ours.endings, strict=False), 1)
+        return [f"turn {number}: {ours}" for number, (stock, ours) in pairs if stock == COMPLETED and ours != COMPLETED]
 
     @property
     def failures(self):

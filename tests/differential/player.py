@@ -17,8 +17,6 @@ from tray.demo.model.tokenizer import TOKENS_A_CHINESE_CHARACTER
 from tray.dsh import installer
 
 HUNG = "hung"
-LEFT_TO_DSH = "failed after Disconnect, for its size or after a compaction of DSH's own"
-"""No bridge is there then, and which side meets the limit or breaks its signed thinking first is chance."""
 _PATIENCE_SECONDS = 90
 
 
@@ -81,9 +79,9 @@ class Player:
                 shrinks_while_connected = len(self.rig.log.shrinks(session))
             elif self._has_bridge and play.endings[-1] != COMPLETED:
                 dsh_has_shrunk = len(self.rig.log.shrinks(session)) > shrinks_while_connected
-                if provider.witnesses[session].is_too_large or (scenario.signs_thinking and dsh_has_shrunk):
-                    play.endings[-1] = LEFT_TO_DSH
-                elif play.endings[-2] == COMPLETED:
+                # Such a failure is DSH's own. It still counts as a lost turn if the stock side completed that turn.
+                is_dshs_own = provider.witnesses[session].is_too_large or (scenario.signs_thinking and dsh_has_shrunk)
+                if play.endings[-2] == COMPLETED and not is_dshs_own:
                     play.problems.append(f"turn {number}: the session worked until Disconnect")
             if not self._has_bridge and _is_stranded(scenario.turns, play.endings):
                 break

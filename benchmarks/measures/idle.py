@@ -1,4 +1,4 @@
-"""Half a minute in which nothing happens. The app and the minimal tray sit it out together, each with its own DSH."""
+"""A minute in which nothing happens. The app and the minimal tray sit it out together, each with its own DSH."""
 
 import time
 from contextlib import ExitStack
@@ -9,7 +9,7 @@ from benchmarks.support.process import cpu_seconds, wait_until_quiet
 from benchmarks.support.scene import one_session
 from benchmarks.support.trays import app_on, minimal_tray_on
 
-_SECONDS = 30
+_SECONDS = 60
 
 
 def measure(scratch: Path) -> list[Figure]:

@@ -24,7 +24,7 @@ from tray.demo.model import ModelCall
 assert sys.platform == "linux"
 
 _REPLY_SECONDS = 0.15
-_STEPS, _WARM_UP_STEPS = 100, 20
+_STEPS, _WARM_UP_STEPS = 200, 20
 # A step takes several times as long there.
 _LARGE_STEPS, _LARGE_WARM_UP_STEPS = 30, 3
 

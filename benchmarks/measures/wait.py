@@ -21,8 +21,7 @@ _TRIGGER = 100_000
 _MODEL, _RESERVE, _STOCK_HEADROOM = "deepseek-flash", 32_000, 65_536
 # In this window DSH's own rule fires at that trigger. Each side keeps the tail that its own rule gives.
 _SMALL_WINDOW = {_MODEL: (_TRIGGER + _RESERVE + _STOCK_HEADROOM, _RESERVE)}
-# The seeded sessions are much alike, and the real ones are not.
-_SEEDED_SESSIONS, _REAL_SESSIONS = 4, 8
+_SESSIONS = 12
 # deepseek-flash at peak hours in December 2026, in yuan per million tokens.
 _HIT_PRICE, _MISS_PRICE, _OUTPUT_PRICE = 0.04, 2.0, 8.0
 
@@ -45,6 +44,12 @@ def _yuan(call: ModelCall, output_tokens: int) -> float:
     return (call.hit_tokens * _HIT_PRICE + call.miss_tokens * _MISS_PRICE + output_tokens * _OUTPUT_PRICE) / 1e6
 
 
+def _misses_before_instruction(summary: ModelCall) -> int:
+    """The instruction is the request's last block."""
+    _, history, *_ = summary.prefix.backwards()
+    return max(history.tokens - summary.hit_tokens, 0)
+
+
 def _count_cut(names: list[str], call: ModelCall) -> int:
     """Of the files that were read just before this request."""
     newest = itertools.takewhile(lambda block: block.part.get("role") != "assistant", call.prefix.backwards())
@@ -58,6 +63,7 @@ class _Totals:
     yuan: float = 0
     cut_results: int = 0
     summaries: int = 0
+    stray_misses: int = 0
     after_compactions: list[ModelCall] = field(default_factory=list)
     """The first request after each compaction or trim."""
 
@@ -72,6 +78,7 @@ class _Totals:
                 self.after_compactions.append(call)
             self.cut_results += _count_cut(names, call)
         self.summaries += len(playback.summary_tokens)
+        self.stray_misses += sum(map(_misses_before_instruction, playback.summary_tokens))
         self.yuan += sum(_yuan(call, call.output_tokens) for call in replies)
         # A summary that was cancelled is billed as if it had been written to its end.
         self.yuan += sum(itertools.starmap(_yuan, playback.summary_tokens.items()))
@@ -118,6 +125,13 @@ def _at_same_trigger(folder: Path, traces: list[Trace], kind: str) -> list[Figur
         row("the agent's wait", "s", ours.waited_seconds, stock.waited_seconds, times=0.01),
         row("the bill", "yuan", ours.yuan, stock.yuan, times=1),
         row("the bill with no summaries", "yuan", outline.yuan, stock.yuan, times=0.92),
+        row(
+            "cache misses of summaries, less their instruction",
+            "tokens",
+            ours.stray_misses,
+            stock.stray_misses,
+            at_most=0,
+        ),
         row("results cut before the model saw them", "", ours.cut_results, stock.cut_results, at_most=0),
         row("compactions, trims included", "", len(ours.after_compactions), len(stock.after_compactions)),
         row("summary calls", "", ours.summaries, stock.summaries),
@@ -135,9 +149,9 @@ def _against_defaults(folder: Path, traces: list[Trace]) -> list[Figure]:
     ]
 
 
-def measure(scratch: Path, traces: Path | None = None, sessions: int | None = None) -> list[Figure]:
-    figures = _at_same_trigger(scratch / "seeded", seeded_traces(sessions or _SEEDED_SESSIONS), "Seeded sessions")
+def measure(scratch: Path, traces: Path | None = None, sessions: int = _SESSIONS) -> list[Figure]:
+    figures = _at_same_trigger(scratch / "seeded", seeded_traces(sessions), "Seeded sessions")
     if traces:
-        real = read_traces(traces, sessions or _REAL_SESSIONS)
+        real = read_traces(traces, sessions)
         figures += _at_same_trigger(scratch / "real", real, "Real traces") + _against_defaults(scratch / "real", real)
     return figures

@@ -20,6 +20,8 @@ _EVENTS_A_MESSAGE = 4.7
 _TRIGGER = 678_464
 """DSH's default, which gives the outline its largest room."""
 _TIMINGS = 5
+_IDLE_SECONDS = 125
+"""The bridge drops an index after two minutes."""
 _QUERIES = (
     "why did the payment retry time out",
     "invoice_cursor = worker.getSchema",
@@ -50,7 +52,7 @@ def _search_ms(dsh: Dsh, session: _Long, query: str) -> float:
     asked = dsh.bridge_request(f"/v1/sessions/{session.id}/recall/search")
     headers = {"authorization": asked.headers["authorization"]}
     started = time.perf_counter()
-    dsh.http.post(asked.url, headers=headers, json={"query": query, "limit": 6}).raise_for_status()
+    dsh.http.post(asked.url, headers=headers, json={"query": query, "limit": 24}).raise_for_status()
     return 1000 * (time.perf_counter() - started)
 
 
@@ -113,12 +115,11 @@ def measure_scale(scratch: Path) -> list[Figure]:
             session.first_ms = _search_ms(dsh, session, _QUERIES[0])
             session.later_ms = max(median(_search_ms(dsh, session, query) for _ in range(3)) for query in _QUERIES)
             session.index_mib = _memory_mib(dsh) - before
+        time.sleep(_IDLE_SECONDS)
+        left = _memory_mib(dsh) - unsearched
 
-        # A copy has no index yet.
-        copy = _Long(dsh.dsh.fork(short.id), short.text_mib)
-        wait_until_quiet(dsh.pid)
         started = time.monotonic()
-        searched = _step_gaps_ms(dsh, lambda: _search_ms(dsh, copy, _QUERIES[0]))
+        searched = _step_gaps_ms(dsh, lambda: _search_ms(dsh, long, _QUERIES[0]))
         seconds = time.monotonic() - started
         alone = _step_gaps_ms(dsh, lambda: time.sleep(seconds))[: len(searched)]
 
@@ -135,7 +136,7 @@ def measure_scale(scratch: Path) -> list[Figure]:
         ),
         Figure("Later searches, the slowest query", "ms", long.later_ms, long.first_ms, "the first", times=0.1),
         Figure(
-            "Another session's step during a first search, median",
+            "Another session's step during the first search, median",
             "ms",
             median(searched),
             median(alone),
@@ -145,4 +146,5 @@ def measure_scale(scratch: Path) -> list[Figure]:
         Figure("The same, the slowest", "ms", max(searched), max(alone), "no search", at_most=round(max(alone) + 50)),
         Figure("Memory with the tool, before a search", "MiB", unsearched - without_tool, 0, "recall off", at_most=1),
         Figure("Memory after a search", "MiB", long.index_mib, short.index_mib * ratio, smaller, times=1.25),
+        Figure("Memory left after two idle minutes", "MiB", left, 0, "before the search", at_most=1),
     ]

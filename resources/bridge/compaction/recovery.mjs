@@ -35,14 +35,13 @@ export class Recovery {
     step.failures.set(kindOf(failure), series)
     series.count += 1
     const verdict = isForSize(failure)
-    const stockCompacts = isOverflow(failure)
-    if (verdict === 'no' && stockCompacts && isRateLimit(failure) && retryPolicy) {
+    if (verdict === 'no' && isOverflow(failure) && isRateLimit(failure) && retryPolicy) {
       // DSH has taken a throttle for an overflow, and so has not waited for it to pass.
       const delay = retryDelayOf(retryPolicy, { ...failure, code: 'RATE_LIMIT' }, series.count - 1)
       return delay !== null && sleep(delay, true, { signal }).catch(() => false)
     }
     const mayPass = retryPolicy?.mode === 'always' && series.count < LASTING
-    if (verdict === 'no' || (verdict === 'maybe' && !stockCompacts && (mayPass || hadBegunAnswer(agent.session))))
+    if (verdict === 'no' || (verdict === 'maybe' && !isOverflow(failure) && (mayPass || hadBegunAnswer(agent.session))))
       return false
     // Where DSH retries for ever, trials that found nothing are repeated less and less often. An outage may hide a limit.
     if (!series.goal && series.count < series.triedAt * 2) return false

@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.ahead import START, TRIGGER, check_dropped, finish, the_compaction, with_summary
 from tests.support.rig import key_of
-from tests.support.work import Work, edit_policy, signature_of
+from tests.support.work import Work, edit_policy, signature_of, small_reads
 from tray.demo.harness import wait_for
 from tray.demo.model import Answer
 
@@ -167,6 +167,18 @@ def test_a_summariser_that_keeps_failing_is_asked_less_and_less(rig):
         work.grow_to(31_000, files=5)
         assert work.wait_for_records(count)[-1]["ok"]
     assert len(work.summaries) == 3
+
+
+def test_steps_that_outrun_every_summary_lose_nothing_and_begin_ever_fewer(rig):
+    rig.model.summarising.clear()
+    work = Work.start(rig, 22_000)
+    for _ in range(4):
+        work.say(small_reads(2, files=6))
+    work.check_nothing_lost()
+    records = work.wait_for_records(7)
+    assert {(record["ok"], record["method"]) for record in records} == {(True, "outline")}
+    assert records[-1]["summary_error"] == "LATE"
+    assert len(work.summaries) <= 3
 
 
 def test_at_most_two_run_at_once_and_they_hold_up_no_other_session(rig):

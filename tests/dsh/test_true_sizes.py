@@ -64,14 +64,6 @@ def test_notes_as_long_as_the_span_are_known_before_paying(rig):
     assert (work.compact()["status"], work.summaries) == ("nothing", []), work.records
 
 
-def test_steps_that_jump_past_the_trigger_start_no_draft_in_vain(rig):
-    work = Work.start(rig, 24_000)
-    for _ in range(3):
-        work.say(small_reads(2, files=6))
-    assert len(work.records) >= 4
-    assert work.unused == []
-
-
 def test_forks_of_a_nearly_full_parent_start_no_drafts(rig):
     work = Work.start(rig, 60_000)
     work.grow_to(50_000, files=9)

@@ -17,9 +17,10 @@ from tests.differential.wordings import other_refusal, size_refusal
 from tests.support.providers import COMPLETED
 
 # Those on DSH's own catalogue come first, so that DSH starts only once more.
+# The lasting throttle is on DeepSeek's adapter, because on pi-ai the two rules can conflict (docs/performance.md).
 SEEDS = {
     4: "a usage figure that cannot be true, throttles and a content filter, in Chinese",
-    20: "a throttle that lets smaller requests through",
+    213: "a throttle that lets smaller requests through",
     110: "signed thinking, then Disconnect",
     88: "Stop, a subagent and a content filter",
     12: "one request at a time",

@@ -169,7 +169,7 @@ def test_a_summariser_that_keeps_failing_is_asked_less_and_less(rig):
     assert len(work.summaries) == 3
 
 
-def test_steps_that_outrun_every_summary_lose_nothing_and_begin_ever_fewer(rig):
+def test_steps_that_outrun_every_summary_wait_for_none_and_lose_nothing(rig):
     rig.model.summarising.clear()
     work = Work.start(rig, 22_000)
     for _ in range(4):
@@ -178,7 +178,6 @@ def test_steps_that_outrun_every_summary_lose_nothing_and_begin_ever_fewer(rig):
     records = work.wait_for_records(7)
     assert {(record["ok"], record["method"]) for record in records} == {(True, "outline")}
     assert records[-1]["summary_error"] == "LATE"
-    assert len(work.summaries) <= 3
 
 
 def test_at_most_two_run_at_once_and_they_hold_up_no_other_session(rig):

@@ -8,6 +8,7 @@ from itertools import pairwise
 
 import pytest
 
+from tests.support.ahead import let_summaries_finish
 from tests.support.rig import key_of
 from tray.demo.harness import wait_for
 from tray.demo.model import Answer, summary_with
@@ -53,6 +54,7 @@ def advice_for(rig, session):
 def run(rig, turns, percent, **policy):
     """A new session, with what the provider billed for it and how often a request was rewritten."""
     rig.model.answer_for = summarise
+    let_summaries_finish(rig)  # advice assumes that they are ready in time
     rig.write_policy(threshold={"percent": percent}, **policy)
     session = rig.dsh.new_session("Work", MODEL)
     for turn in turns:

@@ -61,7 +61,7 @@ def test_fires_on_the_reported_token(rig, model, setting, trigger, limited_by):
 
 @pytest.mark.parametrize(
     ("model", "setting", "turns", "tokens", "compactions"),
-    [("w128k-r32k", "80%", 12, 5_000, 0), ("w128k-r8k", "20%", 16, 2_000, 2)],
+    [("w128k-r32k", "80%", 12, 5_000, 0), ("w128k-r8k", "20%", 19, 2_000, 2)],
 )
 def test_small_windows_do_not_thrash(rig, model, setting, turns, tokens, compactions):
     rig.cli("set", setting, "--no-compact")

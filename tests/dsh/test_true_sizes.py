@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from tests.support.ahead import let_summaries_finish
 from tests.support.providers import ADAPTERS, COMPLETED, WINDOW, ending_of, large_reads, provider_rig, start_work
 from tests.support.work import Work, edit_policy, small_reads
 from tray.demo.harness import wait_for
@@ -27,6 +28,7 @@ def long_instructions(rig):
 
 @pytest.mark.usefixtures("long_instructions")
 def test_what_dsh_injects_again_is_counted(rig):
+    let_summaries_finish(rig)
     work = Work.start(rig, model="w64k-r8k")
     work.say(small_reads(26, files=1))
     shrinks = work.shrinks()

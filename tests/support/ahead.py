@@ -19,6 +19,18 @@ def with_summary(rig, state):
     return work
 
 
+def let_summaries_finish(rig):
+    """A scripted step is as quick as a summary, so each reply now waits for its session's background summary."""
+    answer_for = rig.model.answer_for
+
+    def answer_after_summary(call):
+        if not call.compaction:
+            wait_for(lambda: rig.report(call.session_id)["ahead"] != "preparing", "the background summary", 30)
+        return answer_for(call)
+
+    rig.model.answer_for = answer_after_summary
+
+
 def finish(work, tokens=TRIGGER + 2_000):
     """Works on past the trigger. There is one compaction and nothing is lost; returns its record and summary call."""
     work.rig.model.summarising.set()

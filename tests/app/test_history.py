@@ -85,8 +85,8 @@ def test_the_filter_narrows_every_page_and_does_not_pin_the_tray(rig, app):
 
 def test_a_trim_and_a_failure_say_why_they_have_no_checkpoint(rig, app):
     session = rig.session(model="w64k-r8k")
-    rig.dsh.say(session, f"read={'+'.join(['9000'] * 7)}")
     rig.model.answer_for = lambda call: Answer.error(400) if call.compaction else None
+    rig.dsh.say(session, f"read={'+'.join(['9000'] * 7)}")
     rig.cli("now", "--session", session, status=1)
     page = app.page("history", "compactions")
     assert [card.failed for card in rows_of(page, session, 2)] == [True, False]

@@ -58,6 +58,26 @@ def test_room_is_made_for_a_paste_that_would_not_fit_below_the_trigger(rig):
     work.check_nothing_lost()
 
 
+def test_room_is_made_for_a_paste_after_a_stopped_reply_which_names_no_adapter(rig):
+    work = Work.start(rig, model="local", provider="chat")
+    work.grow_to(70_000, files=20)
+    rig.model.answer_for = lambda _: Answer.endless_reasoning()
+
+    def leaves_a_stopped_reply():
+        """DSH keeps the reply beside its prompt only if some of it arrived before Stop."""
+        earlier, nodes = work.request, work.report["nodes"]
+        work.send()
+        wait_for(lambda: work.request is not earlier and work.request.status, "the reply to begin")
+        rig.dsh.stop_turn(work.id)
+        work.wait_until_idle()
+        return work.report["nodes"] == nodes + 2
+
+    wait_for(leaves_a_stopped_reply, "a stopped reply")
+    rig.model.answer_for = lambda _: None
+    request = work.say("log:" + " and" * 45_000)
+    assert (request.status, request.max_tokens, len(work.records)) == (200, 8_192, 1)
+
+
 def test_room_is_made_for_a_long_note_before_it_is_sent(rig):
     work = Work.start(rig, model="tiny", provider="chat")
     work.say(small_reads(1))

@@ -8,11 +8,16 @@ const SHORT_ANSWER_TOKENS = 2000
 /** Some models declare their whole window, or more, as their output limit. @param {Capacity} capacity */
 export const declaredBudgetOf = ({ window, reserve }) => (window ? window - (reserve < window ? reserve : 0) : Infinity)
 
-/** A reply names its adapter. Until one has come, as after a switch, any provider but DeepSeek's is taken for pi-ai's. @param {ModelId} model @param {SurfaceNode[]} nodes */
+/**
+ * A finished reply names its adapter, and a stopped one does not. Until one has come, as after a switch, any provider
+ * but DeepSeek's is taken for pi-ai's.
+ * @param {ModelId} model
+ * @param {SurfaceNode[]} nodes
+ */
 function usesPiAi({ provider }, nodes) {
-  const source = nodes.findLast((node) => node.isReply)?.message?.source
+  const source = nodes.findLast(({ message }) => message?.source?.replayState)?.message?.source
   return source?.provider === provider
-    ? source.replayState?.response?.kind === 'pi-ai'
+    ? source.replayState.response?.kind === 'pi-ai'
     : !provider.startsWith('deepseek-')
 }
 

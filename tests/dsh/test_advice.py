@@ -59,7 +59,10 @@ def run(rig, turns, percent, **policy):
     session = rig.dsh.new_session("Work", MODEL)
     for turn in turns:
         rig.dsh.say(session, turn)
-    wait_for(lambda: rig.report(session)["ahead"] != "preparing", "the summary made ahead")
+    # A summary that is due begins before this short turn, and so not after the bill has been added up.
+    reply, rig.model.reply = rig.model.reply, "Done."
+    rig.dsh.say(session)
+    rig.model.reply = reply
     replies = rig.model.replies(session)
     calls = [*replies, *rig.summaries(session)]
     cost = sum(each.hit_tokens * HIT + each.miss_tokens * MISS + each.output_tokens * OUTPUT for each in calls) / 10**6

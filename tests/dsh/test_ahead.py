@@ -180,6 +180,31 @@ def test_steps_that_outrun_every_summary_wait_for_none_and_lose_nothing(rig):
     assert records[-1]["summary_error"] == "LATE"
 
 
+def test_a_turn_that_follows_at_once_leaves_no_pause_to_start_a_summary_in(rig):
+    release, paste = threading.Event(), "log:" + " and" * 12_000
+    work, other = (Work.start(rig, TRIGGER) for _ in range(2))
+    for each in (work, other):
+        each.grow_to(START - 8_000, files=9)
+
+    def hold_the_paste(call):
+        if call.session_id == work.id and paste in call.text:
+            release.wait(120)
+
+    rig.model.answer_for = hold_the_paste
+    try:
+        rig.model.replying.clear()
+        work.send()
+        work.send(paste)
+        rig.model.replying.set()
+        wait_for(lambda: paste in work.request.text, "the second turn")
+        other.say(paste)
+        other.wait_for(ahead="ready")
+        assert work.summaries == []
+    finally:
+        release.set()
+    work.wait_for(ahead="ready")
+
+
 def test_at_most_two_run_at_once_and_they_hold_up_no_other_session(rig):
     release = threading.Event()
     first, second, third, fourth = (Work.start(rig, TRIGGER) for _ in range(4))

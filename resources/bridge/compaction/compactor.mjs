@@ -205,7 +205,10 @@ export class Compactor {
 
   /** The user reads and types for a while, which is time enough for a summary. */
   afterTurn() {
-    if (!parentOf(this.session.agent)) setTimeout(this.reviewSoon, AFTER_TURN_MS).unref()
+    const { agent, facts } = this.session
+    const { turns } = facts
+    // A turn that has begun meanwhile is reviewed before its own steps, and not while its request may be refused.
+    if (!parentOf(agent)) setTimeout(() => facts.turns === turns && this.reviewSoon(), AFTER_TURN_MS).unref()
   }
 
   reviewSoon = (mayStart = true) => {
